@@ -1,0 +1,1 @@
+"""Statistics and the report, from stored judgments and predictions."""

@@ -1,0 +1,1 @@
+"""The judge pages, the owner dashboard and the explorer."""

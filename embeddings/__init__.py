@@ -1,0 +1,1 @@
+"""Tokenising, the dictionary, training and readout."""

@@ -1,0 +1,1 @@
+"""Crowd platforms: items out, judgments in."""

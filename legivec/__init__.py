@@ -1,0 +1,1 @@
+"""Measure whether people can read an embedding."""

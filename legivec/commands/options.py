@@ -1,0 +1,9 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
+Encoding = Annotated[str | None, typer.Option(help="Encoding of the input files, such as cp932. Default: detect.")]

@@ -1,0 +1,1 @@
+"""Settings, the study folder, tables, items and the store."""

@@ -1,0 +1,14 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+
+
+class UserError(ValueError):
+    """Something the user can put right. The message names the cause and the fix."""
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    """Values for a message, cut short so that a wide or wrong file cannot flood the terminal."""
+    shown = [str(value)[:40] for value in values]
+    rest = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest

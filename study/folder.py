@@ -1,0 +1,115 @@
+"""A study is a folder. This module knows what is where in it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from study.errors import UserError
+from study.files import replacing, write_text
+from study.language import Language
+from study.settings import FORMAT, Settings, read_settings, render_settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from sqlalchemy import Engine
+
+SETTINGS_FILE = "study.toml"
+CORPUS_COLUMNS = ["text_id", "text", "label", "split", "copy_of"]
+
+
+class Study:
+    """An existing study folder."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        if not (self.path / SETTINGS_FILE).is_file():
+            raise UserError(f"{self.path} is not a study (it has no {SETTINGS_FILE}). Run `legivec init` first.")
+        self.settings = read_settings(self.path / SETTINGS_FILE)
+        self.corpus_path = self.path / "corpus.jsonl"
+        self.unlabelled_path = self.path / "unlabelled.jsonl"
+        self.models_path = self.path / "models"
+        self.cache_path = self.path / "cache"
+        self.report_path = self.path / "report"
+
+    @classmethod
+    def create(
+        cls, path: Path, settings: Settings, corpus: pd.DataFrame, unlabelled: Iterable[str] = ()
+    ) -> Study:
+        """Write a study from a corpus that already has CORPUS_COLUMNS."""
+        write_text(path / SETTINGS_FILE, render_settings(settings.model_copy(update={"format": FORMAT})))
+        study = cls(path)
+        study.write_corpus(corpus)
+        _write_lines(study.unlabelled_path, unlabelled)
+        return study
+
+    @property
+    def language(self) -> Language:
+        return self.settings.language
+
+    @cached_property
+    def database(self) -> Engine:
+        """The store, created or migrated on first use."""
+        from study.store.database import open_database
+
+        return open_database(self.settings.database_url, self.path / "study.db")
+
+    def corpus(self) -> pd.DataFrame:
+        """One row per text, all strings.
+
+        `label` is positive, negative, neutral, another class name, or "" for none. `split` is train, dev
+        or test. `copy_of` is "" for the first of a set of duplicates and its id for the others.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(list(_read_lines(self.corpus_path)), columns=CORPUS_COLUMNS, dtype=str)
+
+    def write_corpus(self, corpus: pd.DataFrame) -> None:
+        _write_lines(self.corpus_path, corpus[CORPUS_COLUMNS].to_numpy().tolist())
+
+    def unlabelled(self) -> Iterator[str]:
+        """Extra training texts, streamed. Duplicates of test texts were dropped at `init`."""
+        return _read_lines(self.unlabelled_path)
+
+    def write_result(self, name: str, table: pd.DataFrame) -> None:
+        """Store a table of predictions or measurements, with its types, for the report."""
+        columns = table.astype(object).where(table.notna(), None).to_dict("list")
+        stored = json.dumps({"format": FORMAT, "columns": columns}, ensure_ascii=False)
+        write_text(self._result_path(name), stored)
+
+    def read_result(self, name: str) -> pd.DataFrame | None:
+        import pandas as pd
+
+        path = self._result_path(name)
+        if not path.is_file():
+            return None
+        try:
+            return pd.DataFrame(json.loads(path.read_bytes())["columns"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise UserError(f"{path} is damaged. Delete it and run the command that made it.") from error
+
+    def drop_result(self, name: str) -> None:
+        self._result_path(name).unlink(missing_ok=True)
+
+    def _result_path(self, name: str) -> Path:
+        return self.path / "results" / f"{name}.json"
+
+
+def _write_lines(path: Path, values: Iterable[object]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(encode(value) + "\n" for value in values)
+
+
+def _read_lines(path: Path) -> Iterator:
+    with path.open("rb") as file:
+        # Parsing a megabyte of lines at once is several times faster than line by line.
+        while lines := file.readlines(1 << 20):
+            try:
+                yield from json.loads(b"[" + b",".join(lines) + b"]")
+            except ValueError as error:
+                raise UserError(f"{path} is damaged. Restore it from a copy.") from error

@@ -1,0 +1,89 @@
+"""The things that a study is made of, as plain values."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+POSITIVE, NEGATIVE, NEUTRAL = "positive", "negative", "neutral"
+VOTE_CHOICES = (POSITIVE, NEGATIVE, NEUTRAL, "both", "unrelated")
+
+
+class Task(StrEnum):
+    RELATEDNESS = "relatedness"  # tick any number of words
+    SENTIMENT = "sentiment"  # tick exactly one of VOTE_CHOICES
+
+
+class Layout(StrEnum):
+    LIST = "list"
+    POOLED = "pooled"
+
+
+class ItemKind(StrEnum):
+    TASK = "task"
+    CHECK = "check"
+    PRACTICE = "practice"
+
+
+class Source(StrEnum):
+    HUMAN = "human"
+    MODEL = "model"
+    SIMULATED = "simulated"
+
+
+class Status(StrEnum):
+    COUNTED = "counted"
+    LATE = "late"  # came after its lease expired, and still found a free slot
+    SURPLUS = "surplus"  # came after its lease expired and the item had filled up: kept, not counted
+    REJECTED = "rejected"  # by the requester, on a crowd platform
+    SKIPPED = "skipped"
+    REPORTED = "reported"  # skipped as offensive
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A way to choose words, as it stood when a design was frozen."""
+
+    name: str
+    model: str = ""
+    readout: str = ""
+    fingerprint: str = ""  # differs between rounds when the same name stands for a retrained model
+
+
+@dataclass(frozen=True)
+class Design:
+    task: Task
+    layout: Layout
+    judges: int  # slots per task item
+    screens_per_worker: int  # task items; checks and practice come on top
+    checks_per_worker: int
+    repeat_texts: bool  # whether a worker may meet a text again, under another condition
+    conditions: tuple[Condition, ...]
+    id: int = 0  # the round, given by the store
+
+
+@dataclass(frozen=True)
+class ListedWord:
+    condition: str
+    rank: int
+    position: int  # index into the item's words
+    word: str
+
+
+@dataclass(frozen=True)
+class Item:
+    """One screen. Only `id`, `text` and `words` may reach a judge or a platform."""
+
+    id: str  # 12 random lower-case letters and digits, a letter first, which no spreadsheet rewrites
+    kind: ItemKind
+    text_id: str
+    text: str
+    words: tuple[str, ...]  # as shown
+    condition: str  # "" for pooled and sentiment items
+    polarity: str = ""
+    expected: str = ""  # checks and practice, per word: "1" tick it, "0" leave it, "-" either
+    listed: tuple[ListedWord, ...] = field(default=(), repr=False)  # filled only on the way into the store
+
+
+def meets(expected: str, ticks: str) -> bool:
+    """Whether an answer passes a check: every plainly related word, and at most half the unrelated ones."""
+    pairs = list(zip(expected, ticks, strict=True))
+    return ("1", "0") not in pairs and 2 * pairs.count(("0", "1")) <= expected.count("0")

@@ -1,0 +1,80 @@
+"""study.toml: the one place for a study's settings."""
+
+import json
+import textwrap
+import tomllib
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+
+from study.errors import UserError
+from study.language import Language
+from study.settings.design import DesignSettings
+from study.settings.evaluate import EvaluateSettings
+from study.settings.readout import ReadoutSettings
+from study.settings.report import ReportSettings
+from study.settings.section import Section
+from study.settings.serve import ServeSettings
+from study.settings.text import TextSettings
+from study.settings.train import TrainSettings
+
+FORMAT = 1
+
+
+class Settings(Section):
+    """Settings of this study. A line that starts with # shows the default; remove the # to change it."""
+
+    format: int = Field(FORMAT, description="Version of this folder's layout. Leave it as it is.")
+    language: Language = Field(description='Language of the texts and the judge pages: "en" or "ja".')
+    model_written: bool = Field(False, description="Mark the texts as model-written wherever they are shown.")
+    database_url: str = Field(
+        "", description="A postgresql:// URL in place of study.db. Set it before `legivec design`."
+    )
+    text: TextSettings = Field(default_factory=TextSettings)
+    train: TrainSettings = Field(default_factory=TrainSettings)
+    readout: ReadoutSettings = Field(default_factory=ReadoutSettings)
+    evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
+    design: DesignSettings = Field(default_factory=DesignSettings)
+    serve: ServeSettings = Field(default_factory=ServeSettings)
+    report: ReportSettings = Field(default_factory=ReportSettings)
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8. Save it again as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from error
+    if isinstance(values.get("format"), int) and values["format"] > FORMAT:
+        raise UserError(f"{path} was written by a newer legivec (format {values['format']}). Upgrade legivec.")
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        problems = (
+            ".".join(map(str, problem["loc"]))
+            + ": "
+            + ("no such setting" if problem["type"] == "extra_forbidden" else problem["msg"])
+            for problem in error.errors()
+        )
+        raise UserError(f"{path}: {'; '.join(problems)}.") from error
+
+
+def render_settings(settings: Section) -> str:
+    """Commented TOML. Values that were not chosen explicitly are commented out."""
+    lines = _comment(type(settings).__doc__)
+    values = settings.model_dump(mode="json")
+    for name, field in type(settings).model_fields.items():
+        value = getattr(settings, name)
+        if isinstance(value, Section):
+            lines += ["", "", f"[{name}]", render_settings(value).rstrip()]
+            continue
+        # JSON's strings, numbers, booleans and arrays are valid TOML.
+        line = f"{name} = {'' if value is None else json.dumps(values[name], ensure_ascii=False)}".rstrip()
+        chosen = name in settings.model_fields_set and value is not None
+        lines += ["", *_comment(field.description), line if chosen else f"# {line}"]
+    return "\n".join(lines) + "\n"
+
+
+def _comment(text: str | None) -> list[str]:
+    return [f"## {line}" for line in textwrap.wrap(" ".join((text or "").split()), 100)]

@@ -1,0 +1,7 @@
+"""The [readout] table."""
+
+from study.settings.section import Section
+
+
+class ReadoutSettings(Section):
+    """How vectors become feature words."""

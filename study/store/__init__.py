@@ -1,0 +1,1 @@
+"""The database of a study: designs, items, workers and answers."""

@@ -1,0 +1,79 @@
+"""The tables, the same in SQLite and PostgreSQL. A change here needs a migration."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+designs = Table(
+    "designs",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),  # the round: 1, 2, ...
+    Column("task", Text, nullable=False),
+    Column("layout", Text, nullable=False),
+    Column("judges", Integer, nullable=False),
+    Column("screens_per_worker", Integer, nullable=False),
+    Column("checks_per_worker", Integer, nullable=False),
+    Column("repeat_texts", Boolean, nullable=False),
+    Column("exported", Boolean, nullable=False, default=False),
+    Column("created_at", Double, nullable=False),
+    Column("conditions", JSON, nullable=False),
+)
+
+items = Table(
+    "items",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("design_id", ForeignKey("designs.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("text_id", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("condition", Text, nullable=False),
+    Column("polarity", Text, nullable=False),
+    Column("words", JSON, nullable=False),
+    Column("expected", Text, nullable=False),
+)
+
+# What a tick at a position means. In the pooled layout one position can serve several conditions.
+item_words = Table(
+    "item_words",
+    metadata,
+    Column("item_id", ForeignKey("items.id", ondelete="CASCADE"), primary_key=True),
+    Column("condition", Text, primary_key=True),
+    Column("rank", Integer, primary_key=True),
+    Column("position", Integer, nullable=False),
+    Column("word", Text, nullable=False),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("platform", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    UniqueConstraint("platform", "name"),
+)
+
+answers = Table(
+    "answers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("item_id", ForeignKey("items.id"), nullable=False, index=True),
+    Column("worker_id", ForeignKey("workers.id", ondelete="CASCADE"), nullable=False),
+    Column("ticks", Text, nullable=False),  # "0" or "1" for each of the item's words; empty for a skip
+    Column("status", Text, nullable=False),
+    Column("seconds", Double),
+    Column("created_at", Double, nullable=False),
+    UniqueConstraint("worker_id", "item_id"),
+)

@@ -1,0 +1,80 @@
+"""What every command shares: data on stdout, messages on stderr, errors without a traceback."""
+
+import io
+import os
+import re
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from study.errors import UserError
+
+Progress = Callable[[str, float], None]
+"""Called with a step's name and the share of it that is done, from 0 to 1."""
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def no_progress(step: str, done: float) -> None:
+    """The progress callback of callers that show none."""
+
+
+def plain(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def say(message: str = "") -> None:
+    print(plain(message), file=sys.stderr, flush=True)
+
+
+def command_line(*words: object) -> str:
+    """A legivec command that can be pasted into this system's shell."""
+    parts = ["legivec", *map(str, words)]
+    if os.name == "nt":
+        from subprocess import list2cmdline
+
+        return list2cmdline(parts)
+    return shlex.join(parts)
+
+
+def say_next(*words: object) -> None:
+    say(f"Next: {command_line(*words)}")
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bars:
+        tasks: dict[str, progress.TaskID] = {}
+
+        def report(step: str, done: float) -> None:
+            if step not in tasks:
+                tasks[step] = bars.add_task(step, total=1)
+            bars.update(tasks[step], completed=done)
+
+        yield report
+
+
+def run_program(program: Callable[[], object]) -> None:
+    """Run a command line in UTF-8, whatever the locale, turning user errors into exit status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        program()
+    except UserError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        say(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        sys.exit(2)
