@@ -1,0 +1,88 @@
+"""Turning word lists into items: the screens that judges see."""
+
+import random
+import string
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from study.language import Language
+from study.records import VOTE_CHOICES, Item, ItemKind, Layout, ListedWord
+
+# Ids and word order must not follow from a seed that a paper may publish, or a judge could guess.
+_secret = random.SystemRandom()
+
+VOTE_NAMES = {
+    Language.EN: VOTE_CHOICES,
+    Language.JA: ("ポジティブ", "ネガティブ", "ニュートラル", "両方", "無関係"),
+}
+
+
+@dataclass(frozen=True)
+class ShownText:
+    text: str
+    polarity: str = ""
+
+
+def new_item_id() -> str:
+    return "".join(
+        _secret.choices(string.ascii_lowercase)
+        + _secret.choices(string.ascii_lowercase + string.digits, k=11)
+    )
+
+
+def task_items(lists: pd.DataFrame, texts: Mapping[str, ShownText], layout: Layout) -> list[Item]:
+    """One item per text and condition or, pooled, one per text with each distinct word once."""
+    screens: dict[tuple[str, str], list[tuple[str, int, str]]] = defaultdict(list)
+    for text_id, condition, rank, word in _rows(lists, "text_id", "condition", "rank", "word"):
+        screens[text_id, condition if layout is Layout.LIST else ""].append((condition, rank, word))
+    items = []
+    for (text_id, condition), entries in screens.items():
+        words = _shuffled(list({word for _, _, word in entries}))
+        listed = tuple(ListedWord(name, rank, words.index(word), word) for name, rank, word in entries)
+        shown = texts[text_id]
+        items.append(
+            Item(
+                new_item_id(),
+                ItemKind.TASK,
+                text_id,
+                shown.text,
+                words,
+                condition,
+                shown.polarity,
+                "",
+                listed,
+            )
+        )
+    return items
+
+
+def known_answer_items(lists: pd.DataFrame, texts: Mapping[str, ShownText], kind: ItemKind) -> list[Item]:
+    """Checks or practice, from lists with an `expected` column."""
+    screens: dict[str, dict[str, str]] = defaultdict(dict)
+    for text_id, word, expected in _rows(lists, "text_id", "word", "expected"):
+        screens[text_id][word] = expected
+    items = []
+    for text_id, answers in screens.items():
+        words = _shuffled(list(answers))
+        expected = "".join(answers[word] for word in words)
+        items.append(Item(new_item_id(), kind, text_id, texts[text_id].text, words, "", expected=expected))
+    return items
+
+
+def vote_items(texts: Mapping[str, ShownText], language: Language) -> list[Item]:
+    """The five sentiment choices, always in the order of VOTE_CHOICES."""
+    return [
+        Item(new_item_id(), ItemKind.TASK, text_id, shown.text, VOTE_NAMES[language], "")
+        for text_id, shown in texts.items()
+    ]
+
+
+def _shuffled(words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(_secret.sample(words, len(words)))
+
+
+def _rows(table: pd.DataFrame, *columns: str) -> Iterator[tuple]:
+    return zip(*(table[column].tolist() for column in columns), strict=True)

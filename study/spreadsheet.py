@@ -1,0 +1,56 @@
+"""Writing tables that a spreadsheet shows as text and never runs."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from study.files import replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Apostrophes before such a cell count too, so that protection can always be undone.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+
+
+def protected(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def unprotected(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def unprotect(column: pd.Series) -> pd.Series:
+    changes = {cell: unprotected(cell) for cell in column.unique() if cell.startswith("'")}
+    return column.map(lambda cell: changes.get(cell, cell)) if changes else column
+
+
+def write_csv(table: pd.DataFrame, target: Path | IO[str]) -> None:
+    """A file gets a byte-order mark, without which Excel garbles Japanese; a stream gets none."""
+    safe = table.rename(columns=lambda name: protected(str(name)))
+    for name in safe.select_dtypes(exclude=["number", "bool"]):
+        texts = (cell for cell in safe[name].unique() if isinstance(cell, str))
+        if changes := {cell: protected(cell) for cell in texts if _FORMULA.match(cell)}:
+            safe[name] = [changes.get(cell, cell) for cell in safe[name].tolist()]
+    if isinstance(target, Path):
+        with replacing(target) as draft:
+            safe.to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    else:
+        safe.to_csv(target, index=False, lineterminator="\n")
+
+
+def write_xlsx(table: pd.DataFrame, path: Path) -> None:
+    """Strings are stored as strings, so they need no apostrophe."""
+    from xlsxwriter import Workbook
+
+    as_text = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
+    cells = table.astype(object).where(table.notna(), None)
+    with replacing(path) as draft, Workbook(draft, as_text) as book:
+        sheet = book.add_worksheet()
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate([table.columns, *cells.itertuples(index=False)]):
+            sheet.write_row(number, 0, row)

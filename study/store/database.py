@@ -1,0 +1,86 @@
+"""Connections, transactions and migrations."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, text
+
+from study.errors import UserError
+
+REVISION = "0001"
+"""The newest migration. Comparing with it spares most commands the import of Alembic."""
+
+_MIGRATION_LOCK = 0x1E61
+
+
+def open_database(url: str, sqlite_path: Path) -> Engine:
+    engine = _postgresql(url) if url else _sqlite(sqlite_path)
+    try:
+        with engine.connect() as connection:
+            revision = _revision(connection)
+        if revision != REVISION:
+            _migrate(engine)
+    except exc.DatabaseError as error:
+        raise UserError(f"Cannot open the database {engine.url}: {error.orig}") from error
+    return engine
+
+
+@contextmanager
+def writing(engine: Engine) -> Iterator[Connection]:
+    """A transaction that is on disk when the block ends. On SQLite it is the only writer from its start."""
+    with engine.begin() as connection:
+        if engine.dialect.name == "sqlite":
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        yield connection
+
+
+def _sqlite(path: Path) -> Engine:
+    url = URL.create("sqlite", database=str(path.absolute()))
+    engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.executescript(
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON;"
+            "PRAGMA secure_delete=ON; PRAGMA trusted_schema=OFF;"
+        )
+
+    return engine
+
+
+def _postgresql(url: str) -> Engine:
+    if not url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
+        raise UserError("database_url in study.toml must start with postgresql://, or be empty for SQLite.")
+    try:
+        return create_engine(make_url(url).set(drivername="postgresql+psycopg"), hide_parameters=True)
+    except ImportError as error:
+        raise UserError(
+            'PostgreSQL needs a driver. In the legivec folder: pip install ".[postgres]"'
+        ) from error
+    except (exc.ArgumentError, ValueError) as error:
+        raise UserError("database_url in study.toml is not a valid URL.") from error
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+
+
+def _migrate(engine: Engine) -> None:
+    from alembic.command import upgrade
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config()
+    config.set_main_option("script_location", "study.store:migrations")
+    with writing(engine) as connection:
+        if engine.dialect.name == "postgresql":
+            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+        config.attributes["connection"] = connection
+        try:
+            upgrade(config, "head")
+        except CommandError as error:
+            raise UserError(f"{engine.url} was written by a newer legivec. Upgrade legivec.") from error

@@ -1,0 +1,85 @@
+"""Freezing a design's items, and reading them back."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from sqlalchemy import Connection, Engine, Row, delete, exists, func, insert, select, update
+
+from study.errors import UserError
+from study.records import Condition, Design, Item, ItemKind, Layout, Task
+from study.store import schema
+from study.store.database import writing
+
+
+def freeze(engine: Engine, design: Design, items: Sequence[Item]) -> Design:
+    """Store a new round. It replaces the latest one only if nobody can have seen that one's items."""
+    with writing(engine) as connection:
+        latest = connection.scalar(select(func.max(schema.designs.c.id))) or 0
+        if latest and _is_unused(connection, latest):
+            connection.execute(delete(schema.designs).where(schema.designs.c.id == latest))
+            latest -= 1
+        design = replace(design, id=latest + 1)
+        connection.execute(insert(schema.designs), {**asdict(design), "created_at": time.time()})
+        # In id order, so that not even the order of storage follows the conditions.
+        ordered = sorted(items, key=lambda item: item.id)
+        connection.execute(insert(schema.items), [{**vars(item), "design_id": design.id} for item in ordered])
+        words = [{**vars(word), "item_id": item.id} for item in ordered for word in item.listed]
+        if words:
+            connection.execute(insert(schema.item_words), words)
+    return design
+
+
+def all_designs(engine: Engine) -> list[Design]:
+    with engine.connect() as connection:
+        return [_design(row) for row in connection.execute(select(schema.designs).order_by("id"))]
+
+
+def current_design(engine: Engine) -> Design:
+    designs = all_designs(engine)
+    if not designs:
+        raise UserError("This study has no items yet. Run `legivec design` first.")
+    return designs[-1]
+
+
+def load_items(engine: Engine, design_id: int | None = None) -> list[Item]:
+    """The items of one round, or of all, in the order of their random ids."""
+    item = schema.items.c
+    query = select(
+        item.id, item.kind, item.text_id, item.text, item.words, item.condition, item.polarity, item.expected
+    ).order_by(item.id)
+    if design_id is not None:
+        query = query.where(item.design_id == design_id)
+    with engine.connect() as connection:
+        return [
+            Item(item_id, ItemKind(kind), text_id, text, tuple(words), *rest)
+            for item_id, kind, text_id, text, words, *rest in connection.execute(query)
+        ]
+
+
+def mark_exported(engine: Engine, design_id: int) -> None:
+    with writing(engine) as connection:
+        connection.execute(
+            update(schema.designs).where(schema.designs.c.id == design_id).values(exported=True)
+        )
+
+
+def _is_unused(connection: Connection, design_id: int) -> bool:
+    answered = exists().where(
+        schema.answers.c.item_id == schema.items.c.id, schema.items.c.design_id == design_id
+    )
+    exported = exists().where(schema.designs.c.id == design_id, schema.designs.c.exported)
+    return not connection.scalar(select(answered | exported))
+
+
+def _design(row: Row) -> Design:
+    return Design(
+        task=Task(row.task),
+        layout=Layout(row.layout),
+        judges=row.judges,
+        screens_per_worker=row.screens_per_worker,
+        checks_per_worker=row.checks_per_worker,
+        repeat_texts=row.repeat_texts,
+        conditions=tuple(Condition(**condition) for condition in row.conditions),
+        id=row.id,
+    )

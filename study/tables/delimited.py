@@ -1,0 +1,92 @@
+"""Rows of a text file whose cells are separated by commas, tabs, semicolons or bars."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from study.errors import UserError
+from study.tables.header import TOP_ROWS, Row, filled, header_position, known_names
+
+MAX_CELL_CHARACTERS = 1_000_000
+_ONE_COLUMN = "\x1f"
+_SEPARATORS = (_ONE_COLUMN, ",", "\t", ";", "|")
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+
+csv.field_size_limit(MAX_CELL_CHARACTERS)
+
+
+def rows(text: str, path: Path, keys: set[str]) -> Iterator[Row]:
+    separator = max(_SEPARATORS, key=lambda separator: _fit(_top(text, separator), keys))
+    quoted = separator not in ("\t", _ONE_COLUMN) or _uses_quoting(text, separator)
+    line = 0
+    try:
+        for line, cells in _parse(text, separator, quoted=quoted, strict=True):
+            yield line, cells
+    except csv.Error as error:
+        problem = (
+            f"a cell is longer than {MAX_CELL_CHARACTERS:,} characters, or a quote is never closed"
+            if "field limit" in str(error)
+            else 'a quote is out of place. Inside a quoted cell, write " as ""'
+        )
+        raise UserError(f"{path}, in the row after line {line}: {problem}.") from error
+
+
+def opens_with_header(text: str, keys: set[str]) -> bool:
+    """Whether a file that may be one text per line is a table after all."""
+    for separator in _SEPARATORS:
+        top = _top(text, separator)
+        known, steady, width = _fit(top, keys)
+        if known and (known > 1 or header_position(top, keys) == 0 or separator == "\t") and steady > 0.5:
+            return True
+        if separator == "\t" and width > 1 and steady == 1:
+            return True
+    return False
+
+
+def _parse(text: str, separator: str, *, quoted: bool = True, strict: bool = False) -> Iterator[Row]:
+    reader = csv.reader(
+        map(re.Match.group, _LINE.finditer(text)),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        strict=strict,
+        skipinitialspace=separator in ",;",
+    )
+    line = 1
+    for cells in reader:
+        yield line, cells
+        line = reader.line_num + 1
+
+
+def _top(text: str, separator: str) -> list[Row]:
+    top: list[Row] = []
+    # A fault is reported, with its line, when the whole file is read.
+    with suppress(csv.Error):
+        top.extend(islice(filled(_parse(text, separator)), TOP_ROWS))
+    return top
+
+
+def _fit(top: list[Row], keys: set[str]) -> tuple[int, float, int]:
+    """How well a separator explains the first rows: known names, rows as wide as the header, width."""
+    if not top:
+        return 0, 0, 0
+    header, *body = (cells for _, cells in top[header_position(top, keys) :])
+    known = known_names(header, keys)
+    steady = sum(len(cells) == len(header) for cells in body) / len(body) if body else 1
+    # Any file looks steady as one column, so that alone proves little.
+    return known, steady if known or len(header) > 1 else min(steady, 0.6), len(header)
+
+
+def _uses_quoting(text: str, separator: str) -> bool:
+    """Scripts often write tab-separated files with no quoting; a quote in them belongs to the text."""
+    if '"' not in text:
+        return True
+    try:
+        records = sum(1 for _ in filled(_parse(text, separator, strict=True)))
+    except csv.Error:
+        return False
+    widths = [line.count(separator) for line in _LINE.findall(text) if line.strip()]
+    every_line_is_a_row = len(set(widths)) == 1 and widths[0] > 0
+    return records == len(widths) or not every_line_is_a_row

@@ -1,0 +1,90 @@
+"""Finding the header among a file's first rows, and lining the other rows up under it."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import pandas as pd
+
+from study.errors import UserError
+
+Row = tuple[int, list[str]]
+"""A row's line in the file, and its cells."""
+
+TOP_ROWS = 40
+MAX_COLUMNS = 5_000
+_BATCH_ROWS = 20_000
+
+
+def column_key(name: str) -> str:
+    return re.sub(r"[\s_\-\ufeff\u200b\"]+", "", unicodedata.normalize("NFKC", name[:200]).casefold())
+
+
+def known_names(cells: Sequence[str], keys: set[str]) -> int:
+    return len({column_key(cell) for cell in cells[:MAX_COLUMNS]} & keys)
+
+
+def filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if any(map(str.strip, row[1])))
+
+
+def header_position(top: Sequence[Row], keys: set[str]) -> int:
+    """The first row with the most known names or, without any, the first that is no narrower than usual."""
+    known = [known_names(cells, keys) for _, cells in top]
+    if any(known):
+        return known.index(max(known))
+    widths = [sum(map(bool, cells)) for _, cells in top]
+    usual = Counter(widths).most_common(1)[0][0]
+    return next(position for position, width in enumerate(widths) if width >= min(usual, 2))
+
+
+def to_table(rows: Iterable[Row], path: Path, keys: set[str]) -> pd.DataFrame:
+    rows = filled(rows)
+    top = list(islice(rows, TOP_ROWS))
+    if not top:
+        raise UserError(f"{path} is empty.")
+    start = header_position(top, keys)
+    header = top[start][1]
+    names = _column_names(header, path, keys)
+    body = _aligned(chain(top[start + 1 :], rows), header, path)
+    # In batches, with equal cells sharing one string, a million rows need a fraction of the memory.
+    batches = [pd.DataFrame(columns=names, dtype=str)]
+    while batch := dict(islice(body, _BATCH_ROWS)):
+        shared: dict[str, str] = {}
+        columns = (list(map(shared.setdefault, cells, cells)) for cells in zip(*batch.values(), strict=True))
+        batches.append(pd.DataFrame(dict(zip(names, columns, strict=True)), index=list(batch), dtype=str))
+    table = pd.concat(batches[1:] or batches)
+    unnamed = (name for name, cell in zip(names, header, strict=True) if not cell.strip())
+    return table.drop(columns=[name for name in unnamed if table[name].eq("").all()])
+
+
+def _column_names(header: list[str], path: Path, keys: set[str]) -> list[str]:
+    if len(header) > MAX_COLUMNS:
+        raise UserError(f"{path} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
+    names: list[str] = []
+    seen: set[str] = set()
+    for number, cell in enumerate(header, 1):
+        name, key = cell.strip(), column_key(cell)
+        if key in seen and key in keys:
+            raise UserError(f"{path} has two columns named {name}. Rename or remove one.")
+        names.append(name if name and name not in names else f"{name or 'column'} {number}")
+        seen.add(key)
+    return names
+
+
+def _aligned(rows: Iterable[Row], header: list[str], path: Path) -> Iterator[Row]:
+    width = len(header)
+    for line, cells in rows:
+        if len(cells) != width:
+            if any(map(str.strip, cells[width:])):
+                raise UserError(
+                    f"{path}, line {line}: {len(cells)} cells under a header of {width}. "
+                    "Put quotes around a cell that holds the separator."
+                )
+            cells = cells[:width] + [""] * (width - len(cells))
+        # Files that were joined end to end repeat their header.
+        if width == 1 or cells[1:] != header[1:] or column_key(cells[0]) != column_key(header[0]):
+            yield line, cells

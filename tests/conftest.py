@@ -1,0 +1,160 @@
+import itertools
+import os
+import secrets
+import shutil
+import sys
+from dataclasses import dataclass
+
+import pandas as pd
+import pytest
+from hypothesis import settings as hypothesis_settings
+from sqlalchemy import create_engine, make_url
+
+from study.folder import Study
+from study.items import ShownText, known_answer_items, task_items, vote_items
+from study.records import Condition, Design, ItemKind, Layout, Task
+from study.settings import Settings
+from study.store.designs import freeze
+from templates import ROOT
+
+hypothesis_settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+hypothesis_settings.load_profile("quick")
+
+
+def unavailable(reason):
+    """On a developer's machine a missing program skips its tests; in CI it fails them."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def require_program():
+    def require(*names):
+        return next(filter(None, map(shutil.which, names)), None) or unavailable(f"{names[0]} is not on PATH")
+
+    return require
+
+
+@pytest.fixture(scope="session")
+def make_study(tmp_path_factory):
+    """A labelled study without models, from the first rows of the bundled sample."""
+
+    def make(language="en", rows=240, **settings):
+        sample = ROOT.parent / "legivec" / "samples" / f"{language}.csv"
+        corpus = pd.read_csv(sample, dtype=str, keep_default_na=False).head(rows)
+        splits = itertools.cycle(["train"] * 7 + ["dev", "test", "test"])
+        corpus = corpus.assign(
+            text_id=[f"t{number}" for number in range(len(corpus))],
+            split=list(itertools.islice(splits, len(corpus))),
+            copy_of="",
+        )
+        return Study.create(tmp_path_factory.mktemp("study"), Settings(language=language, **settings), corpus)
+
+    return make
+
+
+@pytest.fixture
+def designed_study(make_study):
+    """A study with a frozen design. `texts` is a number or the texts themselves."""
+    studies = []
+
+    def design(
+        texts=6,
+        judges=2,
+        conditions=("alpha-model", "beta-model", "control"),
+        layout=Layout.LIST,
+        task=Task.RELATEDNESS,
+        words=10,
+        checks=2,
+        practice=2,
+        screens_per_worker=None,
+        repeat_texts=False,
+        study=None,
+        **settings,
+    ):
+        study = study or make_study(**settings)
+        studies.append(study)
+        if isinstance(texts, int):
+            texts = [f"Post number {number} about lunch" for number in range(texts)]
+        shown = {f"t{n}": ShownText(text, ("positive", "negative")[n % 2]) for n, text in enumerate(texts)}
+        if task is Task.SENTIMENT:
+            items, conditions, checks = vote_items(shown, study.language), (), 0
+        else:
+            # Neighbouring conditions share three words, as real lists do.
+            rows = [
+                (text_id, condition, rank, f"word{(t + c * max(1, words - 3) + rank) % 200}")
+                for t, text_id in enumerate(shown)
+                for c, condition in enumerate(conditions)
+                for rank in range(1, words + 1)
+            ]
+            lists = pd.DataFrame(rows, columns=["text_id", "condition", "rank", "word"])
+            items = task_items(lists, shown, layout)
+            for kind, count in ((ItemKind.CHECK, checks), (ItemKind.PRACTICE, practice)):
+                about_music = {f"{kind}{n}": ShownText(f"I love music, {kind[0]}{n}") for n in range(count)}
+                known = [("music", "1"), *((f"word{n}", "0") for n in range(1, words))]
+                rows = [(text_id, *word) for text_id in about_music for word in known]
+                lists = pd.DataFrame(rows, columns=["text_id", "word", "expected"])
+                items += known_answer_items(lists, about_music, kind)
+        per_worker = screens_per_worker or len(shown) * (len(conditions) if repeat_texts else 1)
+        named = tuple(map(Condition, conditions))
+        freeze(study.database, Design(task, layout, judges, per_worker, checks, repeat_texts, named), items)
+        return study
+
+    yield design
+    for study in studies:
+        study.database.dispose()
+
+
+@pytest.fixture
+def postgres_url():
+    server = os.environ.get("LEGIVEC_TEST_POSTGRES") or unavailable("LEGIVEC_TEST_POSTGRES is not set")
+    name = f"legivec_test_{secrets.token_hex(6)}"
+    admin = create_engine(make_url(server).set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with admin.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
+        yield make_url(server).set(database=name).render_as_string(hide_password=False)
+        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    admin.dispose()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    return request.getfixturevalue("postgres_url") if request.param == "postgresql" else ""
+
+
+@pytest.fixture(scope="session")
+def browser(require_program):
+    from playwright.sync_api import sync_playwright
+
+    program = require_program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def legivec(monkeypatch, capsys):
+    """Run the command in this process."""
+    from legivec.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["legivec", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Outcome(stopped.value.code or 0, *capsys.readouterr())
+
+    return run
