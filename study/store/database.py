@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from study.errors import UserError
 
 REVISION = "0001"
 """The newest migration. Comparing with it spares most commands the import of Alembic."""
 
-_MIGRATION_LOCK = 0x1E61
+_WRITE_LOCK = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(7777)"}
 
 
 def open_database(url: str, sqlite_path: Path) -> Engine:
@@ -29,10 +30,9 @@ def open_database(url: str, sqlite_path: Path) -> Engine:
 
 @contextmanager
 def writing(engine: Engine) -> Iterator[Connection]:
-    """A transaction that is on disk when the block ends. On SQLite it is the only writer from its start."""
+    """A transaction that is on disk when the block ends. It is the only writer from its start."""
     with engine.begin() as connection:
-        if engine.dialect.name == "sqlite":
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        connection.exec_driver_sql(_WRITE_LOCK[engine.dialect.name])
         yield connection
 
 
@@ -54,13 +54,24 @@ def _postgresql(url: str) -> Engine:
     if not url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
         raise UserError("database_url in study.toml must start with postgresql://, or be empty for SQLite.")
     try:
-        return create_engine(make_url(url).set(drivername="postgresql+psycopg"), hide_parameters=True)
+        address = make_url(url).set(drivername="postgresql+psycopg")
+        engine = create_engine(address, connect_args={"connect_timeout": 10}, hide_parameters=True)
     except ImportError as error:
         raise UserError(
             'PostgreSQL needs a driver. In the legivec folder: pip install ".[postgres]"'
         ) from error
     except (exc.ArgumentError, ValueError) as error:
         raise UserError("database_url in study.toml is not a valid URL.") from error
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: DBAPIConnection, _record: object) -> None:
+        # A server that hangs or loses its network must not keep the write lock from the others.
+        connection.cursor().execute(
+            "SET lock_timeout = '30s'; SET idle_in_transaction_session_timeout = '60s'"
+        )
+        connection.commit()
+
+    return engine
 
 
 def _revision(connection: Connection) -> str | None:
@@ -77,8 +88,6 @@ def _migrate(engine: Engine) -> None:
     config = Config()
     config.set_main_option("script_location", "study.store:migrations")
     with writing(engine) as connection:
-        if engine.dialect.name == "postgresql":
-            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
         config.attributes["connection"] = connection
         try:
             upgrade(config, "head")

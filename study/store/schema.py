@@ -6,6 +6,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    Index,
     Integer,
     MetaData,
     Table,
@@ -34,7 +35,7 @@ items = Table(
     "items",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("design_id", ForeignKey("designs.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("design_id", ForeignKey("designs.id", ondelete="CASCADE"), nullable=False),
     Column("kind", Text, nullable=False),
     Column("text_id", Text, nullable=False),
     Column("text", Text, nullable=False),
@@ -42,6 +43,7 @@ items = Table(
     Column("polarity", Text, nullable=False),
     Column("words", JSON, nullable=False),
     Column("expected", Text, nullable=False),
+    Index("ix_items_design_kind", "design_id", "kind"),
 )
 
 # What a tick at a position means. In the pooled layout one position can serve several conditions.
@@ -76,4 +78,60 @@ answers = Table(
     Column("seconds", Double),
     Column("created_at", Double, nullable=False),
     UniqueConstraint("worker_id", "item_id"),
+)
+
+# One row: what every server of the study must agree on.
+collection = Table(
+    "collection",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("state", Text, nullable=False),
+    Column("owner_secret", Text, nullable=False),
+    Column("signing_key", Text, nullable=False),
+    Column("prolific_code", Text, nullable=False),
+)
+
+# A worker's way through the judge pages. study.store.sessions explains the columns.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("token", Text, primary_key=True),
+    Column("worker_id", ForeignKey("workers.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("submission", Text, nullable=False),
+    Column("code", Text, nullable=False),
+    Column("design_id", ForeignKey("designs.id", ondelete="SET NULL")),
+    Column("task", Text, nullable=False),
+    Column("briefed", Boolean, nullable=False),
+    Column("practice", Text, nullable=False),
+    Column("practised", Integer, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("attempt_ticks", Text, nullable=False),
+    Column("plan", Text, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("screens", Integer, nullable=False),
+    Column("leased", Boolean, nullable=False, index=True),
+    Column("started_at", Double, index=True),
+    Column("seen_at", Double, nullable=False),
+    Column("finished_at", Double),
+)
+
+# Lots and slots are counters over answers and sessions. They can be deleted, and are then counted again.
+lots = Table(
+    "lots",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("design_id", ForeignKey("designs.id", ondelete="CASCADE"), nullable=False),
+    Column("text_id", Text, nullable=False),
+    Column("place", Integer, nullable=False),
+    Column("free", Integer, nullable=False),
+    Index("ix_lots_most_free", "design_id", "free", "place"),
+)
+
+slots = Table(
+    "slots",
+    metadata,
+    Column("item_id", ForeignKey("items.id", ondelete="CASCADE"), primary_key=True),
+    Column("lot_id", ForeignKey("lots.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("condition", Text, nullable=False),
+    Column("free", Integer, nullable=False),  # below zero when imported answers took leased slots
 )

@@ -1,0 +1,65 @@
+"""Whether the study takes answers, and the secrets that its servers share."""
+
+import secrets
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+
+from sqlalchemy import Connection, Engine, insert, select, update
+
+from study.store.database import writing
+from study.store.schema import collection
+
+
+class State(StrEnum):
+    OPEN = "open"
+    PAUSED = "paused"  # nobody new may start
+    CLOSED = "closed"  # those under way stop as well, and get their code
+
+
+@dataclass(frozen=True)
+class Collection:
+    state: State
+    owner_secret: str
+    signing_key: str
+    prolific_code: str
+
+
+def new_token() -> str:
+    """128 random bits. Hexadecimal, so that no mail or chat program cuts a link short."""
+    return secrets.token_hex(16)
+
+
+def new_code() -> str:
+    """A code for people to copy: no look-alike characters, and a letter first so that it is no number."""
+    letters = "CDFGHJKMNPQRTVWXY"
+    return secrets.choice(letters) + "".join(secrets.choice(letters + "34679") for _ in range(7))
+
+
+def load_collection(engine: Engine) -> Collection:
+    with engine.connect() as connection:
+        if found := read_collection(connection):
+            return found
+    with writing(engine) as connection:
+        if not (found := read_collection(connection)):
+            found = Collection(State.OPEN, new_token(), new_token(), new_code())
+            connection.execute(insert(collection), {"id": 1, **asdict(found)})
+        return found
+
+
+def read_collection(connection: Connection) -> Collection | None:
+    row = connection.execute(select(collection)).first()
+    return Collection(State(row.state), row.owner_secret, row.signing_key, row.prolific_code) if row else None
+
+
+def set_state(engine: Engine, state: State) -> None:
+    _change(engine, state=state)
+
+
+def renew_owner_secret(engine: Engine) -> None:
+    _change(engine, owner_secret=new_token())
+
+
+def _change(engine: Engine, **values: str) -> None:
+    load_collection(engine)
+    with writing(engine) as connection:
+        connection.execute(update(collection).values(values))
