@@ -9,12 +9,11 @@ from study.language import Language
 
 MAX_BYTES = 1 << 30
 
-# A detector that may pick any encoding misreads short Shift_JIS files, so it gets a short list.
-_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# Tried strictly and in this order, after any byte-order mark. Statistical detectors misread short files.
 _ENCODINGS = {
-    Language.EN: [*_UNICODE, "cp1252"],
-    Language.JA: [*_UNICODE, "cp932", "euc_jp"],
-    None: [*_UNICODE, "cp932", "cp1252"],
+    Language.EN: ["utf-8", "cp1252"],
+    Language.JA: ["utf-8", "euc_jp", "cp932"],
+    None: ["utf-8", "cp932", "cp1252"],
 }
 
 
@@ -45,14 +44,15 @@ def decode(data: bytes, path: Path, language: Language | None = None, encoding: 
             return data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
             raise UserError(f"{path} cannot be read with --encoding {encoding}: {error}.") from error
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    match = from_bytes(
-        data, cp_isolation=_ENCODINGS[language], threshold=1, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS[language])
+    if data and decoded.original_encoding not in (
+        *_ENCODINGS[language],
+        decoded.detector.sniffed_encoding or "",
+    ):
         raise UserError(f"{path} is not text in a usual encoding. Save it as UTF-8, or pass --encoding.")
-    return str(match).removeprefix("\ufeff")
+    return decoded.unicode_markup or ""
 
 
 def read_text(path: Path, language: Language | None = None, encoding: str | None = None) -> str:

@@ -39,9 +39,9 @@ def opens_with_header(text: str, keys: set[str]) -> bool:
     for separator in _SEPARATORS:
         top = _top(text, separator)
         known, steady, width = _fit(top, keys)
-        if known and (known > 1 or header_position(top, keys) == 0 or separator == "\t") and steady > 0.5:
-            return True
-        if separator == "\t" and width > 1 and steady == 1:
+        # One known name further down may just be a very short text.
+        named = known > 1 or (known == 1 and header_position(top, keys) == 0)
+        if (named and steady > 0.5) or (separator == "\t" and width > 1 and steady == 1):
             return True
     return False
 

@@ -1,0 +1,78 @@
+"""Turning the labels that people write into classes."""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from study.errors import UserError, listed
+from study.records import NEGATIVE, NEUTRAL, POSITIVE
+
+MIXED, UNRELATED = "mixed", "unrelated"
+NO_LABEL = ""
+
+_SPELLINGS = {
+    POSITIVE: "positive pos p + good ポジティブ ポジ 肯定 肯定的 好評 正",
+    NEGATIVE: "negative neg bad ネガティブ ネガ 否定 否定的 不評 負",
+    NEUTRAL: "neutral neu neut objective objective-or-neutral ニュートラル 中立 中立的 どちらでもない",
+    MIXED: "mixed both conflict 両方 混合",
+    UNRELATED: "unrelated irrelevant 無関係",
+    NO_LABEL: "na n/a #n/a nan null none unlabelled unlabeled",
+}
+_CLASSES = {"": NO_LABEL} | {word: name for name, words in _SPELLINGS.items() for word in words.split()}
+
+# A code means something only beside the others: 0 is negative in 1/0 and neutral in -1/0/1.
+_CODES = (
+    {"1": POSITIVE, "0": NEGATIVE},
+    {"1": POSITIVE, "-1": NEGATIVE},
+    {"1": POSITIVE, "0": NEUTRAL, "-1": NEGATIVE},
+    {"true": POSITIVE, "false": NEGATIVE},
+    {"n": NEGATIVE},
+)
+
+
+def parse_label_map(option: str) -> dict[str, str]:
+    """`0=negative,2=positive,9=` as a mapping; an empty right side leaves those texts unlabelled."""
+    mapping = {}
+    for pair in filter(str.strip, unicodedata.normalize("NFKC", option).split(",")):
+        label, equals, name = pair.rpartition("=")
+        if not equals or _key(name) not in _CLASSES:
+            classes = listed(filter(None, _SPELLINGS))
+            raise UserError(
+                f"--label-map: write {pair.strip()!r} as LABEL=CLASS, with a class from {classes}."
+            )
+        mapping[_key(label)] = _CLASSES[_key(name)]
+    return mapping
+
+
+def label_classes(
+    labels: Iterable[str], mapping: Mapping[str, str] | None = None, positive_from: float | None = None
+) -> dict[str, str]:
+    """The class of each distinct label. Codes that could be read two ways are an error."""
+    keys = {label: _key(label) for label in set(labels)}
+    classes = {**_CLASSES, **(mapping or {})}
+    unknown = set(keys.values()) - set(classes)
+    if positive_from is not None:
+        grades = {key: grade for key in unknown if (grade := _number(key)) is not None}
+        classes |= {key: POSITIVE if grade >= positive_from else NEGATIVE for key, grade in grades.items()}
+    elif not mapping:
+        classes |= next((codes for codes in _CODES if set(codes) == unknown), {})
+    if unknown := set(keys.values()) - set(classes):
+        raise UserError(
+            f"Cannot tell what these labels mean: {listed(sorted(unknown))}. Pass a mapping such as "
+            "--label-map 0=negative,1=neutral,2=positive, or --positive-from 4 for stars, or --no-labels."
+        )
+    return {label: classes[key] for label, key in keys.items()}
+
+
+def _key(label: str) -> str:
+    key = unicodedata.normalize("NFKC", label).strip().casefold().replace("\u2212", "-")
+    number = _number(key)
+    return key if number is None else f"{number:g}"
+
+
+def _number(key: str) -> float | None:
+    try:
+        number = float(key.replace(",", "."))
+    except ValueError:
+        return None
+    return number + 0.0 if math.isfinite(number) else None

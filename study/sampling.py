@@ -1,0 +1,23 @@
+"""The order in which texts are offered to a design."""
+
+import numpy as np
+import pandas as pd
+
+from study.records import NEGATIVE, POSITIVE
+
+
+def shuffled_texts(
+    corpus: pd.DataFrame, polarity: pd.DataFrame | None, rng: np.random.Generator
+) -> pd.DataFrame:
+    """`text_id`, `text` and predicted `polarity` ("" if unknown), in random order, one per set of copies."""
+    original = corpus["copy_of"].where(corpus["copy_of"] != "", corpus["text_id"])
+    predicted = {} if polarity is None else dict(zip(polarity["text_id"], polarity["polarity"], strict=True))
+    texts = corpus.assign(original=original, polarity=original.map(predicted).fillna("").astype(str))
+    texts = texts.sort_values("copy_of", kind="stable").drop_duplicates("original")
+    return texts.iloc[rng.permutation(len(texts))][["text_id", "text", "polarity", "original"]]
+
+
+def alternating(texts: pd.DataFrame) -> pd.DataFrame:
+    """Positive and negative texts in turn while both last, so that any first N are balanced. Others last."""
+    polar = texts["polarity"].isin([POSITIVE, NEGATIVE])
+    return texts.iloc[np.lexsort((texts.groupby("polarity").cumcount(), ~polar))]

@@ -1,0 +1,81 @@
+"""Word lists (`text_id,condition,rank,word`): reading a user's, and making the control conditions."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from study.errors import UserError, listed
+from study.language import Language
+from study.spreadsheet import unprotect
+from study.tables import read_table, require_columns
+
+LIST_COLUMNS = ["text_id", "condition", "rank", "word"]
+CONTROL, SHUFFLED = "control", "shuffled"
+MAX_WORDS = 100
+MAX_WORD_CHARACTERS = 200
+
+
+def read_word_lists(
+    path: Path, language: Language | None = None, encoding: str | None = None
+) -> pd.DataFrame:
+    """A user's lists, with ranks from 1 (the file's may start at 0)."""
+    table = read_table(path, language=language, encoding=encoding, wanted=LIST_COLUMNS)
+    lists = require_columns(table, LIST_COLUMNS, path)[LIST_COLUMNS]
+    if lists.empty:
+        raise UserError(f"{path} has a header but no rows.")
+    lists = lists.apply(lambda column: unprotect(column).str.strip())
+
+    def refuse(faulty: pd.Series, problem: str) -> None:
+        if faulty.any():
+            line = faulty.idxmax()
+            raise UserError(f"{path}, line {line} ({listed(lists.loc[line])}): {problem}.")
+
+    for column in LIST_COLUMNS:
+        refuse(lists[column].eq(""), f"{column} is empty")
+    refuse(
+        lists["word"].str.len() > MAX_WORD_CHARACTERS, f"a word has at most {MAX_WORD_CHARACTERS} characters"
+    )
+    ranks = (
+        lists["rank"].str.normalize("NFKC").str.extract(re.compile(r"^(\d{1,6})(?:[.,]0+)?$", re.ASCII))[0]
+    )
+    refuse(ranks.isna(), "rank is not a whole number")
+    lists["rank"] = ranks.astype(int)
+    lists = lists.drop_duplicates()
+    refuse(lists.duplicated(["text_id", "condition", "rank"]), "this list has another word at that rank")
+    refuse(lists.duplicated(["text_id", "condition", "word"]), "this list has that word twice")
+
+    lists["rank"] += lists.groupby("condition")["rank"].transform("min").eq(0)
+    place = lists.groupby(["text_id", "condition"])["rank"].rank().astype(int)
+    refuse(lists["rank"] != place, "a rank before this one is missing from the list")
+    refuse(lists["rank"] > MAX_WORDS, f"a list has at most {MAX_WORDS} words")
+    return lists.sort_values(LIST_COLUMNS).reset_index(drop=True)
+
+
+def control_lists(
+    name: str, lengths: Mapping[str, int], vocabularies: Sequence[Sequence[str]], rng: np.random.Generator
+) -> pd.DataFrame:
+    """Random words for each text. Vocabularies take turns, so that each list looks like a real one."""
+    rows = []
+    for turn, (text_id, length) in enumerate(lengths.items()):
+        vocabulary = vocabularies[turn % len(vocabularies)]
+        drawn = rng.choice(len(vocabulary), min(length, len(vocabulary)), replace=False)
+        rows += [(text_id, name, rank, vocabulary[index]) for rank, index in enumerate(drawn, 1)]
+    return pd.DataFrame(rows, columns=LIST_COLUMNS)
+
+
+def shuffled_lists(name: str, lists: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """One condition's lists, each moved to another text."""
+    text_ids = rng.permutation(sorted(set(lists["text_id"]))).tolist()
+    if len(text_ids) < 2:
+        raise UserError(f"The condition {name} needs at least two texts.")
+    moved = dict(zip(text_ids, text_ids[1:] + text_ids[:1], strict=True))
+    return lists.assign(text_id=lists["text_id"].map(moved), condition=name)
+
+
+def equal_lengths(lists: pd.DataFrame) -> pd.DataFrame:
+    """Each text's lists cut to its shortest, since a list's length would give its condition away."""
+    lengths = lists.groupby(["text_id", "condition"])["rank"].transform("max")
+    return lists[lists["rank"] <= lengths.groupby(lists["text_id"]).transform("min")]
