@@ -24,9 +24,10 @@ def rows(data: bytes, path: Path, keys: set[str]) -> Iterator[Row]:
     try:
         if data.startswith(_ZIP):
             check_size(path, sum(part.file_size for part in zipfile.ZipFile(BytesIO(data)).infolist()))
-        book = CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
         visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, visible) if sheet.height]
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+        sheets = [sheet for sheet in loaded if sheet.height]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(f"{path} is not a readable workbook ({error}). Save it as xlsx or CSV.") from error
     fits = [
