@@ -1,7 +1,13 @@
 """The [text] table."""
 
+from pydantic import Field
+
 from study.settings.section import Section
 
 
 class TextSettings(Section):
-    """How texts become tokens and which dictionary seeds them."""
+    """How texts become tokens. Changes apply to the next `legivec train`."""
+
+    mecab_dictionary: str = Field(
+        "", description="Folder of another UTF-8 MeCab dictionary, such as NEologd. Empty: ipadic."
+    )
