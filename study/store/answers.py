@@ -1,14 +1,17 @@
 """Adding answers in bulk, as they come from a crowd platform or a model judge."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, bindparam, insert, select, update
+from sqlalchemy import Connection, Engine, Select, Table, bindparam, select, update
 
 from study.records import Source, Status
 from study.store.database import writing
 from study.store.schema import answers, workers
+from study.store.slots import forget_slots
+
+_IDS_PER_QUERY = 5_000
 
 
 class NewAnswer(NamedTuple):
@@ -27,35 +30,62 @@ class Added(NamedTuple):
 
 def add_answers(engine: Engine, platform: str, source: Source, rows: Iterable[tuple]) -> Added:
     """Add all rows or none. A worker has one answer per item; a later one takes its place."""
-    latest = {row[:2]: NewAnswer(*row) for row in rows}
+    given = [NewAnswer(*row) for row in rows]
     with writing(engine) as connection:
-        worker_ids = _worker_ids(connection, platform, source, {name for name, _ in latest})
-        stored = {
-            (name, item_id): (answer_id, ticks, status)
-            for name, item_id, answer_id, ticks, status in connection.execute(
-                select(workers.c.name, answers.c.item_id, answers.c.id, answers.c.ticks, answers.c.status)
-                .join(workers, workers.c.id == answers.c.worker_id)
-                .where(workers.c.platform == platform)
-            )
-        }
-        now = time.time()
-        new, changed = [], []
-        for key, answer in latest.items():
-            values = {"ticks": answer.ticks, "status": str(answer.status), "seconds": answer.seconds}
-            if key not in stored:
-                new.append({**values, "worker_id": worker_ids[key[0]], "item_id": key[1], "created_at": now})
-            elif stored[key][1:] != (answer.ticks, answer.status):
-                changed.append({**values, "answer_id": stored[key][0]})
-        if new:
-            connection.execute(insert(answers), new)
-        if changed:
-            connection.execute(update(answers).where(answers.c.id == bindparam("answer_id")), changed)
+        ids = worker_ids(connection, platform, source, {answer.worker for answer in given})
+        latest = {(ids[answer.worker], answer.item_id): answer[2:] for answer in given}
+        return put_answers(connection, source, latest)
+
+
+def put_answers(connection: Connection, source: Source, latest: dict[tuple[int, str], tuple]) -> Added:
+    """Store (ticks, status, seconds) under each worker id and item id."""
+    answer = answers.c
+    query = select(answer.worker_id, answer.item_id, answer.id, answer.ticks, answer.status)
+    stored = {row[:2]: row[2:] for row in of_workers(connection, query, {worker for worker, _ in latest})}
+    now = time.time()
+    new, changed = [], []
+    for key, (ticks, status, seconds) in latest.items():
+        if key not in stored:
+            new.append((*key, ticks, str(status), seconds, now))
+            continue
+        answer_id, old_ticks, old_status = stored[key]
+        # A late answer is a counted one, and keeps its mark.
+        if (ticks, status) != (old_ticks, Status.COUNTED if old_status == Status.LATE else old_status):
+            changed.append({"key": answer_id, "ticks": ticks, "status": str(status), "seconds": seconds})
+    columns = ("worker_id", "item_id", "ticks", "status", "seconds", "created_at")
+    insert_rows(connection, answers, columns, new)
+    if changed:
+        connection.execute(update(answers).where(answer.id == bindparam("key")), changed)
+    if (new or changed) and source == Source.HUMAN:
+        forget_slots(connection)
     return Added(len(new), len(changed), len(latest) - len(new) - len(changed))
 
 
-def _worker_ids(connection: Connection, platform: str, source: Source, names: set[str]) -> dict[str, int]:
+def worker_ids(connection: Connection, platform: str, source: Source, names: set[str]) -> dict[str, int]:
+    """The ids of these workers, who are added if they are new."""
     query = select(workers.c.name, workers.c.id).where(workers.c.platform == platform)
-    if unknown := sorted(names - set(connection.scalars(query))):
-        new = [{"platform": platform, "name": name, "source": source} for name in unknown]
-        connection.execute(insert(workers), new)
-    return {row.name: row.id for row in connection.execute(query)}
+    unknown = sorted(names - set(connection.scalars(query)))
+    rows = [(platform, name, str(source)) for name in unknown]
+    insert_rows(connection, workers, ("platform", "name", "source"), rows)
+    return {name: worker_id for name, worker_id in connection.execute(query) if name in names}
+
+
+def of_workers(connection: Connection, query: Select, ids: Collection[int]) -> Iterator[tuple]:
+    """The rows of these workers alone, so that a small file is quick to add to a large study."""
+    ordered = sorted(ids)
+    for start in range(0, len(ordered), _IDS_PER_QUERY):
+        among = query.selected_columns.worker_id.in_(ordered[start : start + _IDS_PER_QUERY])
+        yield from map(tuple, connection.execute(query.where(among)))
+
+
+def insert_rows(connection: Connection, table: Table, columns: Sequence[str], rows: list[tuple]) -> None:
+    """Tuples go straight to the driver: binding a million dictionaries takes longer than storing them."""
+    if not rows:
+        return
+    target = f"{table.name} ({', '.join(columns)})"
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", rows)
+        return
+    with connection.connection.cursor().copy(f"COPY {target} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
