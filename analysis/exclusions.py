@@ -1,0 +1,98 @@
+"""Which stored judgments count. Nothing is deleted: exclusions are rules applied at analysis."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from analysis.judgments import checked, with_reason
+from analysis.quality import FAILED_CHECKS, TOO_FAST, worker_quality
+from analysis.tallies import ROUND_MARK
+from study.errors import UserError, listed
+from study.records import Condition, Design
+from study.settings.report import ReportSettings
+
+if TYPE_CHECKING:
+    from study.folder import Study
+
+LISTED = "listed in exclude_workers"
+
+
+def with_exclusions(study: Study) -> pd.DataFrame:
+    """The study's judgment table with `excluded` (0 or 1) and `reason`. Text columns are categories."""
+    return assessed(study)[0]
+
+
+def assessed(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table of `with_exclusions`, and the workers' quality that it rests on."""
+    from study.store.designs import all_designs
+    from study.store.judgments import answer_table, judgment_table
+
+    settings = study.settings.report
+    table = checked(judgment_table(study.database))
+    quality = worker_quality(answer_table(study.database), settings)
+    table = _with_versions(table, all_designs(study.database))
+    return apply_rules(table, quality, settings), quality
+
+
+def apply_rules(table: pd.DataFrame, quality: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
+    if unknown := sorted(set(settings.exclude_workers) - set(quality["worker"])):
+        raise UserError(
+            f"exclude_workers in study.toml names {listed(unknown)}, who gave no answer in this study. Spell "
+            "each name as in the worker column of `legivec judgments`, and remove those who were erased."
+        )
+    rules = {
+        LISTED: settings.exclude_workers,
+        FAILED_CHECKS: quality.loc[quality["failed_checks"] & settings.exclude_failed_checks, "worker"],
+        TOO_FAST: quality.loc[quality["too_fast"] & settings.exclude_too_fast, "worker"],
+    }
+    for reason, workers in rules.items():
+        table = with_reason(table, table["worker"].isin(workers), reason)
+    return table
+
+
+def versions(designs: Iterable[Design]) -> dict[tuple[int, str], Condition]:
+    """Each round's conditions, by round and name, under the names that the analysis uses.
+
+    Rounds pool under one name only if it stood for the same thing. Otherwise each version is named
+    after the first round that used it: seeded-dbow@1, seeded-dbow@3.
+    """
+    used = [(design.id, condition) for design in designs for condition in design.conditions]
+    first_round: dict[str, dict[str, int]] = defaultdict(dict)
+    for round_, condition in used:
+        first_round[condition.name].setdefault(condition.fingerprint, round_)
+    named = {}
+    for round_, condition in used:
+        rounds = first_round[condition.name]
+        suffix = f"{ROUND_MARK}{rounds[condition.fingerprint]}" if len(rounds) > 1 else ""
+        named[round_, condition.name] = replace(condition, name=condition.name + suffix)
+    return named
+
+
+def judged_designs(table: pd.DataFrame, designs: Iterable[Design]) -> list[Design]:
+    rounds = set(table["design_id"].unique())
+    return [design for design in designs if str(design.id) in rounds]
+
+
+def _with_versions(table: pd.DataFrame, designs: list[Design]) -> pd.DataFrame:
+    named = versions(judged_designs(table, designs))
+    renamed = {key: condition.name for key, condition in named.items() if condition.name != key[1]}
+    if not renamed:
+        return table
+    names = table["condition"].to_numpy(object, copy=True)
+    for (round_, name), version in renamed.items():
+        names[(table["design_id"] == str(round_)) & (table["condition"] == name)] = version
+    return table.assign(condition=pd.Categorical(names))
+
+
+def repeat_sightings(table: pd.DataFrame) -> int:
+    """How often a worker met a text that they had already seen, on another screen."""
+    has_items = (table["item_id"] != "").all()
+    screens = table.drop_duplicates(
+        ["worker", "text_id", "design_id", "item_id" if has_items else "condition"]
+    )
+    return int(screens.duplicated(["worker", "text_id"]).sum())

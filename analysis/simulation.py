@@ -1,0 +1,121 @@
+"""Simulated studies with known rates, for checking the tests and for planning a study's size.
+
+simulator = Simulator({"seeded": 0.45, "control": 0.15})
+study = simulator.run(latin_square(workers=30, texts=30, conditions=2), np.random.default_rng(1))
+contrasts_of(Tallies(study.judgments), top=5)
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from study.records import NEGATIVE, POSITIVE, Source
+
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(32)
+_DICTIONARY_SIZE = 264
+
+
+@dataclass(frozen=True)
+class Effects:
+    """Standard deviations on the log-odds of a tick."""
+
+    worker: float = 0.7  # leniency
+    text: float = 0.5
+    word: float = 0.7  # some feature words seem to fit anything
+    text_by_condition: float = 0.6  # a condition does well on some texts and badly on others
+    worker_by_condition: float = 0.2
+    worker_by_text: float = 0.3
+    word_in_text: float = 1.0  # whether this word fits this text, on which workers agree
+
+
+class Assignment(NamedTuple):
+    """One entry per list judged: numbers, from 0, of its worker, text and condition."""
+
+    worker: np.ndarray
+    text: np.ndarray
+    condition: np.ndarray
+
+
+class Simulated(NamedTuple):
+    judgments: pd.DataFrame  # ready for Tallies
+    rates: np.ndarray  # true rate by condition and rank, over all possible workers and texts
+    worker_rates: np.ndarray  # the same for each worker who took part
+
+
+def latin_square(workers: int, texts: int, conditions: int, screens: int | None = None) -> Assignment:
+    """Each worker sees `screens` texts (default: all) once each, and the conditions in turn."""
+    screens = min(screens or texts, texts)
+    turn = np.arange(workers * screens)
+    text = turn % texts
+    return Assignment(turn // screens, text, (text + turn // texts) % conditions)
+
+
+def crossed(workers: int, texts: int, conditions: int, screens: int | None = None) -> Assignment:
+    """Each worker judges every list of each of their texts, as in the pooled layout or a small lab."""
+    worker, text, _ = (np.repeat(column, conditions) for column in latin_square(workers, texts, 1, screens))
+    return Assignment(worker, text, np.arange(len(text)) % conditions)
+
+
+class Simulator:
+    """A logistic model with crossed random effects. A condition's rate is one number, or one per rank."""
+
+    def __init__(
+        self, rates: Mapping[str, float | Sequence[float]], effects: Effects | None = None, words: int = 10
+    ) -> None:
+        self.conditions, self.effects, self.words = list(rates), effects or Effects(), words
+        self._variance = float(np.square(astuple(self.effects)).sum())
+        wanted = np.array([np.broadcast_to(rate, words) for rate in rates.values()])
+        grid = np.linspace(-25, 25, 5001)
+        self._log_odds = np.interp(wanted, _mean_rate(grid, self._variance), grid)
+
+    def run(self, assignment: Assignment, rng: np.random.Generator) -> Simulated:
+        worker, text, condition = assignment
+        workers, texts, conditions, sd = worker.max() + 1, text.max() + 1, len(self.conditions), self.effects
+        leniency = rng.normal(0, sd.worker, (workers, 1)) + rng.normal(
+            0, sd.worker_by_condition, (workers, conditions)
+        )
+        ease = rng.normal(0, sd.text, (texts, 1)) + rng.normal(0, sd.text_by_condition, (texts, conditions))
+        appeal = rng.normal(0, sd.word, _DICTIONARY_SIZE)
+        lists = rng.random((texts, conditions, _DICTIONARY_SIZE)).argpartition(self.words)[..., : self.words]
+        fit = self._log_odds + ease[..., None] + appeal[lists] + rng.normal(0, sd.word_in_text, lists.shape)
+        _, meeting = np.unique(worker * texts + text, return_inverse=True)
+        mood = leniency[worker, condition] + rng.normal(0, sd.worker_by_text, len(worker))[meeting]
+        chance = expit(fit[text, condition] + mood[:, None])
+        table = self._table(assignment, lists[text, condition], rng.random(chance.shape) < chance)
+        return Simulated(table, *self._true_rates(appeal, leniency))
+
+    def _true_rates(self, appeal: np.ndarray, leniency: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The dictionary is fixed, so the truth is for the words as they were drawn."""
+        sd, grid = self.effects, np.linspace(-15, 15, 301)
+        among_words = self._variance - sd.word**2
+        among_texts = among_words - sd.worker**2 - sd.worker_by_condition**2
+        anyone = np.interp(self._log_odds[..., None] + appeal, grid, _mean_rate(grid, among_words)).mean(-1)
+        one_worker = np.interp(grid[:, None] + appeal, grid, _mean_rate(grid, max(0, among_texts))).mean(-1)
+        return anyone, np.interp(self._log_odds + leniency[..., None], grid, one_worker)
+
+    def _table(self, assignment: Assignment, words: np.ndarray, ticks: np.ndarray) -> pd.DataFrame:
+        def named(numbers: np.ndarray, prefix: str) -> pd.Categorical:
+            return pd.Categorical.from_codes(numbers, [f"{prefix}{n:06}" for n in range(numbers.max() + 1)])
+
+        worker, text, condition = (np.repeat(column, self.words) for column in assignment)
+        return pd.DataFrame(
+            {
+                "worker": named(worker, "w"),
+                "text_id": named(text, "t"),
+                "condition": pd.Categorical.from_codes(condition, self.conditions),
+                "rank": np.tile(np.arange(1, self.words + 1), len(words)),
+                "word": named(words.ravel(), "word"),
+                "related": ticks.ravel().astype(np.int8),
+                "group": pd.Categorical.from_codes(text % 2, [POSITIVE, NEGATIVE]),
+                "source": pd.Categorical.from_codes(np.zeros_like(text), [Source.SIMULATED.value]),
+            }
+        )
+
+
+def _mean_rate(log_odds: np.ndarray, variance: float) -> np.ndarray:
+    """The rate when normal noise of this variance is added to the log-odds."""
+    return expit(log_odds[:, None] + variance**0.5 * _NODES) @ (_WEIGHTS / _WEIGHTS.sum())

@@ -1,0 +1,88 @@
+from dataclasses import asdict
+
+import pytest
+from sqlalchemy import update
+
+from analysis.exclusions import repeat_sightings, with_exclusions
+from analysis.quality import worker_quality
+from study.errors import UserError
+from study.records import Condition, Layout, Status
+from study.store.answers import add_answers
+from study.store.database import writing
+from study.store.designs import load_items
+from study.store.judgments import answer_table
+from study.store.schema import designs
+
+
+@pytest.fixture
+def mixed_crowd(designed_study, answer_all):
+    def build(**report):
+        study = designed_study(report=report)
+        answer_all(study, "good")
+        answer_all(study, "late", status=Status.LATE)
+        answer_all(study, "careless", passes=False)
+        answer_all(study, "hasty", seconds=0.5)
+        answer_all(study, "rejected", status=Status.REJECTED)
+        answer_all(study, "surplus", status=Status.SURPLUS)
+        nothing = [("strict", i.id, i.expected or "0" * len(i.words)) for i in load_items(study.database)]
+        add_answers(study.database, "web", "human", nothing)
+        return study
+
+    return build
+
+
+def reasons(study):
+    table = with_exclusions(study).query("excluded == 1")
+    return dict(zip(table["worker"], table["reason"], strict=True))
+
+
+def test_flags_exclude_nobody_by_default(mixed_crowd):
+    study = mixed_crowd()
+    quality = worker_quality(answer_table(study.database), study.settings.report).set_index("worker")
+    assert quality["flags"][quality["flags"] != ""].to_dict() == {
+        "web:careless": "failed checks",
+        "web:hasty": "too fast",
+    }
+    assert quality.loc["web:strict", ["answers", "tick_rate", "checks"]].tolist() == [18, 0, 2]
+    assert reasons(study) == {"web:rejected": "rejected", "web:surplus": "surplus"}
+
+
+def test_settings_exclude(mixed_crowd):
+    study = mixed_crowd(exclude_failed_checks=True, exclude_too_fast=True, exclude_workers=["web:late"])
+    assert reasons(study) == {
+        "web:rejected": "rejected",
+        "web:surplus": "surplus",
+        "web:careless": "failed checks",
+        "web:hasty": "too fast",
+        "web:late": "listed in exclude_workers",
+    }
+
+
+def test_a_misspelt_worker_is_an_error(mixed_crowd):
+    with pytest.raises(UserError, match="names hasty"):
+        with_exclusions(mixed_crowd(exclude_workers=["hasty"]))
+
+
+def test_a_study_without_answers_has_empty_tables(designed_study):
+    study = designed_study()
+    assert with_exclusions(study).empty
+    assert worker_quality(answer_table(study.database), study.settings.report).empty
+
+
+def test_a_retrained_model_is_not_pooled_with_its_namesake(designed_study, answer_all):
+    study = designed_study(conditions=("model", "control"))
+    answer_all(study, "first")
+    designed_study(conditions=("model", "control"), study=study)
+    retrained = [asdict(Condition("model", fingerprint="new")), asdict(Condition("control"))]
+    with writing(study.database) as connection:
+        connection.execute(update(designs).where(designs.c.id == 2).values(conditions=retrained))
+    assert set(with_exclusions(study)["condition"]) == {"model", "control"}
+    answer_all(study, "second", round_=2)
+    assert set(with_exclusions(study)["condition"]) == {"model@1", "model@2", "control"}
+
+
+@pytest.mark.parametrize(("layout", "repeats"), [(Layout.LIST, 12), (Layout.POOLED, 0)])
+def test_repeat_sightings_count_screens(designed_study, answer_all, layout, repeats):
+    study = designed_study(layout=layout)
+    answer_all(study, "one")
+    assert repeat_sightings(with_exclusions(study)) == repeats
