@@ -32,12 +32,12 @@ class ServeSettings(Section):
     public_url: str = Field(
         "",
         pattern=r"^(https?://[^\s?#/][^\s?#]*)?$",
-        description="The address that workers use, such as https://example.org/study/, behind a reverse proxy.",
+        description="The address of a reverse proxy that workers use, such as https://example.org/study/.",
     )
     prolific_code: str = Field(
         "",
         pattern=r"^[A-Za-z0-9_-]{0,64}$",
-        description="The completion code of your Prolific study. Empty: a random one, shown on the dashboard.",
+        description="The completion code of your Prolific study. Empty: a random one, on the dashboard.",
     )
     lease_minutes: float = Field(
         15, gt=0, description="A worker who is silent for this long gives up their items to others."

@@ -88,18 +88,23 @@ def _open_lots(connection: Connection, design: Row, done: Sequence[Row]) -> list
 
 
 def _balanced(open_lots: list[list[Offer]], met: Counter[str]) -> list[Offer]:
-    """From each lot a least-judged item, of the condition that this worker has met least.
+    """From each lot a least-judged item, so that the worker meets the conditions equally often.
 
-    Ties go to the condition whose turn it is at the lot's place, which makes a cyclic Latin square.
+    The k-th taker of the lot at place p gets condition p + k: a cyclic Latin square. Only where drop-outs
+    have left holes in the square can a condition run ahead, and then it is swapped for one that lags.
     """
     choices = []
     for lot in open_lots:
         turn = lot[0].place % len(lot)
         most = max(offer.free for offer in lot)
         choices.append([offer for offer in lot[turn:] + lot[:turn] if offer.free == most])
+    met = met + Counter(offers[0].condition for offers in choices)
     chosen = []
-    for offers in sorted(choices, key=len):
-        chosen.append(min(offers, key=lambda offer: met[offer.condition]))
+    for first, *others in choices:
+        lagging = min(others, key=lambda offer: met[offer.condition], default=first)
+        # A gap of two arises where a session wraps around the square, and closing it would widen others'.
+        chosen.append(lagging if met[first.condition] - met[lagging.condition] > 2 else first)
+        met[first.condition] -= 1
         met[chosen[-1].condition] += 1
     return chosen
 

@@ -105,13 +105,14 @@ class Desk:
             fresh = session.attempts == attempts_before and not practice_is_over(session, reply.item)
             if _practising(session, reply.item.id) and fresh:
                 session.attempts, session.attempt_ticks = session.attempts + 1, reply.ticks
-                session.seen_at = self.clock()
-                save_session(connection, session)
+                if not reply.ticks:
+                    _next_practice(session)
+                self._move_on(connection, session)
 
     def finish_practice(self, token: str, item: StoredItem) -> None:
         with self._session(token) as (connection, session):
             if _practising(session, item.id) and practice_is_over(session, item):
-                session.practised, session.attempts, session.attempt_ticks = session.practised + 1, 0, ""
+                _next_practice(session)
                 self._move_on(connection, session)
 
     def answer(self, token: str, reply: Reply) -> None:
@@ -204,6 +205,10 @@ def _under_way(session: Session) -> bool:
 
 def _practising(session: Session, item_id: str) -> bool:
     return session.briefed and session.practice[session.practised : session.practised + 1] == [item_id]
+
+
+def _next_practice(session: Session) -> None:
+    session.practised, session.attempts, session.attempt_ticks = session.practised + 1, 0, ""
 
 
 def _book(connection: Connection, reply: Reply, counted: Status, *, holds_slot: bool) -> Status:

@@ -17,7 +17,7 @@ class Found(NamedTuple):
 
 
 def find_worker(engine: Engine, given: str) -> Found:
-    """A worker by full name, by name alone or by completion code, which is all that an anonymous one knows."""
+    """A worker by full name, by name alone or by completion code, the only name an anonymous one has."""
     given = given.strip().replace("\0", "")
     full_name = workers.c.platform + ":" + workers.c.name
     count = select(func.count()).where(answers.c.worker_id == workers.c.id).scalar_subquery()

@@ -1,7 +1,7 @@
 """Counters of free slots, so that assignment reads a few index entries however large the round is.
 
 An item has `design.judges` slots. A counted human answer takes one, and so does a lease. A *lot* is a set
-of items of which a worker may see only one: a text under all its conditions or, if texts may repeat, one item.
+of items of which a worker may see only one: a text under all its conditions or, if texts repeat, one item.
 """
 
 from collections import Counter, defaultdict

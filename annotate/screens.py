@@ -1,0 +1,58 @@
+"""An item as a judge may see it, and the form that comes back."""
+
+from dataclasses import dataclass
+
+from werkzeug.datastructures import MultiDict
+
+from study.records import Task
+from study.store.desk import Reply, StoredItem
+
+KEYS = "1234567890QWERTYUIOPASDFGHJKL"
+
+
+@dataclass(frozen=True)
+class Screen:
+    """All that an item's template is given. Kind, condition and ranks are not here, so they cannot leak."""
+
+    item_id: str
+    text: str
+    words: tuple[str, ...]
+    one_choice: bool
+    ticks: str  # "1" for each word that starts ticked
+    none: bool  # whether "none of these" does
+
+    @property
+    def keys(self) -> str:
+        return KEYS[: len(self.words)]
+
+
+def screen(item: StoredItem, ticks: str = "") -> Screen:
+    """`ticks` is an earlier answer, if there is one."""
+    none = bool(ticks) and "1" not in ticks
+    return Screen(item.id, item.text, item.words, item.task is Task.SENTIMENT, ticks, none)
+
+
+def sent_screen(item: StoredItem, form: MultiDict[str, str]) -> Screen:
+    """The screen just as the worker sent it."""
+    return Screen(
+        item.id, item.text, item.words, item.task is Task.SENTIMENT, _ticks(item, form), "none" in form
+    )
+
+
+def read_reply(item: StoredItem, form: MultiDict[str, str]) -> Reply | None:
+    """None unless the form holds a clear answer. An empty one may be a stray Enter, so it is asked again."""
+    shown_at = form.get("shown", 0, type=int) / 1000 if len(form.get("shown", "")) < 16 else 0
+    if form.get("do") in ("skip", "report"):
+        return Reply(item, "", offensive=form["do"] == "report", shown_at=shown_at)
+    ticks = _ticks(item, form)
+    clear = ticks.count("1") == 1 if item.task is Task.SENTIMENT else ("1" in ticks) != ("none" in form)
+    return (
+        Reply(item, ticks, shown_at=shown_at)
+        if clear and ticks.count("1") == len(set(form.getlist("word")))
+        else None
+    )
+
+
+def _ticks(item: StoredItem, form: MultiDict[str, str]) -> str:
+    ticked = form.getlist("word")
+    return "".join("1" if str(position) in ticked else "0" for position in range(len(item.words)))

@@ -1,0 +1,126 @@
+"""Running an app under granian until it is interrupted."""
+
+import errno
+import multiprocessing
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from flask import Flask
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+
+from annotate.app import create_app
+from study.errors import UserError
+from study.folder import Study
+from study.settings.serve import Entry
+from study.store.collection import State, load_collection
+from study.store.database import writing
+from study.store.designs import current_design
+from study.store.links import study_links
+from study.store.slots import count_slots
+from study.terminal import say, say_next
+
+DEFAULT_PORT = 8000
+THREADS = 8
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def serve(study: Study, host: str = "127.0.0.1", port: int | None = DEFAULT_PORT) -> None:
+    """Serve the judge app and print its links. With `port=None`, any port will do if the default is taken."""
+    design = current_design(study.database)
+    with writing(study.database) as connection:
+        count_slots(connection, design.id)
+    state, settings = load_collection(study.database).state, study.settings.serve
+
+    def announce(address: str) -> None:
+        links = study_links(study, settings.public_url or address)
+        judges = links.prolific if settings.entry is Entry.PROLIFIC else links.judges
+        print(f"Judges' link: {judges}\nOwner's link: {links.owner}", flush=True)
+        say(f"Serving round {design.id} on {address} until Ctrl+C. Keep the owner's link to yourself.")
+        if settings.entry is not Entry.OPEN:
+            hint = f"Prolific completion code: {links.prolific_code}"
+            say(hint if settings.entry is Entry.PROLIFIC else "Only links made by `legivec links` can start.")
+        if state is not State.OPEN:
+            say(f"The study is {state}. Open it again on the dashboard.")
+        say_next("report", study.path)
+
+    run_server(create_app, study, host, port, announce)
+
+
+def run_server(
+    factory: Callable[[Study], Flask],
+    study: Study,
+    host: str,
+    port: int | None,
+    announce: Callable[[str], None],
+) -> None:
+    """Serve `factory(study)` in a child process, and call `announce` with the address once it listens.
+
+    `factory` must be a module's top-level function. Call this from the main thread.
+    """
+    host, port = _free_address(host, port)
+    server = Granian(
+        "legivec",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        blocking_threads=THREADS,
+        backlog=4096,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+    )
+    # Without this, Python would look in the current folder first while it starts the child.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    threading.Thread(target=_when_listening, args=(host, port, announce), daemon=True).start()
+    # Granian's own loader would put the current folder on the path, where an `analysis` may be the user's.
+    server.serve(target_loader=partial(_load, factory, study.path.resolve()), wrap_loader=False)
+
+
+def _load(factory: Callable[[Study], Flask], path: Path) -> Flask:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    return factory(Study(path))
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _free_address(host: str, port: int | None) -> tuple[str, int]:
+    """Granian would share a taken port with its holder, and two studies would get each other's workers."""
+    if port is None:
+        with suppress(UserError):
+            return _free_address(host, DEFAULT_PORT)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host, port or 0), family=family) as probe:
+            return probe.getsockname()[:2]
+    except OSError as error:
+        fix = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
+        reason = (error.strerror or str(error)).partition(" (")[0]
+        raise UserError(f"Cannot listen on {host}, port {port}: {reason}. Choose another {fix}.") from error
+
+
+def _when_listening(host: str, port: int, announce: Callable[[str], None]) -> None:
+    local = _EVERY_ADDRESS.get(host, host)
+    while True:
+        try:
+            socket.create_connection((local, port), timeout=1).close()
+        except OSError:
+            time.sleep(0.05)
+        else:
+            break
+    announce(f"http://[{local}]:{port}/" if ":" in local else f"http://{local}:{port}/")
+    if host in _EVERY_ADDRESS:
+        say(f"Other machines can connect: they use this one's name or address in place of {local}.")

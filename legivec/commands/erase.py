@@ -1,0 +1,28 @@
+"""legivec erase"""
+
+from typing import Annotated
+
+import typer
+
+from legivec.commands.options import StudyPath
+
+
+def run(
+    path: StudyPath,
+    worker: Annotated[str, typer.Argument(help="The worker's name, platform id or completion code.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase a worker and all their answers, at their request. This cannot be undone."""
+    from study.folder import Study
+    from study.store.erasure import erase_worker, find_worker
+    from study.terminal import plain, say, say_next
+
+    study = Study(path)
+    found = find_worker(study.database, worker)
+    if not yes:
+        typer.confirm(plain(f"Erase {found.worker} and their {found.answers} answers?"), abort=True, err=True)
+    erase_worker(study.database, found)
+    say(f"Erased {found.worker} and {found.answers} answers. Earlier reports and downloads still hold them.")
+    if found.worker in study.settings.report.exclude_workers:
+        say("Remove the name from exclude_workers in study.toml as well.")
+    say_next("report", path)

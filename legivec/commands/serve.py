@@ -1,0 +1,31 @@
+"""legivec serve"""
+
+from typing import Annotated
+
+import typer
+
+from legivec.commands.options import StudyPath
+
+
+def run(
+    path: StudyPath,
+    host: Annotated[
+        str, typer.Option(help="Address to listen on. 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="Port to listen on. 0 takes any free one.")
+    ] = 8000,
+    new_secret: Annotated[
+        bool,
+        typer.Option("--new-secret", help="Replace the owner's link, so that the old one stops working."),
+    ] = False,
+) -> None:
+    """Serve the judge pages and the owner's dashboard, and print their links."""
+    from annotate.server import serve
+    from study.folder import Study
+    from study.store.collection import renew_owner_secret
+
+    study = Study(path)
+    if new_secret:
+        renew_owner_secret(study.database)
+    serve(study, host, port)

@@ -1,0 +1,39 @@
+"""legivec status"""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from legivec.commands.options import StudyPath
+
+
+class NewState(StrEnum):
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+def run(
+    path: StudyPath,
+    state: Annotated[
+        NewState | None,
+        typer.Option("--set", help="paused: nobody new starts. closed: all stop and get their code."),
+    ] = None,
+) -> None:
+    """Show progress, live rates, and workers with their flags and completion codes."""
+    from annotate.overview import overview
+    from annotate.status import status_text
+    from study.folder import Study
+    from study.store.collection import State, set_state
+    from study.terminal import say_next
+
+    study = Study(path)
+    if state:
+        set_state(study.database, State(state))
+    seen = overview(study)
+    print(status_text(seen))
+    if not seen.progress.total.counted:
+        say_next("serve", path)
+    else:
+        say_next("report" if seen.design.task == "relatedness" else "labels", path)

@@ -1,0 +1,84 @@
+"""The pages in Chromium."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from study.records import Layout, Task
+from study.store.judgments import answer_table, vote_table
+from study.store.links import study_links
+
+AWKWARD = '<script>alert(1)</script> {{7*7}} ${word} &amp; a, "b"\nありがとー😀 ' + "x" * 90
+
+
+def press(page, *keys):
+    """Press keys, of which the last leads to another page."""
+    with page.expect_navigation():
+        for key in keys:
+            page.keyboard.press(key)
+
+
+def click(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name).click()
+
+
+def test_a_whole_session_by_keyboard(designed_study, hosted, page):
+    study = designed_study(texts=[AWKWARD] * 3, checks=0, practice=0, layout=Layout.POOLED, words=5)
+    sizes, errors = [], []
+    page.on("response", lambda response: sizes.append(int(response.headers["content-length"])))
+    page.on("console", lambda message: errors.append(message.text))
+    page.goto(hosted(study))
+    assert sum(sizes) < 50_000
+    press(page, "Tab", "Enter")
+    press(page, "Enter")
+    assert page.locator("blockquote").text_content() == AWKWARD
+    press(page, "n", "1", "3", "9", "3", "Enter")
+    press(page, "2", "n", "Enter")
+    press(page, "Tab", "Tab", "Space", "Enter")
+    assert page.locator(".code").is_visible()
+    assert answer_table(study.database)["ticks"].tolist() == ["100000001", "000000000", "010000000"]
+    assert errors == []
+
+
+def test_without_javascript(designed_study, hosted, browser):
+    study = designed_study(texts=1, task=Task.SENTIMENT, practice=0)
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(hosted(study))
+        click(page, "I agree")
+        click(page, "Start")
+        page.get_by_label("neutral").check()
+        click(page, "Next")
+        assert page.locator(".code").is_visible()
+    assert vote_table(study.database)["vote"].tolist() == ["neutral"]
+
+
+@pytest.mark.parametrize(("language", "scheme", "width"), [("en", "light", 1200), ("ja", "dark", 360)])
+def test_every_page_fits_and_passes_axe(designed_study, hosted, page, language, scheme, width):
+    study = designed_study(texts=[AWKWARD] * 2, checks=0, practice=1, language=language, model_written=True)
+    page.set_viewport_size({"width": width, "height": 740})
+    page.emulate_media(color_scheme=scheme)
+
+    def check():
+        violations = Axe().run(page).response["violations"]
+        assert [(found["id"], found["nodes"][0]["html"]) for found in violations] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+    page.goto(address := hosted(study))
+    check()
+    press(page, "Tab", "Enter")
+    check()
+    press(page, "Enter")
+    press(page, *"1234567890", "Enter")
+    press(page, "Enter")
+    check()  # the practice item's answer
+    press(page, "Enter")
+    press(page, "1", "Enter")
+    press(page, "Enter")
+    page.keyboard.press("2")
+    check()  # an item, with a warning and a tick
+    with page.expect_navigation():
+        page.locator("[value=report]").click()
+    check()
+    page.goto(study_links(study, address).owner)
+    check()

@@ -1,0 +1,185 @@
+import re
+
+import pytest
+from babel.messages.extract import extract_from_dir
+
+from study.records import Layout, Task
+from study.store.designs import load_items
+from study.store.judgments import answer_table, judgment_table, vote_table
+from study.store.links import worker_links
+from templates import ROOT, translator
+
+PROLIFIC = "?PROLIFIC_PID=5f3a9c&STUDY_ID=s1&SESSION_ID=61bb02"
+
+
+@pytest.mark.parametrize(("layout", "words"), [(Layout.LIST, 10), (Layout.LIST, 3), (Layout.POOLED, 20)])
+def test_judgments_are_the_words_that_were_ticked(designed_study, visit, layout, words):
+    study = designed_study(texts=3, layout=layout, words=words)
+    worker, ticked = visit(study).begin(), set()
+    while not worker.code:
+        ticked |= {(worker.fields["item"], worker.words[n]) for n in (0, -1)}
+        worker.send(word=["0", str(len(worker.words) - 1)])
+    table = judgment_table(study.database)
+    assert len(table) == 3 * words * (3 if layout is Layout.POOLED else 1)
+    assert table["related"].tolist() == [
+        int(key in ticked) for key in zip(table.item_id, table.word, strict=True)
+    ]
+
+
+def test_nothing_tells_conditions_and_checks_apart(designed_study, visit):
+    study = designed_study()
+    items = {item.id: item for item in load_items(study.database)}
+    worker, frames = visit(study).begin(), set()
+    for step in range(1, 9):
+        item = items[worker.fields["item"]]
+        assert worker.heading == f"Text {step} of 8"
+        assert tuple(worker.words) == item.words
+        frame = worker.html.replace(item.id, "").replace(item.text, "")
+        frame = re.sub(r'<span translate="no">.*?</span>|\d+|<a href="\?previous">.*\n', "", frame)
+        frames.add((frame, tuple(worker.response.headers)))
+        worker.send(none="on")
+    assert len(frames) == 1
+    assert not re.search("alpha|beta|control|rank|expected", frames.pop()[0])
+
+
+def test_none_is_an_answer_and_an_empty_form_is_asked_again(designed_study, visit):
+    study = designed_study(texts=3, checks=0)
+    worker = visit(study).begin()
+    for unclear in ({}, {"word": ["10"]}, {"word": ["1", "x"]}, {"word": ["2"], "none": "on"}):
+        assert worker.send(**unclear).status == 422
+    assert worker.ticked == [2]
+    worker.send(none="on").send(do="skip", word=["1"]).send(do="report")
+    assert answer_table(study.database)["status"].tolist() == ["counted", "skipped", "reported"]
+    assert judgment_table(study.database)["related"].tolist() == [0] * 10
+
+
+def test_practice_gives_two_attempts_and_then_the_answer(designed_study, visit):
+    study = designed_study()
+    worker = visit(study).send().send()
+    first = worker.fields | {"none": "on"}
+    worker.send(**first).send(**first)  # a double click is one attempt
+    assert "Try once more" in worker.html
+    assert 'class="good"' not in worker.html
+    assert re.search(r'music</span><small class="good">', worker.send(none="on").html)
+    assert worker.send().heading == "Practice 2 of 2"
+    assert "Well done" in worker.send(word=[str(worker.words.index("music"))]).html
+    assert worker.send().heading == "Text 1 of 8"
+    assert answer_table(study.database).empty
+
+
+def test_forms_sent_twice_make_one_worker_and_one_answer(designed_study, visit):
+    study = designed_study(checks=0, practice=0)
+    worker = visit(study)
+    start, consent = worker.url, worker.fields
+    assert worker.send().url == worker.open(start, "POST", data=consent).url
+    first = worker.send().fields
+    worker.send(word=["1"]).send(**first, word=["1"])
+    assert worker.heading == "Text 2 of 6"
+    worker.send(none="on").send(**first, word=["2"])  # a tab left open two items back
+    assert answer_table(study.database)["ticks"].tolist() == ["0100000000", "0000000000"]
+
+
+def test_the_previous_answer_can_be_changed_even_the_last(designed_study, visit):
+    study = designed_study(texts=2, checks=0)
+    worker = visit(study).begin().send(word=["3"])
+    assert worker.open(worker.url + "?previous").ticked == [3]
+    assert worker.send(word=["4"]).heading == "Text 2 of 2"
+    code = worker.send(none="on").code
+    assert worker.open(worker.url + "?previous").send(word=["0"]).code == code
+    assert answer_table(study.database)["ticks"].tolist() == ["0000100000", "1000000000"]
+
+
+def test_time_runs_from_when_the_page_was_sent(designed_study, visit):
+    study = designed_study()
+    worker = visit(study).begin()
+    worker.send(none="on", shown="0").send(none="on", shown="9" * 15).send(none="on", shown="9" * 400)
+    assert answer_table(study.database)["seconds"].between(0, 20).tolist() == [True] * 3
+
+
+def test_a_cookie_leads_back_and_belongs_to_one_study(designed_study, visit):
+    worker = visit(designed_study(), cookies=True).begin().send(none="on")
+    assert worker.open("http://127.0.0.1:8000/").heading == "Text 2 of 8"
+    elsewhere = visit(designed_study(), cookies=True)
+    elsewhere.client.cookies = worker.client.cookies
+    elsewhere.open("http://127.0.0.1:8000/").begin()
+    worker.client.cookies = elsewhere.client.cookies
+    assert len(worker.client.cookies) == 2
+    assert worker.open("http://127.0.0.1:8000/").heading == "Text 2 of 8"
+
+
+def test_prolific_resumes_without_cookies_and_gets_its_code(designed_study, visit):
+    study = designed_study(serve={"entry": "prolific", "prolific_code": "C1ABC"})
+    visit(study, PROLIFIC).begin().send(none="on")
+    for wrong in ("", "?PROLIFIC_PID=5f3a9c", "?PROLIFIC_PID=5f3a9c&SESSION_ID=guess"):
+        assert visit(study, wrong).status == 403
+    assert visit(study, "?PROLIFIC_PID={{%PROLIFIC_PID%}}").status == 400
+    worker = visit(study, PROLIFIC)
+    assert worker.heading == "Text 2 of 8"
+    assert worker.finish().code == "C1ABC"
+    assert worker.response.headers["refresh"].endswith(
+        "https://app.prolific.com/submissions/complete?cc=C1ABC"
+    )
+    assert set(answer_table(study.database)["worker"]) == {"prolific:5f3a9c"}
+
+
+def test_lab_links_are_stable_and_can_be_the_only_way_in(designed_study, visit, legivec):
+    study = designed_study(serve={"entry": "links"})
+    printed = legivec("links", study.path, "佐藤", "=1+1", "--count", 1).out
+    assert [line.split(",")[0] for line in printed.splitlines()] == ["name", "佐藤", "'=1+1", "judge-1"]
+    assert legivec("links", study.path).out == printed
+    assert legivec("links", study.path, " ").code == 2
+    assert visit(study).status == 403
+    assert visit(study, worker_links(study, ["佐藤"])["佐藤"]).begin().finish().code
+    assert set(answer_table(study.database)["worker"]) == {"lab:佐藤"}
+
+
+def test_sentiment_takes_exactly_one_of_five(designed_study, visit):
+    study = designed_study(texts=2, task=Task.SENTIMENT, practice=0, language="ja")
+    worker = visit(study).begin()
+    assert worker.html.count('type="radio"') == 5
+    assert worker.send(word=["0", "1"]).status == worker.send(none="on").status == 422
+    assert worker.send(word=["1"]).send(word=["3"]).code
+    assert vote_table(study.database)["vote"].tolist() == ["negative", "both"]
+
+
+def test_the_owners_texts_replace_the_built_in_ones(designed_study, visit):
+    texts = {"title": "T <b>", "consent": "One 100%\n\nTwo {{7*7}}", "instructions": "Do so", "thanks": "Bye"}
+    worker = visit(
+        designed_study(serve=texts | {"contact": "lab@example.org"}, model_written=True, practice=0)
+    )
+    assert worker.heading == "T &lt;b&gt;"
+    assert all(part in worker.html for part in (">One 100%<", ">Two {{7*7}}<", "lab@example.org"))
+    assert "Do so" in worker.send().html
+    assert "written by a language model" in worker.send().html
+    assert "Bye" in worker.finish().html
+
+
+def test_a_round_replaced_under_an_open_page(designed_study, visit):
+    study = designed_study()
+    worker = visit(study).send().send()
+    designed_study(study=study, texts=2, task=Task.SENTIMENT, practice=0)
+    assert "feeling" in worker.send(none="on").html
+    assert worker.send().heading == "Text 1 of 2"
+
+
+def test_forged_and_oversized_requests_are_refused(designed_study, visit):
+    worker = visit(designed_study())
+    start, consent = worker.url, worker.fields
+    assert "default-src 'none'" in worker.response.headers["content-security-policy"]
+    for headers in ({"Sec-Fetch-Site": "cross-site"}, {"Origin": "http://127.0.0.1:9"}):
+        assert worker.open(start, "POST", data=consent, headers=headers).status == 403
+    assert worker.open(start, "POST", data={"ticket": "a.é"}).status == 400
+    assert worker.open(start, "POST", data=consent | {"more": "x" * 70_000}).status == 413
+    assert worker.open(start + "judge/" + "0" * 32).status == worker.open(start + "judge/%00").status == 404
+    assert worker.open(start, "POST", data=consent, headers={"Origin": start[:-1]}).status == 200
+    assert worker.send(step="item", item="\0").status == 409
+
+
+def test_every_message_has_a_japanese_translation():
+    found = [
+        extract_from_dir(ROOT / folder, [("*.html", "jinja2.ext:babel_extract")])
+        for folder in ("judge", "owner")
+    ]
+    messages = {message for folder in found for _, _, message, _, _ in folder}
+    assert len(messages) > 100
+    assert [message for message in messages if translator("app", "ja")(message) == message] == []
