@@ -6,6 +6,7 @@ from sqlalchemy import Engine, delete, func, or_, select
 
 from study.errors import UserError, listed
 from study.store.database import writing
+from study.store.imports import remember_erasure
 from study.store.schema import answers, sessions, workers
 from study.store.slots import forget_slots
 
@@ -40,6 +41,7 @@ def erase_worker(engine: Engine, worker: Found) -> None:
     with writing(engine) as connection:
         connection.execute(delete(workers).where(workers.c.id == worker.id))
         forget_slots(connection)
+        remember_erasure(connection, worker.worker)
     if engine.dialect.name == "sqlite":
         # The write-ahead log still holds the old pages.
         with engine.connect() as connection:

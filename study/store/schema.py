@@ -135,3 +135,20 @@ slots = Table(
     Column("condition", Text, nullable=False),
     Column("free", Integer, nullable=False),  # below zero when imported answers took leased slots
 )
+
+# Every version of every answer read from a results file. study.store.imports explains the columns.
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("worker_id", ForeignKey("workers.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("item_id", Text, nullable=False),
+    Column("receipt", Text, nullable=False),
+    Column("ticks", Text, nullable=False),
+    Column("review", Text, nullable=False),
+    Column("changed_at", Double),
+    Column("seconds", Double),
+)
+
+# Digests of the names of erased workers, so that an import cannot bring them back.
+erasures = Table("erasures", metadata, Column("digest", Text, primary_key=True))
