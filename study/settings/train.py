@@ -1,7 +1,51 @@
 """The [train] table."""
 
+from pydantic import Field
+
 from study.settings.section import Section
+from study.training_choices import EngineName, Preset
 
 
 class TrainSettings(Section):
-    """How the models are trained."""
+    """How the models are trained. The preset fills in every setting that is left empty. Seeded and random
+    models share all of them."""
+
+    preset: Preset = Field(
+        Preset.AUTO,
+        description='"auto" fits the settings to the size of the corpus; "paper" has the paper\'s.',
+    )
+    engine: EngineName = Field(EngineName.NATIVE, description='"native", or "gensim" as a slower reference.')
+    threads: int | None = Field(
+        None, ge=1, le=1024, description="Cores to use; all if empty. With 1, training repeats bit for bit."
+    )
+    seed: int = Field(1, ge=0, lt=2**32, description="Seed of the random numbers.")
+    epochs: int | None = Field(
+        None, ge=0, le=10_000, description="Passes over all training texts. Paper: 20."
+    )
+    text_epochs: int | None = Field(
+        None, ge=1, le=10_000, description="Passes over a text to find its vector, with word vectors frozen."
+    )
+    min_count: int | None = Field(
+        None, ge=1, description="Words that occur less often are ignored, unless they have a seed. Paper: 5."
+    )
+    subsampling: float | None = Field(
+        None,
+        ge=0,
+        lt=1,
+        description="Words above this share of all tokens are thinned out; 0 keeps all. Paper: 1e-5.",
+    )
+    window: int = Field(5, ge=1, le=100, description="Most context words on either side of a word.")
+    negatives: int = Field(15, ge=1, le=100, description="Negative samples for each predicted word.")
+    learning_rate: float = Field(0.025, gt=0, description="Learning rate at the start.")
+    final_learning_rate: float = Field(0.0001, ge=0, description="Learning rate at the end.")
+    dm_mean: bool = Field(False, description="PV-DM averages its inputs. The paper sums them.")
+    seed_outputs: bool | None = Field(
+        None, description="Output vectors also start at the seeds, not at zero. Paper: false."
+    )
+    seed_length: float = Field(1.0, gt=0, le=100, description="Length of a seed vector at the start.")
+    anchor: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="Share of the way back to its seed that a word is moved after each epoch. Paper: 0.",
+    )

@@ -1,0 +1,223 @@
+"""PV-DBOW, PV-DM, skip-gram and CBOW with negative sampling, for training and for inference.
+
+All of them come down to `_update`: some input rows predict one word against one set of negatives. In
+PV-DBOW and skip-gram a window's inputs share that set (Ji et al. 2016), which turns many vector products
+into two small matrix products. Threads update the tables without locks (Hogwild, Recht et al. 2011).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from embeddings.engine import rows
+from embeddings.engine.compiling import kernel, routine
+from embeddings.engine.hyperparameters import Hyperparameters
+from embeddings.engine.simd import LANES
+from embeddings.engine.tables import aligned_zeros
+
+import os
+
+REUSE = int(os.environ.get("REUSE", 1))
+_TEXT, _POOLED, _STEP = range(3)
+
+
+class Network(NamedTuple):
+    """A model as kernels see it. The caller keeps the tables behind the addresses alive."""
+
+    words: int  # address
+    outputs: int  # address
+    size: int  # bytes in a row
+    noise: np.ndarray
+    window: int
+    has_text: bool
+    pools: bool
+    mean: bool
+    frozen: bool
+    reuse: int
+
+
+class Workspace(NamedTuple):
+    """One thread's scratch memory."""
+
+    kept: np.ndarray  # the words of the current text that subsampling left
+    weights: np.ndarray  # for each of them, a factor on the learning rate
+    phases: np.ndarray
+    inputs: np.ndarray  # addresses
+    sinks: np.ndarray  # addresses: where each input's step is added
+    block: np.ndarray  # addresses of output rows
+    ahead: np.ndarray  # addresses of the output rows that the next update needs
+    labels: np.ndarray
+    rates: np.ndarray
+    errors: np.ndarray
+    vectors: np.ndarray  # rows _TEXT, _POOLED and _STEP
+    text_bits: np.ndarray  # row _TEXT as integers
+    state: np.ndarray  # of the random numbers, and the number of updates made
+
+
+def network(
+    words: np.ndarray, outputs: np.ndarray, noise: np.ndarray, hyper: Hyperparameters, frozen: bool
+) -> Network:
+    kind = hyper.architecture
+    return Network(
+        words.ctypes.data, outputs.ctypes.data, 4 * words.shape[1], noise, hyper.window,
+        kind.has_text_vectors, kind.pools_context, hyper.mean, frozen, REUSE,
+    )  # fmt: skip
+
+
+def workspace(hyper: Hyperparameters, longest_text: int) -> Workspace:
+    inputs, vectors = 2 * hyper.window + 1, aligned_zeros(3, hyper.dimensions)
+    return Workspace(
+        kept=np.empty(longest_text, np.int32),
+        weights=np.ones(longest_text, np.float32),
+        phases=np.empty(longest_text, np.int32),
+        inputs=np.empty(inputs, np.int64),
+        sinks=np.empty(inputs, np.int64),
+        block=np.empty(LANES, np.int64),
+        ahead=np.empty(LANES, np.int64),
+        labels=np.zeros(LANES, np.float32),
+        rates=np.empty(LANES, np.float32),
+        errors=np.empty(inputs * LANES, np.float32),
+        vectors=vectors,
+        text_bits=vectors[_TEXT].view(np.uint32),
+        state=np.zeros(2, np.int64),
+    )
+
+
+@routine
+def _random(state: np.ndarray) -> int:
+    """24 random bits, from Knuth's 64-bit linear congruential generator."""
+    state[0] = np.int64(np.uint64(state[0]) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407))
+    return (state[0] >> 40) & 0xFFFFFF
+
+
+@routine
+def _update(net: Network, work: Workspace, count: int, word: int, next_word: int, rate: float) -> None:
+    """The first `count` inputs predict `word` against the next set of negatives."""
+    noise, block, ahead, rates, size = net.noise, work.block, work.ahead, work.rates, net.size
+    sets, negatives = noise.shape
+    now, then = (work.state[1] // net.reuse) & (sets - 1), ((work.state[1] + 1) // net.reuse) & (sets - 1)
+    work.state[1] += 1
+    first = -1  # the word itself comes before negative 0
+    while first < negatives:
+        for lane in range(LANES):
+            negative = first + lane
+            if negative < 0:
+                row, next_row, rates[lane] = word, next_word, rate
+            elif negative < negatives:
+                row, next_row = noise[now, negative], noise[then, negative]
+                rates[lane] = 0 if row == word else rate
+            else:
+                rates[lane] = 0  # an idle lane repeats the last row
+            block[lane], ahead[lane] = net.outputs + row * size, net.outputs + next_row * size
+        work.labels[0] = first < 0
+        rows.score(work.inputs, count, block, work.labels, rates, work.errors, size)
+        if net.frozen:
+            rows.descend_frozen(work.sinks[0], block, work.errors, ahead, size)
+        else:
+            rows.descend(work.inputs, work.sinks, count, block, work.errors, ahead, size)
+        first += LANES
+
+
+@routine
+def _learn_text(net: Network, work: Workspace, length: int, rate: float) -> None:
+    """One pass over the first `length` kept words."""
+    kept, inputs, sinks, size = work.kept, work.inputs, work.sinks, net.size
+    scratch = np.int64(work.vectors.ctypes.data)
+    text, pooled, step = scratch + _TEXT * size, scratch + _POOLED * size, scratch + _STEP * size
+    for at in range(length):
+        start = stop = at
+        if net.pools or not net.frozen:
+            reach = 1 + (_random(work.state) * net.window >> 24)
+            start, stop = at - reach if at > reach else 0, at + reach + 1 if at + reach < length else length
+        count = np.int64(net.has_text)
+        inputs[0] = sinks[0] = text
+        for other in range(start, stop):
+            if other != at:
+                inputs[count] = sinks[count] = net.words + kept[other] * size
+                count += 1
+        if count == 0:
+            continue
+        if net.pools:
+            rows.clear(pooled, 2 * size)
+            for i in range(count):
+                rows.add(pooled, inputs[i], 1 / count if net.mean else 1.0, size)
+            first, inputs[0], sinks[0] = inputs[0], pooled, step
+        next_word = kept[at + 1 if at + 1 < length else 0]
+        _update(net, work, 1 if net.pools else count, kept[at], next_word, rate * work.weights[at])
+        if net.pools:
+            inputs[0] = first
+            # As in gensim, the inputs of a sum share the step, and each input of a mean takes all of it.
+            for i in range(1 if net.frozen else count):
+                rows.add(inputs[i], step, 1.0 if net.mean else 1 / count, size)
+
+
+@kernel
+def train_texts(
+    net: Network,
+    work: Workspace,
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    vocabulary_rows: np.ndarray,
+    keep: np.ndarray,
+    text_vectors: np.ndarray,
+    rate: float,
+    rate_per_token: float,
+) -> None:
+    """One pass over some texts. `text_vectors` holds the upper half of each float (bfloat16)."""
+    bits = work.text_bits
+    for text in range(offsets.shape[0] - 1):
+        length = 0
+        for at in range(offsets[text], offsets[text + 1]):
+            word = vocabulary_rows[ids[at]]
+            if word >= 0 and _random(work.state) < keep[word] * 0x1000000:
+                work.kept[length] = word
+                length += 1
+        if length == 0:
+            continue
+        for column in range(text_vectors.shape[1]):
+            bits[column] = text_vectors[text, column] << 16
+        _learn_text(net, work, length, rate + rate_per_token * (offsets[text] - offsets[0]))
+        for column in range(text_vectors.shape[1]):
+            text_vectors[text, column] = (bits[column] + 0x8000) >> 16
+
+
+@kernel
+def infer_texts(
+    net: Network,
+    work: Workspace,
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    vocabulary_rows: np.ndarray,
+    visits: np.ndarray,
+    visit_weights: np.ndarray,
+    rates: np.ndarray,
+    vectors: np.ndarray,
+) -> None:
+    """Learn each text's vector from zero, with random numbers that are seeded by its known words alone.
+
+    In place of random subsampling, a word is visited in `visits[word]` evenly spaced epochs.
+    """
+    epochs, state = rates.shape[0], work.state
+    for text in range(offsets.shape[0] - 1):
+        start, stop = offsets[text], offsets[text + 1]
+        state[0] = 0
+        for at in range(start, stop):
+            word = vocabulary_rows[ids[at]]
+            if word >= 0:
+                state[0] ^= word
+                work.phases[at - start] = _random(state) * epochs >> 24
+        state[1] = _random(state)
+        rows.clear(work.vectors.ctypes.data, net.size)
+        for epoch in range(epochs):
+            length = 0
+            for at in range(start, stop):
+                word = vocabulary_rows[ids[at]]
+                if word >= 0:
+                    work.phases[at - start] += visits[word]
+                    if work.phases[at - start] >= epochs:
+                        work.phases[at - start] -= epochs
+                        work.kept[length], work.weights[length] = word, visit_weights[word]
+                        length += 1
+            _learn_text(net, work, length, rates[epoch])
+        for column in range(vectors.shape[1]):
+            vectors[text, column] = work.vectors[_TEXT, column]

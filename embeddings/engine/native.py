@@ -1,0 +1,60 @@
+"""The default engine: Numba kernels over padded tables."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from embeddings.engine import kernels
+from embeddings.engine.hyperparameters import Hyperparameters
+from embeddings.engine.sampling import keep_probabilities, noise_table
+from embeddings.engine.tables import TokenIds, WordVectors, padded
+from embeddings.engine.threads import each_done, read_only
+
+_CHUNK_TOKENS = 2_000, 50_000  # least and most in one kernel call
+
+
+class NativeTrainer:
+    def __init__(
+        self, texts: TokenIds, counts: np.ndarray, hyper: Hyperparameters, start: WordVectors, threads: int
+    ) -> None:
+        self._hyper, self._threads = hyper, threads
+        self._words, self._outputs = padded(start.words), padded(start.outputs)
+        self.vectors = WordVectors(self._words[:, : hyper.dimensions], self._outputs[:, : hyper.dimensions])
+        # Between epochs only: half precision halves the largest table, and inference replaces these vectors.
+        width = hyper.dimensions if hyper.architecture.has_text_vectors else 0
+        self.text_vectors = np.zeros((len(texts), width), np.uint16)
+        self._ids, self._offsets = read_only(texts.ids, np.int32), read_only(texts.offsets, np.int64)
+        self._rows = read_only(texts.checked_rows(len(counts)), np.int32)
+        self._keep = keep_probabilities(counts, hyper.subsampling)
+        noise = noise_table(counts, hyper.negatives)
+        self._network = kernels.network(self._words, self._outputs, noise, hyper, frozen=False)
+        self._longest = int(texts.lengths.max())
+        self._tokens = int(texts.offsets[-1] - texts.offsets[0])
+        self._chunks = np.array(texts.chunks(int(np.clip(self._tokens // 64, *_CHUNK_TOKENS))))
+
+    def run(self, done: int, progress: Callable[[float], None], after_epoch: Callable[[int], None]) -> None:
+        for epoch in range(done, self._hyper.epochs):
+            for share in each_done(self._train_chunk, self._tasks(epoch), self._threads):
+                progress((epoch + share) / self._hyper.epochs)
+            after_epoch(epoch + 1)
+
+    def _tasks(self, epoch: int) -> list[tuple[int, int, float, int]]:
+        """Chunks in a new order, each with its learning rate and seed. They depend on the epoch's number
+        alone, so a resumed run goes on exactly as an unbroken one."""
+        random = np.random.default_rng([self._hyper.seed, epoch])
+        firsts, lasts = random.permutation(self._chunks).T
+        sizes = self._offsets[lasts] - self._offsets[firsts]
+        shares = (epoch + (np.cumsum(sizes) - sizes) / self._tokens) / self._hyper.epochs
+        seeds = random.integers(1 << 62, size=len(sizes))
+        return list(zip(firsts, lasts, map(self._hyper.rate_at, shares), seeds, strict=True))
+
+    def _train_chunk(self, task: tuple[int, int, float, int]) -> None:
+        first, last, rate, seed = task
+        hyper = self._hyper
+        work = kernels.workspace(hyper, self._longest)
+        work.state[:] = seed
+        slope = (hyper.rate_at(1) - hyper.rate_at(0)) / (hyper.epochs * self._tokens)
+        texts = self._ids, self._offsets[first : last + 1], self._rows
+        kernels.train_texts(
+            self._network, work, *texts, self._keep, self.text_vectors[first:last], rate, slope
+        )

@@ -1,0 +1,111 @@
+"""The arithmetic of negative sampling, on a block of LANES output rows at a time.
+
+With input rows x_i, output rows o_j, labels y_j (1 for the word, 0 for a negative) and rates a_j:
+
+    g_ij = a_j · (y_j − σ(x_i · o_j))        x_i += Σ_j g_ij · o_j        o_j += Σ_i g_ij · x_i
+
+See simd.py for how these functions become machine code.
+"""
+
+from functools import reduce
+
+from embeddings.engine.simd import LANES, Cpu, Value, operation
+
+
+@operation
+def score(
+    cpu: Cpu,
+    inputs: Value,
+    count: Value,
+    block: Value,
+    labels: Value,
+    rates: Value,
+    errors: Value,
+    size: Value,
+) -> None:
+    """errors[i, j] = g_ij. All dot products of one input run side by side, each in its own register."""
+    outputs = [cpu.item(block, j) for j in range(LANES)]
+    with cpu.loop(count) as i:
+        row = cpu.item(inputs, i)
+        sums = [cpu.variable(cpu.constant(0)) for _ in outputs]
+        with cpu.columns(size) as column:
+            x = cpu.load(row, column)
+            for total, output in zip(sums, outputs, strict=True):
+                cpu.ir.store(cpu.fma(x, cpu.load(output, column), cpu.ir.load(total)), total)
+        predicted = cpu.sigmoid(cpu.totals([cpu.ir.load(total) for total in sums]))
+        error = cpu.ir.fsub(cpu.load(cpu.address(labels, 0)), predicted)
+        error = cpu.ir.fmul(error, cpu.load(cpu.address(rates, 0)))
+        cpu.store(error, cpu.address(errors, cpu.ir.mul(i, i.type(LANES))))
+
+
+@operation
+def descend(
+    cpu: Cpu,
+    inputs: Value,
+    sinks: Value,
+    count: Value,
+    block: Value,
+    errors: Value,
+    ahead: Value,
+    size: Value,
+) -> None:
+    """Update the outputs, add each input's step to its sink, and prefetch the rows `ahead`.
+
+    One column of the block stays in registers while every input passes by, so an output row is read and
+    written once however many inputs share it.
+    """
+    outputs = [cpu.item(block, j) for j in range(LANES)]
+    with cpu.columns(size) as column:
+        held = [cpu.variable(cpu.load(output, column)) for output in outputs]
+        for j in range(LANES):
+            cpu.prefetch(cpu.item(ahead, j), column)
+        with cpu.loop(count) as i:
+            x, sink = cpu.load(cpu.item(inputs, i), column), cpu.item(sinks, i)
+            first = cpu.ir.gep(errors, [cpu.ir.mul(i, i.type(LANES))])
+            weights = [cpu.splat(cpu.item(first, j)) for j in range(LANES)]
+            before = [cpu.ir.load(output) for output in held]
+            _add_weighted(cpu, sink, column, weights, before)
+            for output, weight, value in zip(held, weights, before, strict=True):
+                cpu.ir.store(cpu.fma(weight, x, value), output)
+        # Backwards, so that a row which also fills an idle lane ends with its real update.
+        for output, value in reversed(list(zip(outputs, held, strict=True))):
+            cpu.store(cpu.ir.load(value), output, column)
+
+
+@operation
+def descend_frozen(cpu: Cpu, sink: Value, block: Value, errors: Value, ahead: Value, size: Value) -> None:
+    """`descend` for one input, leaving the outputs as they are."""
+    outputs = [cpu.item(block, j) for j in range(LANES)]
+    weights = [cpu.splat(cpu.item(errors, j)) for j in range(LANES)]
+    with cpu.columns(size) as column:
+        for j in range(LANES):
+            cpu.prefetch(cpu.item(ahead, j), column)
+        _add_weighted(cpu, sink, column, weights, [cpu.load(output, column) for output in outputs])
+
+
+@operation
+def add(cpu: Cpu, row: Value, other: Value, factor: Value, size: Value) -> None:
+    """row += factor · other."""
+    factors = cpu.splat(factor)
+    with cpu.columns(size) as column:
+        cpu.store(cpu.fma(factors, cpu.load(other, column), cpu.load(row, column)), row, column)
+
+
+@operation
+def clear(cpu: Cpu, row: Value, size: Value) -> None:
+    with cpu.columns(size) as column:
+        cpu.store(cpu.constant(0), row, column)
+
+
+@operation
+def prefetch(cpu: Cpu, row: Value, size: Value) -> None:
+    with cpu.columns(size) as column:
+        cpu.prefetch(row, column)
+
+
+def _add_weighted(cpu: Cpu, row: Value, column: Value, weights: list[Value], vectors: list[Value]) -> None:
+    # Two sums, since one chain of multiply-adds would wait on itself.
+    sums = [cpu.load(row, column), cpu.constant(0)]
+    for j, (weight, vector) in enumerate(zip(weights, vectors, strict=True)):
+        sums[j % 2] = cpu.fma(weight, vector, sums[j % 2])
+    cpu.store(reduce(cpu.ir.fadd, sums), row, column)

@@ -1,0 +1,29 @@
+"""Which tokens are kept, and which words serve as negatives."""
+
+import numpy as np
+
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def keep_probabilities(counts: np.ndarray, subsampling: float) -> np.ndarray:
+    """word2vec's min(1, √(t/f) + t/f) for a word of relative frequency f, with threshold t."""
+    if not subsampling:
+        return np.ones(len(counts), np.float32)
+    ratio = subsampling * counts.sum() / np.maximum(counts, 1e-9)
+    return np.minimum(1, np.sqrt(ratio) + ratio).astype(np.float32)
+
+
+def noise_table(counts: np.ndarray, negatives: int) -> np.ndarray:
+    """Sets of negatives, one a row, distributed as count^0.75. The number of rows is a power of two.
+
+    A row is a systematic sample, with one word from each of `negatives` equal slices of the distribution,
+    and successive rows step through the slices by the golden ratio. Reading rows in order therefore needs
+    no random number, is known in advance for prefetching, and is less noisy than independent draws.
+    """
+    rows = max(1 << 12, 1 << int(np.count_nonzero(counts)).bit_length())
+    # √ is rounded exactly on every platform, which a power is not.
+    mass = np.cumsum(np.sqrt(counts * np.sqrt(counts)))
+    slots = np.rint(mass / mass[-1] * rows * negatives).astype(np.int64)
+    in_order = np.repeat(np.arange(len(counts), dtype=np.int32), np.diff(slots, prepend=0))
+    steps = np.arange(rows) * (int(rows * _GOLDEN) | 1) % rows
+    return np.ascontiguousarray(in_order.reshape(negatives, rows).T[steps])

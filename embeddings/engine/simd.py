@@ -1,0 +1,131 @@
+"""Row operations in explicit vector instructions, callable from Numba kernels.
+
+Each function here runs once, at compile time, and emits portable LLVM IR: a Python loop over LANES unrolls
+into registers, and `with cpu.columns(...)` is a loop at run time. A row is given by its address.
+"""
+
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import config, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 16 if "+avx512f" in _FEATURES else 8
+"""Floats in a vector, and output rows in a block: a block takes half of the vector registers."""
+
+_INT32, _INT64, _FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
+_VECTOR = ir.VectorType(_FLOAT, LANES)
+Value = ir.Value
+
+
+class Cpu:
+    """The instructions that the row operations are written in."""
+
+    def __init__(self, builder: ir.IRBuilder) -> None:
+        self.ir = builder
+
+    def constant(self, number: float) -> Value:
+        return _VECTOR([number] * LANES)
+
+    def address(self, array: Value, index: Value | int) -> Value:
+        """The address of an element of a float32 array."""
+        return self.ir.ptrtoint(self._element(array, index), _INT64)
+
+    def item(self, array: Value, index: Value | int) -> Value:
+        return self.ir.load(self._element(array, index))
+
+    def load(self, row: Value, column: Value | None = None) -> Value:
+        return self.ir.load(self._pointer(row, column, _VECTOR), align=4)
+
+    def store(self, vector: Value, row: Value, column: Value | None = None) -> None:
+        self.ir.store(vector, self._pointer(row, column, _VECTOR), align=4)
+
+    def prefetch(self, row: Value, column: Value) -> None:
+        pointer = self._pointer(row, column, ir.IntType(8))
+        read, second_level_cache, data = _INT32(0), _INT32(2), _INT32(1)
+        self._call("llvm.prefetch.p0", ir.VoidType(), pointer, read, second_level_cache, data)
+
+    def splat(self, number: Value) -> Value:
+        first = self.ir.insert_element(_VECTOR(ir.Undefined), number, _INT32(0))
+        return self._shuffle(first, first, [0] * LANES)
+
+    def fma(self, a: Value, b: Value, c: Value) -> Value:
+        """a·b + c."""
+        return self._call(f"llvm.fmuladd.v{LANES}f32", _VECTOR, a, b, c)
+
+    def totals(self, vectors: list[Value]) -> Value:
+        """One vector whose lane j is the sum of all lanes of vectors[j]."""
+        step = 1
+        while len(vectors) > 1:
+            # Each round merges pairs of vectors, and adds lanes that lie `step` apart.
+            own = [lane + LANES * bool(lane & step) for lane in range(LANES)]
+            other = [lane ^ step for lane in own]
+            pairs = zip(vectors[::2], vectors[1::2], strict=True)
+            vectors = [self.ir.fadd(self._shuffle(a, b, own), self._shuffle(a, b, other)) for a, b in pairs]
+            step *= 2
+        return vectors[0]
+
+    def sigmoid(self, x: Value) -> Value:
+        """1 / (1 + e^-x) within 1e-4, with e^-x as the 32nd power of a cubic. NaN stays NaN."""
+        for comparison, limit in ((">", self.constant(12)), ("<", self.constant(-12))):
+            x = self.ir.select(self.ir.fcmp_ordered(comparison, x, limit), limit, x)
+        one, y = self.constant(1), self.ir.fmul(x, self.constant(-1 / 32))
+        power = self.fma(y, self.fma(y, self.fma(y, self.constant(1 / 6), self.constant(1 / 2)), one), one)
+        for _ in range(5):
+            power = self.ir.fmul(power, power)
+        return self.ir.fdiv(one, self.ir.fadd(one, power))
+
+    def variable(self, start: Value) -> Value:
+        """A vector that changes inside a loop. It ends up in a register."""
+        return cgutils.alloca_once_value(self.ir, start)
+
+    @contextmanager
+    def loop(self, stop: Value, step: int = 1) -> Iterator[Value]:
+        with cgutils.for_range_slice(self.ir, _INT64(0), stop, _INT64(step)) as (index, _):
+            yield index
+
+    def columns(self, row_bytes: Value) -> Any:
+        """A loop over the byte offsets of a row's vectors."""
+        return self.loop(row_bytes, 4 * LANES)
+
+    def _element(self, array: Value, index: Value | int) -> Value:
+        return self.ir.gep(array, [_INT64(index) if isinstance(index, int) else index])
+
+    def _pointer(self, row: Value, column: Value | None, kind: ir.Type) -> Value:
+        pointer = self.ir.inttoptr(row, ir.IntType(8).as_pointer())
+        return self.ir.bitcast(
+            pointer if column is None else self.ir.gep(pointer, [column]), kind.as_pointer()
+        )
+
+    def _shuffle(self, a: Value, b: Value, lanes: list[int]) -> Value:
+        return self.ir.shuffle_vector(a, b, ir.VectorType(_INT32, LANES)(lanes))
+
+    def _call(self, name: str, result: ir.Type, *arguments: Value) -> Value:
+        kind = ir.FunctionType(result, list(map(operator.attrgetter("type"), arguments)))
+        return self.ir.call(cgutils.get_or_insert_function(self.ir.module, kind, name), arguments)
+
+
+def operation(emit: Callable[..., None]) -> Any:
+    """Make `emit(cpu, ...)` callable from kernels. Arrays arrive as pointers, integers as int64 and
+    floats as float32."""
+
+    def convert(context: Any, builder: ir.IRBuilder, value: Value, kind: types.Type) -> Value:
+        if isinstance(kind, types.Array):
+            return context.make_array(kind)(context, builder, value).data
+        return context.cast(builder, value, kind, types.float32 if kind in types.real_domain else types.int64)
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, packed: list[Value]) -> Value:
+        arguments = zip(cgutils.unpack_tuple(builder, packed[0]), signature.args[0], strict=True)
+        emit(Cpu(builder), *(convert(context, builder, value, kind) for value, kind in arguments))
+        return context.get_dummy_value()
+
+    def declare(typing_context: Any, *kinds: types.Type) -> tuple[Any, Any]:
+        return types.void(types.StarArgTuple.from_types(kinds)), generate
+
+    declare.__name__ = emit.__name__
+    return intrinsic(declare)

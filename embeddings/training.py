@@ -1,0 +1,106 @@
+"""Training a study's four models, so that an interruption loses little and spoils nothing."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from embeddings import model_files
+from embeddings.engine.runs import on_cluster, run_all, usable_threads
+from embeddings.model import MODEL_NAMES
+from embeddings.sentiment import store_predictions
+from embeddings.training_set import TrainingSet, prepare
+from study.errors import UserError
+from study.folder import Study
+from study.settings.train import TrainSettings
+from study.terminal import Progress, no_progress
+
+__all__ = ["TrainingSet", "prepare", "train_study"]
+
+_OUTDATED_RESULTS = ("predictions", "polarity", "training", "correlations", "tradeoff", "similarity")
+
+
+def train_study(
+    study: Study, settings: TrainSettings | None = None, progress: Progress = no_progress
+) -> TrainingSet:
+    """Train and store the models and their predictions. Called again after a break, it goes on from there."""
+    with _alone(study):
+        training = prepare(study, settings, progress)
+        drafts = _draft_folder(study, training)
+        _train_missing(training, drafts, progress)
+        # First, so that no break can leave the old models' figures beside the new models.
+        for result in _OUTDATED_RESULTS:
+            study.drop_result(result)
+        model_files.publish(study.models_path, {name: drafts / name for name in MODEL_NAMES})
+        study.write_result("training", _description(training))
+        shutil.rmtree(drafts.parent, ignore_errors=True)
+        store_predictions(study, progress)
+    return training
+
+
+@contextmanager
+def _alone(study: Study) -> Iterator[None]:
+    study.cache_path.mkdir(exist_ok=True)
+    try:
+        lock = FileLock(study.cache_path / "training.lock").acquire(timeout=0)
+    except Timeout as error:
+        raise UserError(f"{study.path} is already being trained. Wait for that run, or stop it.") from error
+    with lock:
+        yield
+
+
+def _draft_folder(study: Study, training: TrainingSet) -> Path:
+    """Named after all that shapes the models, so that only the very same training is resumed."""
+    shaping = [training.encoded.key, training.held_out, {**training.values, "threads": None}]
+    digest = hashlib.sha256(json.dumps(shaping).encode() + training.corpus_places.tobytes())
+    return study.cache_path / "training" / digest.hexdigest()[:16]
+
+
+def _train_missing(training: TrainingSet, drafts: Path, progress: Progress) -> None:
+    threads = usable_threads(training.settings.threads)
+    # A seeded model and its random twin take equally long, and side by side they share no cache lines.
+    groups = [MODEL_NAMES] if on_cluster() else [MODEL_NAMES[0::2], MODEL_NAMES[1::2]]
+    for group in groups:
+        names = [name for name in group if not model_files.is_written(drafts / name)]
+        at_once = max(1, min(threads, len(names)))
+        runs = {
+            name: partial(
+                training.fit,
+                training.hyperparameters(name.partition("-")[2]),
+                seeded=name.startswith("seeded"),
+                threads=(training.settings.threads or 1) if on_cluster() else -(-threads // at_once),
+                # A cluster's workers may not see the study's folder.
+                checkpoint=None if on_cluster() else drafts / f"{name}.checkpoint",
+            )
+            for name in names
+        }
+        models = run_all(runs, at_once, progress)
+        for name in names:
+            report = partial(progress, f"{name}: text vectors")
+            model_files.write_model(training.completed(models.pop(name), threads, report), drafts / name)
+            (drafts / f"{name}.checkpoint").unlink(missing_ok=True)
+
+
+def _description(training: TrainingSet) -> pd.DataFrame:
+    facts = {
+        **training.values,
+        "threads": usable_threads(training.settings.threads),
+        "dimensions": len(training.dictionary.feature_words),
+        "training_texts": len(training.texts),
+        "training_tokens": training.tokens,
+        "trained_words": len(training.vocabulary.words),
+        "dictionary": training.dictionary.name,
+        "dictionary_carries_polarity": training.dictionary.carries_polarity,
+    }
+    rows = [
+        (name, setting, str(value).lower() if isinstance(value, bool) else str(value))
+        for name in MODEL_NAMES
+        for setting, value in facts.items()
+    ]
+    return pd.DataFrame(rows, columns=["model", "setting", "value"])

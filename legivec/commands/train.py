@@ -1,0 +1,51 @@
+"""legivec train"""
+
+from typing import Annotated
+
+import typer
+
+from legivec.commands.options import StudyPath
+from study.terminal import progress_bars, say, say_next
+from study.training_choices import EngineName, Preset
+
+
+def run(
+    study_path: StudyPath,
+    preset: Annotated[
+        Preset | None,
+        typer.Option(
+            help="auto fits the settings to the corpus; paper has the paper's. Default: study.toml."
+        ),
+    ] = None,
+    engine: Annotated[
+        EngineName | None, typer.Option(help="gensim is the slower reference. Default: study.toml.")
+    ] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Cores to use. 1 repeats bit for bit. Default: all.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="Seed. Default: study.toml.")] = None,
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Train on the Dask cluster that has this scheduler.")
+    ] = None,
+) -> None:
+    """Train seeded-dbow, seeded-dm, random-dbow and random-dm. After a break, run it again to go on."""
+    from embeddings.engine.runs import dask_cluster
+    from embeddings.training import train_study
+    from study.folder import Study
+
+    study = Study(study_path)
+    given = {"preset": preset, "engine": engine, "threads": threads, "seed": seed}
+    settings = study.settings.train.model_copy(update={k: v for k, v in given.items() if v is not None})
+    try:
+        with dask_cluster(dask), progress_bars() as progress:
+            training = train_study(study, settings, progress)
+    except KeyboardInterrupt:
+        say("Stopped. Run the same command again to go on from the last checkpoint.")
+        raise typer.Exit(130) from None
+    values = training.values
+    say(
+        f"Trained 4 models on {len(training.texts):,} texts ({training.tokens:,} tokens, "
+        f"{len(training.vocabulary.words):,} words): {values['epochs']} epochs, "
+        f"subsampling {values['subsampling']:g}, minimum count {values['min_count']}."
+    )
+    say_next("design", study_path)
