@@ -8,7 +8,7 @@ import typer
 from study.terminal import run_program
 
 COMMANDS = (
-    "demo init train explain design power preview serve status links erase export import judgments labels "
+    "demo init texts train explain design power preview serve status links erase export import judgments labels "
     "evaluate report explore rank vectors"
 ).split()
 

@@ -1,0 +1,55 @@
+"""legivec demo"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from study.language import Language
+from study.terminal import command_line, progress_bars, say, say_next
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+# Three conditions, for one person in five minutes.
+TEXTS = 6
+
+
+def run(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="Where to keep the study. Default: demo-en or demo-ja."),
+    ] = None,
+    lang: Annotated[Language | None, typer.Option(help="Language of the sample. Default: en.")] = None,
+    no_serve: Annotated[bool, typer.Option("--no-serve", help="Stop before starting the judge app.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="Port of the judge app.")] = 8000,
+) -> None:
+    """Set up a five-minute study on model-written posts, and serve it."""
+    from annotate.server import serve
+    from embeddings.training import train_study
+    from legivec.creating import create_study
+    from legivec.designing import Request, design_relatedness
+    from legivec.designing.methods import Methods
+    from legivec.designing.summary import describe_round
+    from study.corpus import ReadOptions
+    from study.errors import UserError
+    from study.folder import SETTINGS_FILE, Study
+    from study.settings import Settings
+    from study.store.designs import all_designs
+
+    language = lang or Language.EN
+    folder = folder or Path(f"demo-{language}")
+    if not (folder / SETTINGS_FILE).exists():
+        say("The demo's posts and their labels are model-written.")
+        settings = Settings(language=language, model_written=True)
+        say(create_study(folder, settings, SAMPLES / f"{language}.csv", ReadOptions(language)))
+    study = Study(folder)
+    if not study.settings.model_written or lang not in (None, study.language):
+        raise UserError(f"{folder} holds another study. Choose another folder for the demo.")
+    if not all_designs(study.database):
+        with progress_bars() as progress:
+            train_study(study, progress=progress)
+        say(describe_round(design_relatedness(study, Request(texts=TEXTS, people=1), Methods(study))))
+    if no_serve:
+        say_next("serve", folder)
+    else:
+        say(f"After judging, see the result with: {command_line('report', folder)}")
+        serve(study, "127.0.0.1", port)

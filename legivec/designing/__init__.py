@@ -1,0 +1,147 @@
+"""Freezing a round: word lists from `embeddings` or a file, turned into items by `study`."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from embeddings.checks import check_lists
+from legivec.designing.methods import Methods
+from study.cleaning import masked
+from study.errors import UserError
+from study.folder import Study
+from study.items import ShownText, known_answer_items, task_items, vote_items
+from study.records import NEUTRAL, Condition, Design, Item, ItemKind, Layout, Task
+from study.sampling import alternating, shuffled_texts
+from study.store.designs import freeze
+from study.store.judgments import vote_table
+from study.wordlists import equal_lengths
+from study.workload import Workload, workload
+
+VOTES_PER_TEXT = 5
+TEXTS_TO_VOTE_ON = 1_000
+# More checks than one worker meets, so that an answer passed around is of little use.
+_CHECK_POOL = 4
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for; None leaves the choice to us."""
+
+    texts: int | None = None
+    judges: int | None = None
+    people: int | None = None
+    layout: Layout = Layout.LIST
+
+
+@dataclass(frozen=True)
+class Round:
+    design: Design
+    workload: Workload
+    items: Sequence[Item]
+    notes: Sequence[str] = ()
+
+
+def design_relatedness(study: Study, request: Request, methods: Methods) -> Round:
+    settings = study.settings.design
+    rng = np.random.default_rng(settings.seed)
+    per_text = len(methods.names) if request.layout is Layout.LIST else 1
+    advised_texts, advised_judges = 30, 30
+    texts = shuffled_texts(methods.covered(study.corpus()), study.read_result("polarity"), rng)
+    # Texts that the user brought lists for are wanted even if they are predicted neutral.
+    candidates = alternating(texts if methods.own_names else texts[texts["polarity"] != NEUTRAL])
+
+    lists, conditions = methods.lists(candidates, request.texts or advised_texts, rng)
+    chosen = texts[texts["text_id"].isin(lists["text_id"])]
+    _require_texts(len(chosen), request, "have a full list under every condition and can be sampled")
+    notes = []
+    if request.layout is Layout.LIST and len(even := equal_lengths(lists)) < len(lists):
+        notes.append(
+            "Each text's lists were cut to its shortest, so that length does not reveal the condition."
+        )
+        lists = even
+    items = task_items(lists, _shown(study, chosen), request.layout)
+
+    others = shuffled_texts(study.corpus(), None, rng)
+    others = others[~others["original"].isin(chosen["original"])]
+    checks, practice = _known_answer_items(study, others, methods.check_vocabulary(), items, rng)
+    if len(checks) < settings.checks_per_worker or len(practice) < settings.practice_items:
+        notes.append(
+            f"The other texts gave only {len(checks)} attention checks and {len(practice)} practice items."
+        )
+
+    judges = request.judges or (max(1, request.people // per_text) if request.people else advised_judges)
+    load = workload(len(chosen), per_text, judges, settings.screens_per_worker, request.people)
+    design = _design(
+        Task.RELATEDNESS, request.layout, load, min(settings.checks_per_worker, len(checks)), conditions
+    )
+    frozen = _freeze(study, Round(design, load, [*items, *checks, *practice], notes))
+    # Retraining must not put another model's F-score beside these items.
+    snapshot = f"predictions-round-{frozen.design.id}"
+    study.drop_result(snapshot)
+    if (predictions := study.read_result("predictions")) is not None:
+        study.write_result(snapshot, predictions)
+    return frozen
+
+
+def design_votes(study: Study, request: Request) -> Round:
+    """Five-way sentiment votes on texts that have neither a label nor a vote."""
+    corpus = study.corpus()
+    open_texts = corpus["label"].eq("") & corpus["copy_of"].eq("")
+    open_texts &= ~corpus["text_id"].isin(vote_table(study.database)["text_id"])
+    rng = np.random.default_rng(study.settings.design.seed)
+    chosen = shuffled_texts(corpus[open_texts], None, rng).head(request.texts or TEXTS_TO_VOTE_ON)
+    _require_texts(len(chosen), request, "have neither a label nor a vote")
+    judges = request.judges or min(VOTES_PER_TEXT, request.people or VOTES_PER_TEXT)
+    load = workload(len(chosen), 1, judges, study.settings.design.screens_per_worker, request.people)
+    items = vote_items(_shown(study, chosen), study.language)
+    return _freeze(study, Round(_design(Task.SENTIMENT, Layout.LIST, load, 0, ()), load, items))
+
+
+def _require_texts(found: int, request: Request, which: str) -> None:
+    if found < (request.texts or 1):
+        fix = f"Pass --texts {found} or fewer." if found else "There is nothing to judge."
+        raise UserError(f"Only {found} texts {which}. {fix}")
+
+
+def _shown(study: Study, texts: pd.DataFrame) -> dict[str, ShownText]:
+    show = masked if study.settings.design.mask else str
+    rows = texts[["text_id", "text", "polarity"]].itertuples(index=False)
+    return {text_id: ShownText(show(text), polarity) for text_id, text, polarity in rows}
+
+
+def _known_answer_items(
+    study: Study,
+    texts: pd.DataFrame,
+    vocabulary: Sequence[str],
+    like: Sequence[Item],
+    rng: np.random.Generator,
+) -> tuple[list[Item], list[Item]]:
+    """Checks and practice, with as many words as a typical item."""
+    settings = study.settings.design
+    count = _CHECK_POOL * settings.checks_per_worker + settings.practice_items
+    if not count or texts.empty:
+        return [], []
+    words = statistics.median_low(len(item.words) for item in like)
+    lists = check_lists(study, texts[["text_id", "text"]], vocabulary, count, words, rng)
+    text_ids = lists["text_id"].unique()
+    for_practice = lists["text_id"].isin(text_ids[settings.checks_per_worker :][: settings.practice_items])
+    shown = _shown(study, texts[texts["text_id"].isin(text_ids)])
+    return (
+        known_answer_items(lists[~for_practice], shown, ItemKind.CHECK),
+        known_answer_items(lists[for_practice], shown, ItemKind.PRACTICE),
+    )
+
+
+def _design(
+    task: Task, layout: Layout, load: Workload, checks: int, conditions: Sequence[Condition]
+) -> Design:
+    return Design(
+        task, layout, load.judges, load.screens_per_worker, checks, load.repeat_texts, tuple(conditions)
+    )
+
+
+def _freeze(study: Study, draft: Round) -> Round:
+    return replace(draft, design=freeze(study.database, draft.design, draft.items))
