@@ -1,1 +1,1 @@
-"""Crowd platforms: items out, judgments in."""
+"""One module per crowd platform: items out (`sending`), judgments in (`receiving`)."""

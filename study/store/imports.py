@@ -82,12 +82,15 @@ def logged_receipts(engine: Engine, platform: str) -> list[tuple[str, str]]:
         return list(map(tuple, connection.execute(query.where(schema.workers.c.platform == platform))))
 
 
-def stored_ticks(engine: Engine, platform: str) -> dict[tuple[str, str], str]:
-    """The ticks that stand, by worker name and item id."""
-    query = select(schema.workers.c.name, schema.answers.c.item_id, schema.answers.c.ticks).join(schema.answers)
+def stored_ticks(engine: Engine, platform: str) -> dict[tuple[str, str, str], str]:
+    """The ticks logged last, by worker name, item id and receipt."""
+    column = schema.submissions.c
+    query = select(schema.workers.c.name, column.item_id, column.receipt, column.ticks).join(
+        schema.submissions
+    )
     with engine.connect() as connection:
-        rows = connection.execute(query.where(schema.workers.c.platform == platform))
-        return {(name, item_id): ticks for name, item_id, ticks in rows}
+        rows = connection.execute(query.where(schema.workers.c.platform == platform).order_by(column.id))
+        return {(name, item_id, receipt): ticks for name, item_id, receipt, ticks in rows}
 
 
 def remember_erasure(connection: Connection, worker: str) -> None:
@@ -133,7 +136,11 @@ def _answer(versions: list[Version]) -> tuple[str, Status, float | None]:
         chosen = min(current.values(), key=lambda one: (not one.ticks, one.review == Review.REJECTED))
     if not chosen.ticks:
         return "", Status.SKIPPED, chosen.seconds
-    return chosen.ticks, Status.REJECTED if chosen.review == Review.REJECTED else Status.COUNTED, chosen.seconds
+    return (
+        chosen.ticks,
+        Status.REJECTED if chosen.review == Review.REJECTED else Status.COUNTED,
+        chosen.seconds,
+    )
 
 
 def _supersedes(new: Version, old: Version) -> bool:

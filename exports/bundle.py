@@ -1,0 +1,92 @@
+"""The files of one export, gathered in memory so that a refusal leaves nothing half written."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from exports.escaping import printable, with_plain_breaks
+from exports.options import ExportOptions
+from exports.packing import Batch, in_one_list, pack
+from exports.wording import DOMAIN, wording_for
+from study.folder import Study
+from study.records import Design, Item, ItemKind, Task
+from templates import environment
+
+
+class Shown(NamedTuple):
+    """All that may leave the study."""
+
+    id: str
+    text: str
+    words: list[str]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Of one upload file, header included."""
+
+    rows: int = 1_000_000
+    size: int = 90_000_000
+
+
+class Bundle:
+    def __init__(self, study: Study, design: Design, items: Sequence[Item], options: ExportOptions) -> None:
+        self.study, self.design, self.options = study, design, options
+        self.language = study.language
+        self.one_choice = design.task is Task.SENTIMENT
+        self.wording = wording_for(study, design.task)
+        self.batches: list[Batch] = pack(design, items)
+        self.width = max(len(item.words) for item in items if item.kind is not ItemKind.PRACTICE)
+        self.example = next((item for item in items if item.kind is ItemKind.PRACTICE), None)
+        self.files: dict[str, bytes] = {}
+        self.renewed: dict[str, bytes] = {}  # lists that change as workers finish
+        self.uploads: list[tuple[str, int, int]] = []  # file, batch and number of items
+        self.changed_texts: set[str] = set()
+        self.changed_words: set[str] = set()
+        self.facts: dict[str, object] = {}  # for the page of steps
+        self.notes: list[str] = []
+
+    def shown(self, item: Item, fit: Callable[[str], str] = printable) -> Shown:
+        """The item with its text and words made fit for the platform. Changes are counted."""
+        text, words = fit(item.text), list(map(fit, item.words))
+        if text != with_plain_breaks(item.text):
+            self.changed_texts.add(item.text_id)
+        self.changed_words.update(old for old, new in zip(item.words, words, strict=True) if old != new)
+        return Shown(item.id, text, words)
+
+    def add_batches(
+        self,
+        suffix: str,
+        line: Callable[[Item], str],
+        frame: tuple[str, str, str],
+        limits: Limits,
+    ) -> None:
+        """One file per batch, or several within the limits. `frame`: before, between and after the lines."""
+        start, between, end = (part.encode(self.options.encoding) for part in frame)
+        for number, batch in enumerate(self.batches, 1):
+            lines = (line(item).encode(self.options.encoding) for item in in_one_list(batch))
+            parts = list(_split(lines, limits.rows, limits.size - len(start + end), len(between)))
+            for part, members in enumerate(parts, 1):
+                name = f"batch-{number}{f'-part-{part}' if len(parts) > 1 else ''}.{suffix}"
+                self.files[name] = start + between.join(members) + end
+                self.uploads.append((name, number, len(members)))
+
+    def render(self, template: str, **values: object) -> str:
+        page = environment(DOMAIN, self.language).get_template(f"exports/{template}")
+        shared = {"one_choice": self.one_choice, "wording": self.wording, "width": self.width}
+        return page.render(**shared, **values) + "\n"
+
+    def add_text(self, name: str, text: str) -> None:
+        self.files[name] = text.encode()
+
+
+def _split(lines: Iterable[bytes], most_rows: int, most_bytes: int, gap: int) -> Iterator[list[bytes]]:
+    part: list[bytes] = []
+    size = 0
+    for line in lines:
+        if part and (len(part) == most_rows or size + len(line) > most_bytes):
+            yield part
+            part, size = [], 0
+        part.append(line)
+        size += len(line) + gap
+    yield part

@@ -1,0 +1,85 @@
+"""Keeping a text the same text on a platform, or changing it where a reader can see it."""
+
+import csv
+import html
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from study.language import Language
+
+_LINE_BREAK = re.compile(r"\r\n?|[\x85\u2028\u2029]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+# Placeholders, line ends, the start of a formula, and the four-byte characters that some servers refuse.
+_AS_REFERENCE = re.compile(r"[$\n\t\U00010000-\U0010ffff]|^[\s=+\-@＝＋－＠]")
+_MARKUP = re.compile(r"[<>]|&(?=#?\w+;)")
+_JOINERS = re.compile("[\u200d\ufe0e\ufe0f]")
+_QUOTES = {Language.EN: "“”", Language.JA: "「」"}
+
+
+def with_plain_breaks(text: str) -> str:
+    return _LINE_BREAK.sub("\n", text)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: _named(found[0]), with_plain_breaks(text))
+
+
+def as_html(text: str) -> str:
+    """One line of HTML that shows this text, whatever is substituted around it."""
+    return _AS_REFERENCE.sub(lambda found: f"&#{ord(found[0])};", html.escape(text))
+
+
+def widened(text: str, pattern: re.Pattern[str]) -> str:
+    """The ASCII signs that match, as their full-width twins, which read alike and mean nothing to software."""
+    return pattern.sub(lambda found: "".join(chr(ord(sign) + 0xFEE0) for sign in found[0]), text)
+
+
+def without_markup(text: str) -> str:
+    """For a platform that may or may not escape HTML."""
+    return widened(printable(text), _MARKUP)
+
+
+def on_one_line(text: str) -> str:
+    return text.replace("\n", " ／ ").replace("\t", " ")
+
+
+def without_emoji(text: str) -> str:
+    return "".join(_named(sign) if sign > "\uffff" else sign for sign in _JOINERS.sub("", text))
+
+
+def encodable(text: str, encoding: str) -> str:
+    """What the encoding lacks is spelt out, as in [grinning face]."""
+    if text.encode(encoding, "replace").count(b"?") == text.count("?"):
+        return text
+    signs = _JOINERS.sub("", text)
+    return "".join(sign if sign.encode(encoding, "ignore") else _named(sign) for sign in signs)
+
+
+def cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def quoted(text: str, language: Language) -> str:
+    """Marks the text off from the question, and keeps a spreadsheet from taking it for a formula."""
+    opening, closing = _QUOTES[language]
+    return opening + text + closing
+
+
+def labelled(words: Iterable[str]) -> list[str]:
+    return [f"{number}. {word}" for number, word in enumerate(words, 1)]
+
+
+def padded(cells: Sequence[str], width: int) -> list[str]:
+    return [*cells, *[""] * (width - len(cells))]
+
+
+def csv_line(cells: Iterable[str], delimiter: str = ",") -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter).writerow(cells)
+    return line.getvalue()
+
+
+def _named(sign: str) -> str:
+    return f"[{unicodedata.name(sign, '').lower() or f'U+{ord(sign):04X}'}]"

@@ -1,0 +1,70 @@
+"""What a user can choose when exporting and importing."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+
+class Target(StrEnum):
+    """Where tasks can be sent."""
+
+    CSV = "csv"
+    TURKLE = "turkle"
+    LABELSTUDIO = "labelstudio"
+    TOLOKA = "toloka"
+    YAHOO = "yahoo"
+    LANCERS = "lancers"
+    CROWDWORKS = "crowdworks"
+    PROLIFIC = "prolific"
+
+
+class Origin(StrEnum):
+    """Where results can come from. It is the first part of a worker's name."""
+
+    CSV = "csv"
+    TURKLE = "turkle"
+    MTURK = "mturk"
+    LABELSTUDIO = "labelstudio"
+    TOLOKA = "toloka"
+    YAHOO = "yahoo"
+    LANCERS = "lancers"
+    CROWDWORKS = "crowdworks"
+    PROLIFIC = "prolific"
+    OTHER = "other"
+
+
+class UploadEncoding(StrEnum):
+    UTF8 = "utf-8"
+    CP932 = "cp932"
+
+
+class Blank(StrEnum):
+    """What an empty answer means."""
+
+    NONE = "none"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    template: Path | None = None
+    encoding: UploadEncoding = UploadEncoding.UTF8
+    bonus: float | None = None
+    pay_per_screen: float | None = None
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    platform: Origin | None = None
+    item_column: str | None = None
+    worker_column: str | None = None
+    answer_column: str | None = None
+    status_column: str | None = None
+    seconds_column: str | None = None
+    worker: str | None = None
+    anonymous: bool = False
+    server: str | None = None
+    blank: Blank | None = None
+    skip_unclear: bool = False
+    corrected: bool = False
+    encoding: str | None = None

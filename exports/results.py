@@ -1,0 +1,161 @@
+"""A results file, cut into the columns that every platform has under some name."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+import pandas as pd
+
+from exports.cells import moment_of, seconds_of
+from exports.options import Blank, ImportOptions
+from exports.ticks import Answer, Spellings, Unreadable, as_shown, is_ticked
+from study.errors import UserError, listed
+from study.tables import column_key, find_column
+
+ITEM, TICKS = "item_id", "ticks"
+"""The names that our own templates give to the id and to the answer."""
+
+ITEM_NAMES = (ITEM, "item", "設問ID(半角英数字20文字以内)", "設問ID")
+WORKER_NAMES = "worker worker_id user_id username ワーカーID ユーザーID ユーザー名 作業者ID 作業者 回答者ID 回答者".split()
+ANSWER_NAMES = (TICKS, "answer", "answers", "回答", "回答内容", "回答結果")
+STATUS_NAMES = ("status", "ステータス", "承認状況", "状態")
+SECONDS_NAMES = ("seconds",)
+
+_MOST_PROBLEMS = 8
+_Value = TypeVar("_Value")
+
+
+@dataclass
+class Results:
+    """Lists with an entry per row. The optional ones are None if the file does not say."""
+
+    items: list[str]
+    workers: list[str]
+    answers: Sequence[Answer]
+    statuses: list[str]
+    seconds: list[float | None]
+    receipts: list[str] | None = None
+    changed_at: list[float | None] | None = None
+    blank: Blank | None = None
+    numbered: bool = True
+    spellings: Spellings = as_shown
+
+
+class ResultsFile:
+    """A table with the user's column mapping laid over it."""
+
+    def __init__(
+        self, table: pd.DataFrame, path: Path, options: ImportOptions, row_name: str = "row"
+    ) -> None:
+        self.table, self.path, self.options, self.row_name = table, path, options, row_name
+        self._keys = {column_key(column): column for column in reversed(table.columns)}
+
+    def has(self, *names: str) -> bool:
+        return all(column_key(name) in self._keys for name in names)
+
+    def cells(self, *names: str) -> list[str]:
+        """The first of these columns that exists, or else empty cells."""
+        column = find_column(self.table, names)
+        return [""] * len(self.table) if column is None else self.table[column].tolist()
+
+    def column(self, role: str, names: Iterable[str]) -> str:
+        """The column that --ROLE-column names, by its header or its number, or else one with a usual name."""
+        chosen = getattr(self.options, f"{role}_column")
+        if column := find_column(self.table, [chosen] if chosen else names):
+            return column
+        if chosen and re.fullmatch("[1-9][0-9]{0,3}", chosen) and int(chosen) <= self.table.shape[1]:
+            return self.table.columns[int(chosen) - 1]
+        problem = f"no column {listed([chosen])}" if chosen else f"no {role} column"
+        also = " If it names no workers, pass --worker NAME or --anonymous." if role == "worker" else ""
+        raise UserError(
+            f"{self.path} has {problem} (found: {listed(self.table.columns, 40)}). "
+            f"Pass --{role}-column with the column's name or number.{also}"
+        )
+
+    def required(self, role: str, *names: str) -> list[str]:
+        return self.table[self.column(role, names)].tolist()
+
+    def optional(self, role: str, *names: str) -> list[str]:
+        return self.required(role) if getattr(self.options, f"{role}_column") else self.cells(*names)
+
+    def workers(self, *names: str) -> list[str]:
+        if self.options.worker or self.options.anonymous:
+            return self.optional("worker", *names)
+        return self.required("worker", *names)
+
+    def statuses(self, *names: str) -> list[str]:
+        return self.optional("status", *names, *STATUS_NAMES)
+
+    def seconds(self, *names: str) -> list[float | None]:
+        return self.read(self.optional("seconds", *names), seconds_of)
+
+    def moments(self, *names: str) -> list[float | None]:
+        """Each row's latest date among these columns."""
+        columns = [self.read(self.cells(name), moment_of) for name in names]
+        return [max(filter(None, row), default=None) for row in zip(*columns, strict=True)]
+
+    def serials(self, number: str, date: str) -> list[str] | None:
+        """Receipts of a server that counts from 1. The date tells one server's count from another's."""
+        if not self.has(number):
+            return None
+        pairs = zip(self.cells(number), self.read(self.cells(date), moment_of), strict=True)
+        return [f"{serial.strip()}@{int(moment)}" if moment else serial.strip() for serial, moment in pairs]
+
+    def answers(self, *names: str) -> Sequence[Answer]:
+        """One column or, as in NAME.3 and NAME.3.on, a column of flags per choice."""
+        for name in [self.options.answer_column] if self.options.answer_column else names:
+            pattern = re.compile(re.escape(name) + r"[._](.+?)(?:\.on)?", re.IGNORECASE)
+            flags = {column: found[1] for column in self.table if (found := pattern.fullmatch(column))}
+            if self.has(name):
+                break
+            if len(flags) > 1 or any(map(str.isdigit, flags.values())):
+                return self.flagged(flags)
+        return self.required("answer", *names)
+
+    def flagged(self, choices: Mapping[str, str]) -> list[Answer]:
+        """The choices whose columns are ticked."""
+        names = list(choices.values())
+        columns = [self.read(self.table[column].tolist(), is_ticked, f"{column}: ") for column in choices]
+        return self.read(zip(*columns, strict=True), lambda flags: tuple(compress(names, flags)))
+
+    def read(self, cells: Iterable, reader: Callable[..., _Value], where: str = "") -> list[_Value]:
+        """Read each distinct cell once. Any that is unreadable refuses the file."""
+        cells = list(cells)
+        values, problems = {}, {}
+        for cell in dict.fromkeys(cells):
+            try:
+                values[cell] = reader(cell)
+            except Unreadable as error:
+                problems[cell] = f"{where}{error}"
+        if problems:
+            self.refuse({place: problems[cell] for place, cell in enumerate(cells) if cell in problems})
+        return list(map(values.__getitem__, cells))
+
+    def refuse(self, problems: Mapping[int, str], advice: str = "") -> NoReturn:
+        """`problems` holds a reason for each faulty row, by position."""
+        first = {reason: place for place, reason in reversed(list(problems.items()))}
+        counts = Counter(problems.values())
+        lines = [
+            f"  {self.row_name} {self.table.index[first[reason]]}"
+            f"{f' and {rows - 1:,} more' if rows > 1 else ''}: {reason}."
+            for reason, rows in list(counts.items())[:_MOST_PROBLEMS]
+        ]
+        heading = f"{self.path} is refused for {len(problems):,} of its {len(self.table):,} {self.row_name}s."
+        raise UserError("\n".join([f"{heading} Nothing from it was stored.", *lines, advice]).rstrip())
+
+
+def read_mapped(file: ResultsFile, spellings: Spellings = as_shown) -> Results:
+    """For platforms whose results have no known layout."""
+    return Results(
+        file.required("item", *ITEM_NAMES),
+        file.workers(*WORKER_NAMES),
+        file.answers(*ANSWER_NAMES),
+        file.statuses(),
+        file.seconds(*SECONDS_NAMES),
+        numbered=False,
+        spellings=spellings,
+    )

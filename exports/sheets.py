@@ -1,0 +1,125 @@
+"""Spreadsheets that people fill in: a row per item, and a narrow column for a tick before each word."""
+
+import io
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from exports.bundle import Bundle, Shown
+from exports.escaping import csv_line, cut, padded, printable
+from exports.options import Blank
+from exports.results import ANSWER_NAMES, ITEM, WORKER_NAMES, Results, ResultsFile, read_mapped
+from exports.ticks import NONE, folded
+from study.errors import UserError, listed
+from study.records import Item
+from study.spreadsheet import protected, unprotected
+from study.tables import column_key
+
+NAMES = ("tick_1", "word_1", "text")
+_MAX_CELL = 16_000  # Excel's 32,767 counts an emoji as two
+
+
+def export(bundle: Bundle) -> None:
+    pairs = (f"{name}_{number}" for number in range(1, bundle.width + 1) for name in ("tick", "word"))
+    header = ["worker", ITEM, "text", *([] if bundle.one_choice else [NONE]), *pairs]
+    for number, batch in enumerate(bundle.batches, 1):
+        for part, run in enumerate(batch, 1):
+            name = f"batch-{number}" + (f"-part-{part}" if len(batch) > 1 else "")
+            rows = [_row(bundle.shown(item, _fit), bundle) for item in run]
+            lines = (csv_line(map(protected, row)) for row in [header, *rows])
+            # Without the byte-order mark, Excel garbles Japanese.
+            bundle.files[f"{name}.csv"] = "".join(lines).encode("utf-8-sig")
+            bundle.files[f"{name}.xlsx"] = _workbook(header, rows)
+            bundle.uploads.append((f"{name}.xlsx", number, len(rows)))
+
+
+def recognises(file: ResultsFile) -> bool:
+    return file.has(ITEM, "tick_1")
+
+
+def read(file: ResultsFile) -> Results:
+    if not recognises(file) or any(map(file.has, ANSWER_NAMES)) or file.options.answer_column:
+        return read_mapped(file)
+    found = {column: re.fullmatch(rf"tick(\d+)|({NONE})", column_key(column)) for column in file.table}
+    answers = file.flagged({column: name[1] or name[2] for column, name in found.items() if name})
+    if not any(answers):
+        raise UserError(f"{file.path} has no tick in it. Import the copy that the worker filled in.")
+    items, workers = file.required("item", ITEM), _signed(file)
+    return Results(items, workers, answers, file.statuses(), file.seconds(), blank=Blank.SKIPPED)
+
+
+def check_alignment(file: ResultsFile, items: Sequence[Item]) -> None:
+    """Refuse rows whose words are another item's, as after sorting some columns and not the others."""
+    width = max((len(item.words) for item in items), default=0)
+    names = [f"word_{number}" for number in range(1, width + 1)]
+    if not recognises(file) or not file.has("word_1"):
+        return
+    if missing := [name for name in (name.replace("word", "tick") for name in names) if not file.has(name)]:
+        raise UserError(f"{file.path} has lost its column {listed(missing)}. Import a complete sheet.")
+    problems = {}
+    for place, (item, *cells) in enumerate(zip(items, *map(file.cells, names), strict=True)):
+        if tuple(cells[: len(item.words)]) != item.words and not _mostly_equal(item.words, cells):
+            problems[place] = "its words are not those of its item, as if some columns were sorted alone"
+    if problems:
+        file.refuse(problems)
+
+
+def _mostly_equal(words: Sequence[str], cells: Sequence[str]) -> bool:
+    """Excel rewrites words that look like numbers or dates, and saves what an encoding lacks as "?"."""
+    same = [
+        folded(_fit(word)) == folded(unprotected(cell))
+        for word, cell in zip(words, cells, strict=False)
+        if not re.search(r"[\d?]", cell)
+    ]
+    return 2 * sum(same) >= len(same)
+
+
+def _signed(file: ResultsFile) -> list[str]:
+    """A sheet's one name counts for all its rows."""
+    cells = [unprotected(cell).strip() for cell in file.workers(*WORKER_NAMES)]
+    names = set(cells) - {""}
+    if not names and not (file.options.worker or file.options.anonymous):
+        raise UserError(
+            f"{file.path} does not say whose it is. Fill in its worker column, or pass --worker NAME."
+        )
+    return [*names] * len(cells) if len(names) == 1 else cells
+
+
+def _fit(text: str) -> str:
+    return cut(printable(text), _MAX_CELL)
+
+
+def _row(shown: Shown, bundle: Bundle) -> list[str]:
+    pairs = (cell for word in padded(shown.words, bundle.width) for cell in ("", word))
+    return ["", shown.id, shown.text, *([] if bundle.one_choice else [""]), *pairs]
+
+
+def _workbook(header: list[str], rows: list[list[str]]) -> bytes:
+    from xlsxwriter import Workbook
+
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        # A fixed date makes the same sheet the same bytes, so a second export can tell it was not filled in.
+        book.set_properties({"created": datetime(2000, 1, 1)})
+        plain = {
+            "valign": "vcenter",
+            "text_wrap": True,
+            "num_format": "@",
+            "bottom": 1,
+            "border_color": "#BBBBBB",
+        }
+        fixed, heading = book.add_format(plain), book.add_format({"bold": True})
+        to_fill = book.add_format({**plain, "bg_color": "#FFF6D5", "align": "center", "border": 1})
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 3)
+        for column, name in enumerate(header):
+            is_box = name == NONE or name.startswith("tick")
+            sheet.set_column(column, column, 7 if is_box else 44 if name == "text" else 13)
+            sheet.write_string(0, column, name, heading)
+            for number, row in enumerate(rows, 1):
+                if row[column]:
+                    sheet.write_string(number, column, row[column], fixed)
+                else:
+                    wanted = name == NONE or (is_box and row[column + 1]) or (column, number) == (0, 1)
+                    sheet.write_blank(number, column, None, to_fill if wanted else fixed)
+    return content.getvalue()

@@ -1,0 +1,131 @@
+"""Toloka: a task per item, with a true-or-false output field per word."""
+
+import json
+import re
+from collections import Counter
+
+from exports.bundle import Bundle, Limits
+from exports.escaping import csv_line, labelled, padded, printable, quoted, widened
+from exports.options import Blank
+from exports.results import ITEM, TICKS, Results, ResultsFile
+from exports.ticks import NONE
+from study.records import Item
+
+NAMES = (f"INPUT:{ITEM}", "ASSIGNMENT:worker_id", "ASSIGNMENT:assignment_id", "ASSIGNMENT:status")
+# The manual leaves open whether \n in a string is a line break.
+_ESCAPE = re.compile(r"\\(?=[nrt\\\",])")
+
+
+def export(bundle: Bundle) -> None:
+    def line(item: Item) -> str:
+        shown = bundle.shown(item, lambda text: widened(printable(text), _ESCAPE))
+        words = padded(labelled(shown.words), bundle.width)
+        return _line([shown.id, quoted(shown.text, bundle.language), *words])
+
+    words = [f"word{number}" for number in range(1, bundle.width + 1)]
+    header = [f"INPUT:{name}" for name in (ITEM, "text", *words)]
+    bundle.add_batches("tsv", line, (_line(header), "", ""), Limits())
+    inputs = {ITEM: {"type": "string", "required": True, "hidden": True}, "text": _field("string", True)}
+    outputs = {f"{TICKS}_{choice}": _field("boolean") for choice in _choices(bundle)}
+    specification = {
+        "input_spec": inputs | {word: _field("string") for word in words},
+        "output_spec": {TICKS: _field("string", True)} if bundle.one_choice else outputs,
+    }
+    for name, content in (("template.json", _interface(bundle)), ("specification.json", specification)):
+        bundle.add_text(name, json.dumps(content, ensure_ascii=False, indent=2) + "\n")
+
+
+def recognises(file: ResultsFile) -> bool:
+    return file.has("ASSIGNMENT:worker_id")
+
+
+def read(file: ResultsFile) -> Results:
+    pages = file.cells("ASSIGNMENT:assignment_id")
+    workers = file.workers("ASSIGNMENT:worker_id")
+    # Toloka times a page, not a task.
+    sizes = Counter(zip(workers, pages, strict=True))
+    spans = zip(file.moments("ASSIGNMENT:started"), file.moments("ASSIGNMENT:submitted"), strict=True)
+    seconds = [
+        (end - start) / sizes[worker, page] if page and start and end and end >= start else None
+        for (start, end), worker, page in zip(spans, workers, pages, strict=True)
+    ]
+    return Results(
+        file.required("item", f"INPUT:{ITEM}", "INPUT:item"),
+        workers,
+        file.answers(f"OUTPUT:{TICKS}"),
+        file.statuses("ASSIGNMENT:status"),
+        seconds,
+        pages if any(pages) else None,
+        file.moments("ASSIGNMENT:accepted", "ASSIGNMENT:rejected"),
+        blank=Blank.NONE,
+        numbered=not file.options.answer_column,
+    )
+
+
+def _line(cells: list[str]) -> str:
+    return csv_line(cells, "\t").removesuffix("\r\n") + "\n"
+
+
+def _field(kind: str, required: bool = False) -> dict:
+    return {"type": kind, "required": required}
+
+
+def _choices(bundle: Bundle) -> list[str]:
+    return [*map(str, range(1, bundle.width + 1)), NONE]
+
+
+def _input(name: str) -> dict:
+    return {"type": "data.input", "path": name}
+
+
+def _output(name: str) -> dict:
+    return {"type": "data.output", "path": name}
+
+
+def _interface(bundle: Bundle) -> dict:
+    """The configuration for Template Builder."""
+    text = {"type": "view.text", "content": _input("text")}
+    answer = _radio_buttons(bundle) if bundle.one_choice else _checkboxes(bundle)
+    return {"view": {"type": "view.list", "items": [text, {"label": bundle.wording.question, **answer}]}}
+
+
+def _radio_buttons(bundle: Bundle) -> dict:
+    options = [{"label": _input(f"word{choice}"), "value": choice} for choice in _choices(bundle)[:-1]]
+    group = {"type": "field.radio-group", "data": _output(TICKS), "options": options}
+    return group | {"validation": {"type": "condition.required"}}
+
+
+def _checkboxes(bundle: Bundle) -> dict:
+    def box(choice: str, label: object) -> dict:
+        return {
+            "type": "field.checkbox",
+            "data": _output(f"{TICKS}_{choice}"),
+            "label": label,
+            "preserveFalse": True,
+        }
+
+    def ticked(choice: str) -> dict:
+        return {"type": "condition.equals", "data": _output(f"{TICKS}_{choice}"), "to": True}
+
+    def joined(kind: str, *conditions: dict) -> dict:
+        return {"type": f"condition.{kind}", "conditions": conditions}
+
+    def unless(condition: dict) -> dict:
+        return {"type": "condition.not", "condition": condition}
+
+    numbers = _choices(bundle)[:-1]
+    boxes = [
+        {
+            "type": "helper.if",
+            "condition": unless({"type": "condition.empty", "data": _input(f"word{number}")}),
+            "then": box(number, _input(f"word{number}")),
+        }
+        for number in numbers
+    ]
+    some, none = joined("any", *map(ticked, numbers)), ticked(NONE)
+    one_or_the_other = joined("any", joined("all", some, unless(none)), joined("all", none, unless(some)))
+    return {
+        "type": "view.list",
+        "items": [*boxes, box(NONE, bundle.wording.none)],
+        "validation": one_or_the_other | {"hint": bundle.wording.reminder},
+    }

@@ -1,0 +1,90 @@
+"""Turkle, and the results layout that it shares with Mechanical Turk."""
+
+import json
+from collections.abc import Sequence
+
+from exports.bundle import Bundle, Limits
+from exports.escaping import as_html, csv_line, padded
+from exports.options import Blank
+from exports.results import ITEM, TICKS, Results, ResultsFile
+from exports.ticks import Answer, Unreadable, choices_in
+from study.records import Item
+
+NAMES = ("HITId", "AssignmentId", "WorkerId", "Turkle.Username", "AssignmentStatus", f"Input.{ITEM}")
+_BROWSER = "browser"
+_NOT_ANSWERS = {_BROWSER, "csrfmiddlewaretoken", "submit"}
+
+
+def export(bundle: Bundle) -> None:
+    def line(item: Item) -> str:
+        shown = bundle.shown(item)
+        return csv_line([shown.id, *map(as_html, [shown.text, *padded(shown.words, bundle.width)])])
+
+    header = [ITEM, "text", *(f"word{number}" for number in range(1, bundle.width + 1))]
+    bundle.add_batches("csv", line, (csv_line(header), "", ""), Limits())
+    bundle.add_text("template.html", bundle.render("turkle.html", as_html=as_html))
+
+
+def recognises(file: ResultsFile) -> bool:
+    return file.has("AssignmentId", "WorkerId") and not recognises_mturk(file)
+
+
+def recognises_mturk(file: ResultsFile) -> bool:
+    return file.has("AssignmentId", "WorkerId", "AssignmentStatus") and not file.has("Turkle.Username")
+
+
+def read(file: ResultsFile) -> Results:
+    receipts = file.serials("AssignmentId", "AcceptTime")
+    workers = file.workers("Turkle.Username", "WorkerId")
+    # Without a login, a browser's random mark stands for the worker, or else the one assignment does.
+    if receipts and not file.options.worker:
+        rows = zip(workers, file.cells("WorkerId"), file.cells(f"Answer.{_BROWSER}"), receipts, strict=True)
+        workers = [
+            name.strip() or number or f"anonymous-{mark or receipt}" for name, number, mark, receipt in rows
+        ]
+    reviews = zip(file.statuses("AssignmentStatus"), file.cells("Reject"), strict=True)
+    name = _answer_name(file)
+    return Results(
+        file.required("item", f"Input.{ITEM}", "Input.item"),
+        workers,
+        _answers(file, name),
+        ["rejected" if reason.strip() else status for status, reason in reviews],
+        file.seconds("WorkTimeInSeconds"),
+        receipts,
+        file.moments("ApprovalTime", "RejectionTime"),
+        # Skipping a task leaves no row, so an empty answer was submitted with nothing ticked.
+        blank=Blank.NONE,
+        numbered=name.casefold() == TICKS,
+    )
+
+
+def _answer_name(file: ResultsFile) -> str:
+    """Ours or, from another template, its only field."""
+    names = {column.split(".")[1] for column in file.table if column.casefold().startswith("answer.")}
+    names = {name for name in names if name.casefold() not in _NOT_ANSWERS}
+    return names.pop() if len(names) == 1 else TICKS
+
+
+def _answers(file: ResultsFile, name: str) -> Sequence[Answer]:
+    if not len(file.table):
+        return []
+    answers = file.answers(f"Answer.{name}")
+    if (file.options.answer_column or name).casefold().endswith("taskanswers"):
+        return file.read(answers, _task_answers)
+    return answers
+
+
+def _task_answers(cell: str) -> Answer:
+    """A JSON list with one object, whose fields are `name` or `name.choice`."""
+    try:
+        [fields] = json.loads(cell)
+        names = {key.partition(".")[0] for key in fields.keys() - _NOT_ANSWERS}
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise Unreadable("taskAnswers is not a JSON list with one object") from error
+    if len(names) > 1 and TICKS not in names:
+        raise Unreadable(f"taskAnswers has several fields, and none is named {TICKS}")
+    name = names.pop() if len(names) == 1 else TICKS
+    if isinstance(fields.get(name), str):
+        return fields[name]
+    flags = {key.partition(".")[2]: value for key, value in fields.items() if key.startswith(f"{name}.")}
+    return tuple(choices_in(fields.get(name, flags)))

@@ -1,0 +1,56 @@
+"""legivec export"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from exports.options import ExportOptions, Target, UploadEncoding
+from legivec.commands.options import StudyPath
+from study.errors import listed
+from study.terminal import say, say_next
+
+
+def run(
+    study: StudyPath,
+    platform: Annotated[Target, typer.Option(case_sensitive=False, help="Where the tasks will be done.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder to write. No file in it is overwritten.")
+    ],
+    template: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="yahoo: the template TSV downloaded from your task.")
+    ] = None,
+    encoding: Annotated[
+        UploadEncoding, typer.Option(help="yahoo, lancers, crowdworks: the encoding of the upload files.")
+    ] = UploadEncoding.UTF8,
+    bonus: Annotated[
+        float | None, typer.Option(metavar="AMOUNT", help="prolific: a bonus for each worker who finished.")
+    ] = None,
+    pay_per_screen: Annotated[
+        float | None,
+        typer.Option(metavar="AMOUNT", help="prolific: pay per screen for those who did not finish."),
+    ] = None,
+) -> None:
+    """Write the tasks for a crowd platform, with a task template and a page of steps."""
+    from exports.sending import STEPS, export_tasks
+    from study.folder import Study
+
+    exported = export_tasks(
+        Study(study), platform, out, ExportOptions(template, encoding, bonus, pay_per_screen)
+    )
+    say(f"Wrote to {out}: {listed(path.name for path in exported.files)}.")
+    if exported.batches > 1 and platform is not Target.PROLIFIC:
+        say(f"The {exported.batches} batches hold the same texts. Give each batch to different people.")
+    if exported.changed_texts or exported.changed_words:
+        say(
+            f"Texts changed to fit {platform}: {exported.changed_texts:,}; words changed: {exported.changed_words:,}. "
+            f"{STEPS} says how."
+        )
+    for note in exported.notes:
+        say(note)
+    say(f"Follow {out / STEPS}.")
+    if platform is Target.PROLIFIC:
+        say_next("serve", study)
+    else:
+        mapped = platform in (Target.YAHOO, Target.LANCERS, Target.CROWDWORKS)
+        say_next("import", study, "RESULTS", *(["--platform", platform] if mapped else []))

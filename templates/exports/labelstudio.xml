@@ -1,0 +1,7 @@
+<View style="max-width: 44rem">
+  <View style="margin-bottom: 1rem; padding: 1rem; border: 1px solid #8b96a6; border-radius: 0.5rem; font-size: 1.2rem">
+    <Text name="post" value="$text"/>
+  </View>
+  <Header value="{{ wording.question }}"/>
+  <Choices name="ticks" toName="post" value="$words" choice="{{ 'single-radio' if one_choice else 'multiple' }}" required="true" requiredMessage="{{ wording.reminder }}"/>
+</View>
