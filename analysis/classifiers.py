@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from analysis.clustering import LEVEL
+from analysis.clustering import LEVEL, SMALLEST_P
 from analysis.contrasts import holm
 from analysis.undefined import Undefined
 from study.records import NEGATIVE, NEUTRAL, POSITIVE
@@ -111,7 +111,7 @@ def mcnemar(only_a_right: int, only_b_right: int) -> float | None:
     """The exact two-sided p-value."""
     if not (discordant := only_a_right + only_b_right):
         return None
-    return max(1e-300, min(1.0, 2 * float(bdtr(min(only_a_right, only_b_right), discordant, 0.5))))
+    return max(SMALLEST_P, min(1.0, 2 * float(bdtr(min(only_a_right, only_b_right), discordant, 0.5))))
 
 
 def _paired(run_a: pd.DataFrame, run_b: pd.DataFrame, resamples: int, seed: int) -> dict:

@@ -3,7 +3,7 @@
 Cameron, Gelbach and Miller's estimator for a linear probability model, V = V_workers + V_texts - V_both,
 floored at the larger one-way variance. It is computed from tallies, since fitting the same model with
 statsmodels takes seconds on a large study; the tests hold the two equal in balanced designs. Unbalanced
-ones need two refinements, in `_one_way` and `_leniency_bias`; docs/statistics.md has the reasons.
+ones need the refinements in `_one_way` and `_leniency_bias`, without which false positives are too many.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ MIN_WORKERS = 10
 """With fewer, clustering on workers has almost no power, so they are taken as fixed."""
 
 LEVEL = 0.95
+SMALLEST_P = 1e-300
 
 
 @dataclass(frozen=True)
@@ -37,46 +38,53 @@ class Spread:
 
     def p(self, difference: float) -> float:
         """Two-sided, and never rounded down to 0."""
-        return max(float(2 * stdtr(self.df, -abs(difference) / self.variance**0.5)), 1e-300)
+        return max(float(2 * stdtr(self.df, -abs(difference) / self.variance**0.5)), SMALLEST_P)
 
 
 def spread(*tallies: Tally) -> Spread:
     """Of one tally's rate, or of the first of two minus the second."""
     workers, texts = [tally.workers for tally in tallies], [tally.texts for tally in tallies]
     worker_count, text_count = _count(workers), _count(texts)
+    judgments = sum(tally.judgments for tally in tallies)
+    scale = (judgments - 1) / max(1, judgments - len(tallies))
     by_text, text_df = _one_way(texts)
     if worker_count < MIN_WORKERS:
         bias = _leniency_bias(*workers) if len(tallies) == 2 else 0
-        return Spread(by_text + bias**2, text_df, worker_count, text_count)
+        return Spread(scale * by_text + bias**2, text_df, worker_count, text_count)
+
     by_worker, worker_df = _one_way(workers)
-    by_meeting, _ = _one_way([tally.meetings for tally in tallies])
-    variance = max(by_worker + by_text - by_meeting, by_worker, by_text)
-    df = min(text_df, worker_df)
+    meetings = [tally.meetings for tally in tallies]
+    by_meeting = _squared_gap([margin.influence for margin in meetings]) / (1 - 1 / _count(meetings))
+    variance, df = max(by_worker + by_text - by_meeting, by_worker, by_text), min(text_df, worker_df)
     if len(tallies) == 2 and variance > 0:
         # Leniency mostly cancels in a difference, so busy workers cost only their part of it (Welch).
         df = max(df, 1 / ((by_text / variance) ** 2 / text_df + (1 - by_text / variance) ** 2 / worker_df))
-    return Spread(variance, min(df, max(1, min(worker_count, text_count) - 1)), worker_count, text_count)
+    return Spread(
+        scale * variance, max(1, min(df, worker_count - 1, text_count - 1)), worker_count, text_count
+    )
 
 
 def _count(margins: list[Margin]) -> int:
     return int(np.count_nonzero(sum(margin.shown for margin in margins)))
 
 
-def _one_way(margins: list[Margin]) -> tuple[float, float]:
-    """The sum of squared influences times G/(G-1) · (N-1)/(N-K), and its G-1 degrees of freedom.
+def _squared_gap(influences: list[np.ndarray]) -> float:
+    return float(np.square(influences[0] - sum(influences[1:])).sum())
 
-    G is the number of equal clusters that would give as precise a variance (Satterthwaite).
+
+def _one_way(margins: list[Margin]) -> tuple[float, float]:
+    """The variance and its degrees of freedom, after Bell and McCaffrey.
+
+    A large cluster draws the rate towards itself and so hides part of its own deviation. With G equal
+    clusters this comes to the usual factor G/(G-1), and to G-1 degrees of freedom.
     """
-    influence = margins[0].influence - sum(margin.influence for margin in margins[1:])
+    visible = [np.where(margin.share < 1, 1 - margin.share, 1) for margin in margins]
+    variance = _squared_gap([m.influence / np.sqrt(part) for m, part in zip(margins, visible, strict=True)])
     # A cluster moves a rate in proportion to its share and to p(1-p), kept off zero as by Laplace.
     rates = [(margin.ticked.sum() + 1) / (margin.shown.sum() + 2) for margin in margins]
-    weights = np.sum(
-        [(margin.share * p * (1 - p)) ** 2 for margin, p in zip(margins, rates, strict=True)], axis=0
-    )
-    df = max(1.0, round(float(weights.sum() ** 2 / np.square(weights).sum()) - 1, 6))
-    judgments = sum(margin.shown.sum() for margin in margins)
-    correction = (df + 1) / df * (judgments - 1) / max(1, judgments - len(margins))
-    return float(correction * np.square(influence).sum()), df
+    weights = np.sum([(m.share * p * (1 - p)) ** 2 for m, p in zip(margins, rates, strict=True)], axis=0)
+    df = weights.sum() ** 2 / np.sum(weights**2 / np.min(visible, axis=0))
+    return variance, max(1.0, round(float(df), 6))
 
 
 def _leniency_bias(a: Margin, b: Margin) -> float:

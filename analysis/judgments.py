@@ -20,7 +20,7 @@ MAX_CONDITIONS, MAX_GROUPS, MAX_RANK = 50, 20, 1000
 Judgments = pd.DataFrame | str | PathLike[str]
 """A judgment table, or the path of a file that holds one."""
 
-_UNCOUNTED = (Status.REJECTED, Status.SURPLUS, Status.SKIPPED, Status.REPORTED)
+UNCOUNTED = (Status.REJECTED, Status.SURPLUS, Status.SKIPPED, Status.REPORTED)
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -45,7 +45,7 @@ def checked(judgments: Judgments, encoding: str | None = None) -> pd.DataFrame:
     table.index = given.index
     _check_names(table, origin)
     _check_repeats(table, origin)
-    return with_reason(table.reset_index(drop=True), table["status"].isin(_UNCOUNTED), table["status"])
+    return with_reason(table.reset_index(drop=True), table["status"].isin(UNCOUNTED), table["status"])
 
 
 def with_reason(table: pd.DataFrame, rows: pd.Series, reasons: pd.Series | str) -> pd.DataFrame:

@@ -15,7 +15,8 @@ from study.records import NEGATIVE, POSITIVE
 
 TOPS = (1, 5, 10)
 PRIMARY_TOP = 5
-BASELINES = ("lookup", "shuffled", "control")
+CONTROLS = ("shuffled", "control")
+BASELINES = ("lookup", *CONTROLS)
 ROUND_MARK = "@"
 
 
@@ -88,7 +89,7 @@ class Tallies:
         """From the highest primary rate down, with the baselines last."""
 
         def place(condition: str) -> tuple[int, float, str]:
-            tally, kind = self.of(condition, PRIMARY_TOP), plain_name(condition)
+            tally, kind = self.of(condition, PRIMARY_TOP), kind_of(condition)
             order = BASELINES.index(kind) if kind in BASELINES else -1
             return order, -tally.rate if tally.judgments else 1, condition
 
@@ -100,7 +101,6 @@ class Tallies:
         return [*sorted(named, key=lambda group: (group != POSITIVE, group != NEGATIVE, group)), ALL]
 
 
-def plain_name(condition: str) -> str:
-    """A condition's name without the round that tells its versions apart."""
-    name, _, round_ = condition.rpartition(ROUND_MARK)
-    return name if name and round_.isdigit() else condition
+def kind_of(condition: str) -> str:
+    """A condition's name without its variant or round: control for control:lda@2."""
+    return condition.partition(ROUND_MARK)[0].partition(":")[0].casefold()

@@ -10,5 +10,4 @@ class Undefined(StrEnum):
     NO_VARIATION = "the difference is exactly the same on every text"
     SEPARATE_WORKERS = "no worker judged both conditions, and there are too few workers to compare groups"
     NO_OVERLAP = "nothing was judged by two workers"
-    TIED_VOTE = "the vote is tied"
-    SAME_PREDICTIONS = "the two models are right on exactly the same texts"
+    SAME_PREDICTIONS = "the two models score exactly alike"

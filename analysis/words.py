@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from analysis.tallies import BASELINES, PRIMARY_TOP, plain_name
+from analysis.tallies import CONTROLS, kind_of
 
 
 def by_rank(table: pd.DataFrame) -> pd.DataFrame:
@@ -21,7 +21,7 @@ def notable_words(
     words: pd.DataFrame, count: int = 10, min_texts: int = 3
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The most and the least recognised words of `by_word`, over the lists that were meant to fit."""
-    chosen = words[[plain_name(name) not in BASELINES[1:] for name in words["condition"]]]
+    chosen = words[~words["condition"].map(kind_of).isin(CONTROLS)]
     totals = chosen.assign(ticked=(chosen["rate"] * chosen["judgments"]).round())
     totals = totals.groupby("word")[["ticked", "judgments", "texts"]].sum().reset_index()
     totals = totals.assign(rate=totals.pop("ticked") / totals["judgments"]).rename(columns={"texts": "lists"})
@@ -32,10 +32,10 @@ def notable_words(
     return best, worst.head(len(best))
 
 
-def extreme_lists(table: pd.DataFrame, condition: str, count: int = 3) -> list[dict]:
-    """A condition's best and worst lists by the primary rate, with each word's rate."""
+def extreme_lists(table: pd.DataFrame, condition: str, top: int, count: int = 3) -> list[dict]:
+    """A condition's best and worst lists by their Top-k rate, with each word's rate."""
     rows = table[table["condition"] == condition]
-    lists = _rates(rows[rows["rank"] <= PRIMARY_TOP], ["text_id", "design_id"])
+    lists = _rates(rows[rows["rank"] <= top], ["text_id", "design_id"])
     lists = lists.sort_values(["rate", "text_id", "design_id"], ascending=[False, True, True])
     count = min(count, len(lists) // 2)
     examples = []
@@ -51,7 +51,7 @@ def extreme_lists(table: pd.DataFrame, condition: str, count: int = 3) -> list[d
                 "design_id": round_,
                 "rate": rate,
             }
-            examples.append(example | {"words": words.to_dict("records")})
+            examples.append(example | {"top": top, "words": words.to_dict("records")})
     return examples
 
 

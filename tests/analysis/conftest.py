@@ -3,11 +3,14 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
+from sqlalchemy import update
 
 from analysis.simulation import Simulator, latin_square
 from study.records import ItemKind, Source, Status
 from study.store.answers import add_answers
+from study.store.database import writing
 from study.store.designs import load_items
+from study.store.schema import designs
 
 RATES = {"dbow": 0.5, "dm": 0.42, "control": 0.15}
 
@@ -67,3 +70,40 @@ def predictions():
         )
 
     return predict
+
+
+@pytest.fixture(scope="session")
+def store_conditions():
+    def store(study, round_, *conditions):
+        with writing(study.database) as connection:
+            connection.execute(update(designs).where(designs.c.id == round_).values(conditions=conditions))
+
+    return store
+
+
+@pytest.fixture(scope="session")
+def store_experiments():
+    """Made-up measurements in the layout that `evaluate` stores."""
+    results = {
+        "correlations": (
+            "architecture vectors test correlation words",
+            [("dm", "input", "closed", 0.6, 90), ("dm", "input", "open", None, 0)],
+        ),
+        "tradeoff": (
+            "model epoch f_score correlation",
+            [("seeded-dm", n, 0.8 + n / 99, 1 - n / 9) for n in range(4)],
+        ),
+        "similarity": ("model dataset spearman pairs covered", [("seeded-dm", "nouns", 0.3, 900, 400)]),
+        "tuning": ("architecture trial dev_f_score settings", [("dm", 0, 0.8, '{"window": 5}')]),
+        "summed": (
+            "features dimensions classifier hidden_layers split accuracy",
+            [("summed", size, "network", 1, "dev", 0.8 + size / 9999) for size in (100, 200)]
+            + [("1-of-K", None, "logistic", None, "test", 0.87)],
+        ),
+    }
+
+    def store(study):
+        for name, (columns, rows) in results.items():
+            study.write_result(name, pd.DataFrame(rows, columns=columns.split()))
+
+    return store

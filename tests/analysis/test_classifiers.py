@@ -13,9 +13,10 @@ def test_scores_equal_scikit_learns(predictions):
     (score,) = scores(table)
     names = ["positive", "negative", "neutral"]
     expected = precision_recall_fscore_support(table["label"], table["predicted"], labels=names)[:3]
-    assert pytest.approx(
-        np.array(expected)
-    ) == np.array([list(score.per_class[name].values()) for name in names]).T
+    assert (
+        pytest.approx(np.array(expected))
+        == np.array([list(score.per_class[name].values()) for name in names]).T
+    )
     assert score.f_score == pytest.approx(expected[2][:2].mean())
     assert score.confusion["neutral"]["positive"] == len(
         table.query("label == 'neutral' and predicted == 'positive'")

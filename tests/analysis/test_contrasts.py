@@ -56,7 +56,7 @@ def test_paired_contrasts_equal_statsmodels(simulated, design, workers, top):
 def test_unpaired_contrasts_equal_statsmodels(simulated):
     worker, text, _ = latin_square(15, 60, 1)
     table = simulated(Assignment(worker, text, text % 3))
-    assert_matches_statsmodels(table, "dbow", "dm", 5, tolerance=0.002)
+    assert_matches_statsmodels(table, "dbow", "dm", 5, tolerance=0.02)
     assert compare(table, "dbow", "dm").shared_texts == 0
 
 

@@ -1,17 +1,12 @@
-from dataclasses import asdict
-
 import pytest
-from sqlalchemy import update
 
 from analysis.exclusions import repeat_sightings, with_exclusions
 from analysis.quality import worker_quality
 from study.errors import UserError
-from study.records import Condition, Layout, Status
+from study.records import Layout, Status
 from study.store.answers import add_answers
-from study.store.database import writing
 from study.store.designs import load_items
 from study.store.judgments import answer_table
-from study.store.schema import designs
 
 
 @pytest.fixture
@@ -69,13 +64,11 @@ def test_a_study_without_answers_has_empty_tables(designed_study):
     assert worker_quality(answer_table(study.database), study.settings.report).empty
 
 
-def test_a_retrained_model_is_not_pooled_with_its_namesake(designed_study, answer_all):
+def test_a_retrained_model_is_not_pooled_with_its_namesake(designed_study, answer_all, store_conditions):
     study = designed_study(conditions=("model", "control"))
     answer_all(study, "first")
     designed_study(conditions=("model", "control"), study=study)
-    retrained = [asdict(Condition("model", fingerprint="new")), asdict(Condition("control"))]
-    with writing(study.database) as connection:
-        connection.execute(update(designs).where(designs.c.id == 2).values(conditions=retrained))
+    store_conditions(study, 2, {"name": "model", "fingerprint": "new"}, {"name": "control"})
     assert set(with_exclusions(study)["condition"]) == {"model", "control"}
     answer_all(study, "second", round_=2)
     assert set(with_exclusions(study)["condition"]) == {"model@1", "model@2", "control"}

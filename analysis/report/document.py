@@ -1,0 +1,93 @@
+"""A report in words, before it takes the form of a page, a file or terminal output."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from study.language import Language
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its interval, or another remark in smaller type."""
+
+    value: str
+    aside: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value} {self.aside}".rstrip()
+
+
+Cell = str | Estimate
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar = "table"
+    name: str  # of its files
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    records: Sequence[dict]  # the unrounded values, for the CSV file
+    labels: int = 1  # leading columns of text; the others hold figures
+    note: str = ""
+    main: bool = False  # printed in the terminal too
+    folded: bool = False  # closed on the page until asked for
+
+    def grouped_rows(self) -> Iterator[tuple[bool, Sequence[Cell]]]:
+        """The rows with a repeated first label left out, and whether each starts a group."""
+        before = None
+        for row in self.rows:
+            starts = self.labels < 2 or row[0] != before
+            yield starts, row if starts else ["", *row[1:]]
+            before = row[0]
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: ClassVar = "figure"
+    name: str
+    caption: str
+    svg: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar = "paragraph"
+    text: str
+
+
+@dataclass(frozen=True)
+class Examples:
+    kind: ClassVar = "examples"
+    caption: str
+    lists: Sequence[dict]
+
+
+Block = Table | Figure | Paragraph | Examples
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Document:
+    language: Language
+    name: str
+    finding: str
+    further: list[str]  # the next most important sentences
+    marks: list[str]  # what a reader must know before quoting any figure
+    facts: list[str]
+    sections: list[Section] = field(default_factory=list)
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for section in self.sections for block in section.blocks if isinstance(block, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for section in self.sections for block in section.blocks if isinstance(block, Figure)]

@@ -1,0 +1,78 @@
+"""Everything that a report rests on, from a study or from a bare judgment table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.exclusions import assessed, judged_designs, versions
+from analysis.judgments import checked
+from analysis.quality import table_quality
+from study.errors import UserError
+from study.folder import SETTINGS_FILE, Study
+from study.language import Language
+from study.records import Condition, Design, Task
+from study.settings.report import ReportSettings
+
+EXPERIMENTS = ("correlations", "tradeoff", "similarity", "tuning", "summed")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    name: str
+    folder: Path  # where its report goes by default
+    judgments: pd.DataFrame  # checked, with exclusions marked
+    quality: pd.DataFrame
+    settings: ReportSettings = field(default_factory=ReportSettings)
+    language: Language = Language.EN
+    study: Study | None = None
+    designs: list[Design] = field(default_factory=list)  # the rounds judged or, before that, the latest
+    votes: pd.DataFrame | None = None
+    shown_texts: Callable[[], dict[tuple[str, str], str]] = dict  # by round and text id
+
+    def result(self, name: str) -> pd.DataFrame | None:
+        table = self.study.read_result(name) if self.study else None
+        return None if table is None or table.empty else table
+
+    def conditions(self) -> dict[str, tuple[int, Condition]]:
+        """Each condition as it was frozen, with the last round that used it."""
+        return {version.name: (round_, version) for (round_, _), version in versions(self.designs).items()}
+
+
+def load_evidence(path: Path, encoding: str | None = None) -> Evidence:
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Give a study folder, or a file with a judgment table.")
+    if path.is_dir() or path.name == SETTINGS_FILE:
+        return _from_study(Study(path if path.is_dir() else path.parent))
+    table = checked(path, encoding)
+    if table.empty:
+        raise UserError(f"{path} has a header but no judgments.")
+    name = Path(path.name.removesuffix(".gz")).stem
+    return Evidence(name, Path(f"{name}-report"), table, table_quality(table, ReportSettings()))
+
+
+def _from_study(study: Study) -> Evidence:
+    from study.store.designs import all_designs, load_items
+    from study.store.judgments import vote_table
+
+    def shown_texts() -> dict[tuple[str, str], str]:
+        return {
+            (str(d.id), item.text_id): item.text for d in designs for item in load_items(study.database, d.id)
+        }
+
+    judgments, quality = assessed(study)
+    frozen = [design for design in all_designs(study.database) if design.task is Task.RELATEDNESS]
+    designs = judged_designs(judgments, frozen) or frozen[-1:]
+    return Evidence(
+        name=study.path.resolve().name,
+        folder=study.report_path,
+        judgments=judgments,
+        quality=quality,
+        settings=study.settings.report,
+        language=study.language,
+        study=study,
+        designs=designs,
+        votes=vote_table(study.database),
+        shown_texts=shown_texts,
+    )

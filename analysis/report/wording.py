@@ -1,0 +1,89 @@
+"""Sentences and figures as the report prints them, in its language."""
+
+from collections.abc import Iterable
+
+from analysis.exclusions import LISTED
+from analysis.quality import FAILED_CHECKS, TOO_FAST
+from analysis.report.document import Estimate
+from analysis.undefined import Undefined
+from study.language import Language
+from study.records import NEGATIVE, NEUTRAL, POSITIVE, Source
+from templates import translations
+
+NOTHING = "–"
+TERMS = frozenset(
+    (
+        *(POSITIVE, NEGATIVE, NEUTRAL, "all", "rejected", "surplus", "marked excluded"),
+        *(LISTED, FAILED_CHECKS, TOO_FAST, "as reported", "no exclusions", "without flagged workers"),
+        *("input", "output", "summed"),
+        *Undefined,
+        *Source,
+    )
+)
+"""Values in the findings that have a translation. Anything else is the user's own text."""
+
+
+class Wording:
+    """Call it with an English sentence and the values for its {fields}."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self._catalogue = translations("report", language)
+
+    def __call__(self, message: str, **values: object) -> str:
+        return self._catalogue.gettext(message).format(**values)
+
+    def term(self, value: str) -> str:
+        return str(self._catalogue.gettext(value)) if value in TERMS else value
+
+    def workers(self, count: int) -> str:
+        return self._catalogue.ngettext("{n:,} worker", "{n:,} workers", count).format(n=count)
+
+    def texts(self, count: int) -> str:
+        return self._catalogue.ngettext("{n:,} text", "{n:,} texts", count).format(n=count)
+
+    def judgments(self, count: int) -> str:
+        return self._catalogue.ngettext("{n:,} judgment", "{n:,} judgments", count).format(n=count)
+
+    def sentences(self, sentences: Iterable[str]) -> str:
+        return ("" if self.language is Language.JA else " ").join(filter(None, sentences))
+
+    def series(self, names: Iterable[object]) -> str:
+        return ("、" if self.language is Language.JA else ", ").join(map(str, names))
+
+    def mark(self, source: str) -> str:
+        """What stands beside every figure that did not come from people."""
+        _ = self
+        marks = {Source.MODEL: _("Model-made judgments"), Source.SIMULATED: _("Simulated judgments")}
+        return marks.get(Source(source), "")
+
+    def marked(self, source: str, caption: str) -> str:
+        return f"[{mark}] {caption}" if (mark := self.mark(source)) else caption
+
+
+def decimal(value: float | None, digits: int = 3) -> str:
+    return NOTHING if value is None else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def percent(share: float | None) -> str:
+    return decimal(None if share is None else 100 * share, 1)
+
+
+def with_interval(row: dict, field: str) -> Estimate:
+    interval = "" if row["low"] is None else f"[{percent(row['low'])}, {percent(row['high'])}]"
+    return Estimate(percent(row[field]), interval)
+
+
+def p_value(p: float | None) -> str:
+    """Three decimals, or four where rounding would carry it up to 0.05."""
+    if p is not None and p < 0.001:
+        return "< 0.001"
+    return decimal(int(p * 10_000) / 10_000, 4) if p is not None and 0.0495 <= p < 0.05 else decimal(p)
+
+
+def p_clause(p: float) -> str:
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def pair(contrast: dict) -> str:
+    return f"{contrast['a']} − {contrast['b']}"

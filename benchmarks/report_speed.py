@@ -1,0 +1,105 @@
+"""Time and peak memory of the whole report command, start-up and figures included, on simulated judgments.
+
+python benchmarks/report_speed.py [--only NAME] [--runs 3] [--keep DIR]
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from analysis.simulation import Simulator, latin_square
+from study.folder import CORPUS_COLUMNS, Study
+from study.items import ShownText, task_items
+from study.records import Condition, Design, Layout, Source, Task
+from study.settings import Settings
+from study.store.answers import add_answers
+from study.store.designs import freeze
+
+RATES = {"seeded-dbow": np.linspace(0.62, 0.3, 10), "seeded-dm": np.linspace(0.55, 0.25, 10), "control": 0.15}
+SIZES = {"27,000": (90, 30, 30), "1,000,000": (1000, 1100, 100)}  # workers, texts, screens a worker
+
+
+def simulated(workers, texts, screens):
+    """Every twentieth worker is too fast, so that the results without them are computed too."""
+    rng = np.random.default_rng(1)
+    table = Simulator(RATES).run(latin_square(workers, texts, len(RATES), screens), rng).judgments
+    pace = np.where(table["worker"].cat.codes % 20 == 0, 0.1, 1)
+    seconds = pace * rng.lognormal(2.3, 0.4, len(table) // 10).repeat(10)
+    return table.assign(seconds=seconds.round(2), source="human")
+
+
+def as_table(table, path):
+    table.to_csv(path.with_suffix(".csv"), index=False)
+    return path.with_suffix(".csv")
+
+
+def as_study(table, path):
+    study = Study.create(path, Settings(language="en"), pd.DataFrame(columns=CORPUS_COLUMNS))
+    lists = table.drop_duplicates(["text_id", "condition", "rank"])
+    texts = {
+        text_id: ShownText(f"Text {text_id}", group) for text_id, group in lists[["text_id", "group"]].values
+    }
+    items = task_items(lists, texts, Layout.LIST)
+    conditions = tuple(map(Condition, RATES))
+    freeze(study.database, Design(Task.RELATEDNESS, Layout.LIST, 30, 100, 0, False, conditions), items)
+    by_list = {(item.text_id, item.condition): item for item in items}
+    screens = table.iloc[::10][["worker", "text_id", "condition", "seconds"]].itertuples(index=False)
+    rows = []
+    for (worker, *key, seconds), related in zip(
+        screens, table["related"].to_numpy().reshape(-1, 10), strict=True
+    ):
+        item = by_list[tuple(key)]
+        ticks = "".join(
+            str(related[word.rank - 1]) for word in sorted(item.listed, key=lambda word: word.position)
+        )
+        rows.append((worker, item.id, ticks, "counted", seconds))
+    add_answers(study.database, "web", Source.HUMAN, rows)
+    study.database.dispose()
+    return path
+
+
+def measure(source, out):
+    """Seconds on the clock, seconds of CPU and megabytes, sampled every 10 ms."""
+    command = [sys.executable, "-m", "analysis.report", str(source), "--out", str(out)]
+    start, cpu, peak = time.perf_counter(), 0, 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
+        time.sleep(0.01)
+    if process.returncode:
+        sys.exit(process.stderr.read().decode())
+    return time.perf_counter() - start, cpu, peak / 1e6
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="run the sizes whose name holds this text")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the inputs and reports")
+    options = parser.parse_args()
+    print("| Judgments | Input | Seconds | CPU seconds | Peak MB |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        folder.mkdir(exist_ok=True)
+        for name, size in SIZES.items():
+            if options.only in name:
+                table = simulated(*size)
+                for kind, store in (("table", as_table), ("study", as_study)):
+                    source = store(table, folder / f"{kind}{len(table)}")
+                    runs = [measure(source, folder / f"report-{source.stem}") for _ in range(options.runs)]
+                    seconds, cpu, peak = map(statistics.median, zip(*runs, strict=True))
+                    print(f"| {name} | {kind} | {seconds:.1f} | {cpu:.1f} | {peak:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

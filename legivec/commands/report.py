@@ -1,0 +1,5 @@
+"""legivec report"""
+
+from analysis.report.command import run
+
+__all__ = ["run"]

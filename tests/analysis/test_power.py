@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from analysis.power.advice import Plan, Question, as_precise_as, forecast, options
+from analysis.power.variation import estimate_variation
+from analysis.simulation import Effects, Simulator, latin_square
+from study.errors import UserError
+
+
+def pilot(effects, workers=40, texts=150):
+    assignment = latin_square(workers, texts, 2, 50)
+    return Simulator({"a": 0.5, "b": 0.45}, effects).run(assignment, np.random.default_rng(3)).judgments
+
+
+def test_the_advised_plan_reaches_its_power_in_simulation():
+    assert 0.76 < forecast(options(Question(effect=0.12))[0]).power < 0.9
+
+
+def test_without_an_effect_almost_nothing_is_found():
+    assert forecast(Plan(Question(effect=0), 30, 4)).power < 0.05
+
+
+def test_a_budget_is_kept_and_one_too_small_is_named():
+    assert all(plan.cost <= 40 for plan in options(Question(), budget=40))
+    with pytest.raises(UserError, match="--budget"):
+        options(Question(), budget=0.5)
+
+
+def test_the_papers_precision_takes_under_a_third_of_its_judgments():
+    paper = Plan(Question(), 30, 30)
+    cheaper = as_precise_as(paper, Question())
+    assert cheaper.word_judgments <= paper.word_judgments / 3
+    assert forecast(cheaper).half_width <= forecast(paper).half_width
+
+
+def test_a_pilot_shows_where_the_variation_is():
+    quiet = Effects(0, 0, 0, 0, 0, 0, 0)
+    lenient = estimate_variation(pilot(replace(quiet, worker=1)))
+    uneven = estimate_variation(pilot(replace(quiet, text_by_condition=1)))
+    assert lenient.worker > 0.025 > 0.005 > lenient.text_by_condition
+    assert uneven.text_by_condition > 0.025 > 0.005 > uneven.worker
+
+
+def test_the_command_plans_from_a_pilot_table(legivec, tmp_path):
+    pilot(Effects(), workers=6, texts=50).to_csv(tmp_path / "pilot.csv", index=False)
+    done = legivec("power", tmp_path / "pilot.csv", "--effect", 20, "--csv", "--plot", tmp_path / "power.svg")
+    assert done.out.splitlines()[1].endswith(",advised")
+    assert "simulated judgments of" in done.err
+    assert "2 judges" in (tmp_path / "power.svg").read_text(encoding="utf-8")
+
+
+def test_a_pilot_of_identical_answers_is_refused():
+    with pytest.raises(UserError, match="varied answers"):
+        estimate_variation(pilot(Effects()).assign(related=1))

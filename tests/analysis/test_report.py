@@ -1,0 +1,240 @@
+import csv
+import json
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
+
+from analysis.contrasts import compare
+from analysis.report.document import Estimate, Table
+from analysis.report.markup import latex, markdown
+from analysis.report.wording import TERMS, p_value
+from analysis.simulation import latin_square
+from study.records import Source, Status, Task
+from study.store.answers import add_answers
+from study.store.designs import load_items
+from templates import ROOT
+
+HOSTILE = [
+    "<script>alert(1)</script>",
+    "{{7*7}} ${word} $x$",
+    "=1+1",
+    '_a|b\\input{c}, "d"\n[red]\x1b[31m',
+    "海",
+]
+MODELS = {"seeded-dbow": 0.8, "random-dbow": 0.8, "seeded-dm": 0.8, "random-dm": 0.3, "tfidf": 0.8}
+
+
+def written(folder):
+    found = json.loads((folder / "report.json").read_bytes(), parse_constant=pytest.fail)
+    return found, (folder / "report.html").read_text("utf-8")
+
+
+@pytest.fixture
+def report_of(legivec, tmp_path):
+    def report(table, *options):
+        table.to_csv(tmp_path / "table.csv", index=False)
+        outcome = legivec("report", tmp_path / "table.csv", "--out", tmp_path / "out", *options)
+        assert outcome.code == 0, outcome.err
+        return outcome, *written(tmp_path / "out")
+
+    return report
+
+
+def test_both_entry_points_report_what_compare_finds(simulated, report_of, tmp_path):
+    table = simulated()
+    outcome, found, page = report_of(table)
+    assert found["format"] == 1
+    assert {"condition", "group", "top", "rate", "low", "high", "judgments"} <= set(found["readability"][0])
+    assert (len(found["readability"]), len(found["contrasts"])) == (27, 9)
+    for row in found["contrasts"][::4]:
+        test = compare(table, row["a"], row["b"], row["top"])
+        assert all(row[name] == getattr(test, name) for name in ("difference", "se", "p", "p_adjusted"))
+    rate = 100 * table.query("condition == 'dbow' and rank <= 5")["related"].mean()
+    assert outcome.out.startswith(f"For dbow, {rate:.1f}% of the Top-5 words were judged related, against")
+    assert "for control: a significant difference" in found["finding"]
+
+    table.sample(frac=1, random_state=0).to_csv(tmp_path / "table.csv", index=False)
+    command = [sys.executable, "-m", "analysis.report", "table.csv"]
+    module = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=True)
+    assert (module.stdout, written(tmp_path / "table-report")) == (outcome.out, (found, page))
+
+
+def test_users_text_stays_text(simulated, report_of, tmp_path, page):
+    table = simulated(rates=dict.fromkeys(HOSTILE, 0.4), assignment=latin_square(5, 10, 5))
+    table["word"] = [HOSTILE[rank % 5] + str(rank) for rank in table["rank"]]
+    table["text_id"] += HOSTILE[0]
+    outcome, found, _ = report_of(table, "--lang", "ja")
+    assert "\x1b" not in outcome.out
+    assert "[red]" in outcome.out
+    for name in found["files"]:
+        text = (tmp_path / "out" / name).read_text("utf-8-sig")
+        if name.endswith(".svg"):
+            labels = "".join(ElementTree.fromstring(text).itertext())
+            assert "海" in labels
+            assert "$x$" in labels
+        elif name.endswith(".csv"):
+            assert not any(cell.startswith("=") for row in csv.reader(text.splitlines()) for cell in row)
+        else:
+            assert "<script" not in text
+            assert r"b\input{" not in text
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "out" / "report.html").as_uri())
+    assert page.locator("script").count() == 0
+    assert all(text in page.inner_text("main") for text in HOSTILE[:3])
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_tables_escape_their_markup():
+    rows = [["[a]_b & 5% --x", Estimate("−1.0", "[−2.0, 0.5]")], ["a|b\n<i>", "< 0.001"]]
+    table = Table("t", "#1", ["Name", "p"], rows, [])
+    assert r"{[}a{]}\_b \& 5\% -{}-x & $-$1.0 {\scriptsize {[}$-$2.0, 0.5{]}} \\" in latex(table)
+    assert r"| a\|b &lt;i&gt; | &lt; 0.001 |" in markdown(table)
+
+
+def test_a_significant_p_never_reads_as_one_that_is_not():
+    assert [p_value(p) for p in (1e-300, 0.0312, 0.04999, 0.05)] == ["< 0.001", "0.031", "0.0499", "0.050"]
+
+
+def test_sources_are_kept_apart_and_marked(simulated, report_of, tmp_path):
+    people, model = simulated().assign(source="human"), simulated(seed=1).assign(source="model")
+    _, found, page = report_of(pd.concat([people, model]))
+    assert found["sample"]["judgments"] == len(people)
+    assert {row["source"] for row in found["readability"]} == {"human"}
+    assert {row["source"] for row in found["other_sources"][0]["readability"]} == {"model"}
+    assert "[Model-made judgments] Words judged related" in page
+
+    outcome, found, _ = report_of(model.assign(source="simulated"))
+    assert found["source"] == found["contrasts"][0]["source"] == "simulated"
+    assert outcome.out.startswith("These judgments are simulated")
+    assert not (tmp_path / "out" / "tables" / "readability-model.csv").exists()
+    for name in found["files"]:
+        if not re.search("published|settings|versions", name):
+            assert "simulated" in (tmp_path / "out" / name).read_text("utf-8").lower(), name
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        (lambda table: table.assign(related=0), "not defined, as every answer is the same"),
+        (
+            lambda table: table[table["text_id"] == "t000000"],
+            "not defined, as a condition was judged on only one",
+        ),
+        (lambda table: table[table["worker"] == "w000000"], "holds for these judges only"),
+        (lambda table: table.head(1), "of the Top-1 words were judged related (95% interval"),
+        (lambda table: table.assign(excluded=1), "Every judgment is excluded"),
+        (lambda table: table[table["rank"] > 5], "No judgment is of a rank from 1 to 5"),
+        (
+            lambda table: table.query("condition != 'control' or rank < 6"),
+            "Lists of control can be shorter than 10",
+        ),
+    ],
+)
+def test_thin_tables_are_reported_plainly(simulated, report_of, change, says):
+    _, _, page = report_of(change(simulated()))
+    assert says in page
+    assert not re.search(r"\b(nan|None|inf)\b", page)
+
+
+def test_bad_sources_are_user_errors(legivec, tmp_path):
+    (tmp_path / "empty.csv").write_text("worker,text_id,condition,rank,word,related\n", "utf-8")
+    for source, says in (
+        ("absent.csv", "does not exist"),
+        ("empty.csv", "no judgments"),
+        ("", "is not a study"),
+    ):
+        outcome = legivec("report", tmp_path / source)
+        assert (outcome.code, says in outcome.err) == (2, True)
+
+
+def test_before_judgments_it_shows_f_scores_and_what_is_missing(make_study, predictions, legivec):
+    study = make_study(model_written=True)
+    assert "Next: legivec train" in legivec("report", study.path).err
+    study.write_result("predictions", predictions(MODELS))
+    training = {"model": ["seeded-dm"], "setting": ["dictionary_carries_polarity"], "value": ["true"]}
+    study.write_result("training", pd.DataFrame(training))
+    outcome = legivec("report", study.path)
+    found, _ = written(study.report_path)
+    assert (found["readability"], found["contrasts"], found["missing"]) == ([], [], ["design", "serve"])
+    assert f"seeded-dbow {100 * found['f_scores'][0]['f_score']:.1f}" in outcome.out
+    for sentence in (
+        "model-written",
+        "no judgments yet",
+        "seeded-dm beats random-dm",
+        "models tie",
+        "carries polarity",
+    ):
+        assert sentence in outcome.out
+    study.database.dispose()
+
+
+def test_a_whole_study(
+    designed_study, answer_all, predictions, legivec, store_conditions, store_experiments, page
+):
+    from axe_playwright_python.sync_playwright import Axe
+
+    study = designed_study(
+        conditions=("seeded-dbow", "control"), language="ja", report={"exclude_too_fast": True}
+    )
+    store_conditions(
+        study, 1, {"name": "seeded-dbow", "model": "seeded-dbow", "readout": "ridge"}, {"name": "control"}
+    )
+    study.write_result("predictions-round-1", predictions({"seeded-dbow": 1}))
+    study.write_result("predictions", predictions(MODELS, classes=3, seeds=2))
+    store_experiments(study)
+    for worker in ("ann", "bob", "cat"):
+        answer_all(study, f"secret-{worker}", passes=worker != "cat")
+    answer_all(study, "secret-hasty", seconds=0.1)
+    answer_all(study, "secret-rejected", status=Status.REJECTED)
+    answer_all(study, "secret-bot", source=Source.MODEL, seconds=0.1)
+    designed_study(study=study, task=Task.SENTIMENT)
+    votes = [
+        (name, item.id, "10000")
+        for item in load_items(study.database, 2)
+        for name in ("secret-ann", "secret-bob")
+    ]
+    add_answers(study.database, "web", Source.HUMAN, votes)
+
+    outcome = legivec("report", study.path)
+    found, html = written(study.report_path)
+    assert "web:secret-cat, web:secret-hasty" in outcome.err
+    assert not any(b"secret-" in file.read_bytes() for file in study.report_path.rglob("*.*"))
+    assert found["conditions"][0]["f_scores"] == {"positive": 1, "negative": 1, "all": 1}
+    workers = {choice["rows"]: choice["readability"][0]["workers"] for choice in found["sensitivity"]}
+    assert workers == {"as reported": 3, "no exclusions": 5, "without flagged workers": 2}
+    assert (found["votes"][0]["votes"], found["sample"]["repeat_sightings"]) == (12, 18)
+    assert all(
+        text in html for text in ('lang="ja"', "読み出し ridge", "Post number", "クローズド", "Spearman")
+    )
+    assert {"tables/tuning.tex", "figures/tradeoff.svg", "figures/summed.svg"} <= set(found["files"])
+    page.goto((study.report_path / "report.html").as_uri())
+    assert Axe().run(page).response["violations"] == []
+
+    (study.path / "table.csv").write_text(legivec("judgments", study.path).out, "utf-8")
+    legivec("report", study.path / "table.csv", "--out", study.path / "bare")
+    bare, _ = written(study.path / "bare")
+    assert all(bare[name] == found[name] for name in ("readability", "contrasts", "exclusions"))
+
+
+def test_every_message_is_translated_with_its_fields():
+    found = [
+        *extract_from_dir(ROOT.parent / "analysis" / "report"),
+        *extract_from_dir(ROOT / "report", [("*.html", "jinja2")]),
+    ]
+    used = {entry[2] if isinstance(entry[2], str) else entry[2][0] for entry in found} | TERMS
+    with (ROOT / "locales" / "ja" / "report.po").open("rb") as file:
+        messages = [message for message in read_po(file) if message.id]
+    catalogue = dict((m.id[0], m.string[0]) if m.pluralizable else (m.id, m.string) for m in messages)
+    assert set(catalogue) == used
+    for english, japanese in catalogue.items():
+        assert japanese
+        assert set(re.findall(r"\{.*?\}", english)) == set(re.findall(r"\{.*?\}", japanese))
