@@ -1,1 +1,62 @@
-"""Measure whether people can read an embedding."""
+"""Measure whether people can read an embedding.
+
+import legivec
+
+study = legivec.Study("my-study")
+contrast = legivec.compare(legivec.judgments(study), "seeded-dbow", "control", top=5)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from analysis.agreement import krippendorff_alpha
+    from analysis.contrasts import compare
+    from analysis.exclusions import with_exclusions as judgments
+    from analysis.rates import readability
+    from analysis.votes import dawid_skene, majority_vote
+    from embeddings.axes import rank_texts
+    from embeddings.model import load_model
+    from embeddings.vectorizer import FeatureWordVectorizer
+    from study.errors import UserError
+    from study.folder import Study
+
+__all__ = [
+    "FeatureWordVectorizer",
+    "Study",
+    "UserError",
+    "compare",
+    "dawid_skene",
+    "judgments",
+    "krippendorff_alpha",
+    "load_model",
+    "majority_vote",
+    "rank_texts",
+    "readability",
+]
+
+# Each name is imported on first use, so that the command starts without the heavy libraries.
+_HOMES = {
+    "FeatureWordVectorizer": "embeddings.vectorizer",
+    "Study": "study.folder",
+    "UserError": "study.errors",
+    "compare": "analysis.contrasts",
+    "dawid_skene": "analysis.votes",
+    "judgments": "analysis.exclusions:with_exclusions",
+    "krippendorff_alpha": "analysis.agreement",
+    "load_model": "embeddings.model",
+    "majority_vote": "analysis.votes",
+    "rank_texts": "embeddings.axes",
+    "readability": "analysis.rates",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'legivec' has no attribute {name!r}")
+    module, _, original = _HOMES[name].partition(":")
+    return getattr(import_module(module), original or name)
+
+
+def __dir__() -> list[str]:
+    return __all__

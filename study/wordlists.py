@@ -1,6 +1,7 @@
 """Word lists (`text_id,condition,rank,word`): reading a user's, and making the control conditions."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from study.tables import read_table, require_columns
 
 LIST_COLUMNS = ["text_id", "condition", "rank", "word"]
 CONTROL, SHUFFLED = "control", "shuffled"
+MAX_CONDITIONS = 20
 MAX_WORDS = 100
 MAX_WORD_CHARACTERS = 200
 
@@ -52,6 +54,19 @@ def read_word_lists(
     refuse(lists["rank"] != place, "a rank before this one is missing from the list")
     refuse(lists["rank"] > MAX_WORDS, f"a list has at most {MAX_WORDS} words")
     return lists.sort_values(LIST_COLUMNS).reset_index(drop=True)
+
+
+def check_condition_names(names: Sequence[str]) -> None:
+    """Refuse, before anyone is paid, names that the report could not keep apart."""
+    if len(names) > MAX_CONDITIONS:
+        raise UserError(
+            f"A design has at most {MAX_CONDITIONS} conditions, not {len(names):,} ({listed(names, 5)})."
+        )
+    keys = [unicodedata.normalize("NFKC", name).casefold() for name in names]
+    if alike := [name for name, key in zip(names, keys, strict=True) if keys.count(key) > 1]:
+        raise UserError(f"The conditions {listed(alike)} differ only in case or width. Spell each one way.")
+    if marked := [name for name in names if "@" in name]:
+        raise UserError(f"Rename the condition {listed(marked)}: the report uses @ to mark rounds.")
 
 
 def control_lists(

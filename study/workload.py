@@ -24,8 +24,8 @@ class Workload:
     screens_per_worker: int
     repeat_texts: bool
 
-    def minutes_each(self, words: float, extra_screens: int) -> float:
-        return (SECONDS_TO_START + (self.screens_per_worker + extra_screens) * screen_seconds(words)) / 60
+    def minutes_each(self, seconds_per_screen: float, extra_screens: int) -> float:
+        return (SECONDS_TO_START + (self.screens_per_worker + extra_screens) * seconds_per_screen) / 60
 
 
 def workload(

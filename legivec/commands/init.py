@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from legivec.commands.options import Encoding, StudyPath
+from legivec.commands.options import Encoding, LabelMap, StudyPath
 from study.language import Language
 from study.terminal import say, say_next
 
@@ -27,10 +27,7 @@ def run(
     label_column: Annotated[str | None, _column("sentiment labels")] = None,
     id_column: Annotated[str | None, _column("texts' ids")] = None,
     split_column: Annotated[str | None, _column("train, dev and test split")] = None,
-    label_map: Annotated[
-        str | None,
-        typer.Option(metavar="MAP", help="What labels mean, as in 0=negative,1=neutral,2=positive."),
-    ] = None,
+    label_map: LabelMap = None,
     positive_from: Annotated[
         float | None,
         typer.Option(metavar="GRADE", help="Grades from this one up are positive, the rest negative."),

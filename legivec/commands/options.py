@@ -6,4 +6,9 @@ from typing import Annotated
 import typer
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
-Encoding = Annotated[str | None, typer.Option(help="Encoding of the input files, such as cp932. Default: detect.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="Encoding of the input files, such as cp932. Default: detect.")
+]
+LabelMap = Annotated[
+    str | None, typer.Option(metavar="MAP", help="What labels mean, as in 0=negative,1=neutral,2=positive.")
+]

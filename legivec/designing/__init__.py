@@ -1,5 +1,6 @@
 """Freezing a round: word lists from `embeddings` or a file, turned into items by `study`."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from analysis.clustering import MIN_WORKERS
+from analysis.power.advice import JUDGES, Question, options
 from embeddings.checks import check_lists
 from legivec.designing.methods import Methods
 from study.cleaning import masked
@@ -48,12 +51,13 @@ def design_relatedness(study: Study, request: Request, methods: Methods) -> Roun
     settings = study.settings.design
     rng = np.random.default_rng(settings.seed)
     per_text = len(methods.names) if request.layout is Layout.LIST else 1
-    advised_texts, advised_judges = 30, 30
-    texts = shuffled_texts(methods.covered(study.corpus()), study.read_result("polarity"), rng)
+    question = Question(conditions=max(2, len(methods.names)), layout=request.layout, settings=settings)
+    corpus = study.corpus()
+    texts = shuffled_texts(methods.covered(corpus), study.read_result("polarity"), rng)
     # Texts that the user brought lists for are wanted even if they are predicted neutral.
     candidates = alternating(texts if methods.own_names else texts[texts["polarity"] != NEUTRAL])
 
-    lists, conditions = methods.lists(candidates, request.texts or advised_texts, rng)
+    lists, conditions = methods.lists(candidates, request.texts or _advised_texts(question, request), rng)
     chosen = texts[texts["text_id"].isin(lists["text_id"])]
     _require_texts(len(chosen), request, "have a full list under every condition and can be sampled")
     notes = []
@@ -64,16 +68,17 @@ def design_relatedness(study: Study, request: Request, methods: Methods) -> Roun
         lists = even
     items = task_items(lists, _shown(study, chosen), request.layout)
 
-    others = shuffled_texts(study.corpus(), None, rng)
+    load = _workload(question, request, len(chosen), per_text)
+    # An export gives each block of texts checks of its own.
+    pool = settings.checks_per_worker * max(_CHECK_POOL, math.ceil(len(chosen) / load.screens_per_worker))
+    others = shuffled_texts(corpus, None, rng)
     others = others[~others["original"].isin(chosen["original"])]
-    checks, practice = _known_answer_items(study, others, methods.check_vocabulary(), items, rng)
+    checks, practice = _known_answer_items(study, others, methods.check_vocabulary(), pool, items, rng)
     if len(checks) < settings.checks_per_worker or len(practice) < settings.practice_items:
         notes.append(
             f"The other texts gave only {len(checks)} attention checks and {len(practice)} practice items."
         )
 
-    judges = request.judges or (max(1, request.people // per_text) if request.people else advised_judges)
-    load = workload(len(chosen), per_text, judges, settings.screens_per_worker, request.people)
     design = _design(
         Task.RELATEDNESS, request.layout, load, min(settings.checks_per_worker, len(checks)), conditions
     )
@@ -100,6 +105,28 @@ def design_votes(study: Study, request: Request) -> Round:
     return _freeze(study, Round(_design(Task.SENTIMENT, Layout.LIST, load, 0, ()), load, items))
 
 
+def _advised_texts(question: Question, request: Request) -> int:
+    advised = options(question)[0].texts
+    if request.people is None:
+        return advised
+    judges = request.judges or int(np.clip(request.people // question.items_per_text, 1, JUDGES[0]))
+    manageable = request.people * question.settings.screens_per_worker // (question.items_per_text * judges)
+    return int(np.clip(manageable, 1, advised))
+
+
+def _workload(question: Question, request: Request, texts: int, per_text: int) -> Workload:
+    most = question.settings.screens_per_worker
+    if request.judges:
+        return workload(texts, per_text, request.judges, most, request.people)
+    people_per_judge = workload(texts, per_text, 1, most).people
+    if request.people:
+        return workload(texts, per_text, max(1, request.people // people_per_judge), most, request.people)
+    if texts == (advised := options(question)[0]).texts and per_text == question.items_per_text:
+        return advised.load
+    # The texts are given, so more judges are the way to enough workers.
+    return workload(texts, per_text, max(JUDGES[0], math.ceil(MIN_WORKERS / people_per_judge)), most)
+
+
 def _require_texts(found: int, request: Request, which: str) -> None:
     if found < (request.texts or 1):
         fix = f"Pass --texts {found} or fewer." if found else "There is nothing to judge."
@@ -116,12 +143,13 @@ def _known_answer_items(
     study: Study,
     texts: pd.DataFrame,
     vocabulary: Sequence[str],
+    checks: int,
     like: Sequence[Item],
     rng: np.random.Generator,
 ) -> tuple[list[Item], list[Item]]:
     """Checks and practice, with as many words as a typical item."""
     settings = study.settings.design
-    count = _CHECK_POOL * settings.checks_per_worker + settings.practice_items
+    count = checks + settings.practice_items
     if not count or texts.empty:
         return [], []
     words = statistics.median_low(len(item.words) for item in like)

@@ -11,7 +11,14 @@ from study.errors import UserError, listed
 from study.folder import Study
 from study.records import Condition
 from study.sampling import alternating
-from study.wordlists import CONTROL, LIST_COLUMNS, SHUFFLED, control_lists, shuffled_lists
+from study.wordlists import (
+    check_condition_names,
+    CONTROL,
+    LIST_COLUMNS,
+    SHUFFLED,
+    control_lists,
+    shuffled_lists,
+)
 
 DEFAULT_CONDITIONS = ("seeded-dbow", "seeded-dm", CONTROL)
 
@@ -35,6 +42,7 @@ class Methods:
         ]
         self._methods = [name for name in self.names if name not in self._derived]
         self._built_in = [name for name in self._methods if name not in offered]
+        check_condition_names(self.names)
         if not self._methods:
             raise UserError(
                 "--conditions needs a model, lookup or your own lists beside control and shuffled."

@@ -5,6 +5,7 @@ from collections import Counter
 
 from legivec.designing import Round
 from study.records import ItemKind, Layout
+from study.workload import screen_seconds
 
 
 def describe_round(frozen: Round) -> str:
@@ -16,7 +17,7 @@ def describe_round(frozen: Round) -> str:
         f"{count} {name}" for name, count in sorted(Counter(polarity.values()).items()) if name
     )
     words = statistics.fmean(len(item.words) for item in tasks)
-    minutes = load.minutes_each(words, design.checks_per_worker + practice)
+    minutes = load.minutes_each(screen_seconds(words), design.checks_per_worker + practice)
 
     lines = [
         f"Round {design.id}: {len(polarity):,} texts" + (f" (predicted {predicted})." if predicted else ".")

@@ -1,0 +1,48 @@
+"""Plans as a table and as a figure."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from analysis.power.advice import JUDGES, Plan, forecast
+from analysis.report.charts import Lines, line_chart
+
+_POINTS = 12
+
+
+def plan_table(plans: Mapping[Plan, str]) -> pd.DataFrame:
+    """One simulated row per plan, with its remark."""
+    rows = []
+    for plan, remark in plans.items():
+        expected = forecast(plan)
+        rows.append(
+            {
+                "texts": plan.texts,
+                "judges": plan.judges,
+                "layout": plan.question.layout,
+                "people": plan.load.people,
+                "word_judgments": plan.word_judgments,
+                "minutes": round(plan.minutes),
+                "cost": round(plan.cost, 2),
+                "power": round(expected.power, 2),
+                "interval_points": round(100 * expected.half_width, 1),
+                "note": remark,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def power_chart(advised: Plan) -> str:
+    """Power against cost, by the formula, up to about twice the advised plan's cost."""
+    question, series = advised.question, {}
+    for judges in JUDGES:
+        most = max(20, 2 * advised.texts * advised.judges // judges)
+        plans = [Plan(question, int(texts), judges) for texts in np.linspace(10, most, _POINTS)]
+        series[f"{judges} judges"] = [(plan.cost, 100 * plan.rough_power) for plan in plans]
+    series["advised"] = [(advised.cost, 100 * advised.rough_power)]
+    axis = f"Power for {100 * question.effect:g} points (%)"
+    cost = f"Cost at {question.hourly_pay:g} an hour"
+    return line_chart(
+        [Lines(cost, axis, series, {"advised": "#000000"}, from_zero=True)], "Predicted, not observed"
+    )

@@ -1,0 +1,58 @@
+"""legivec labels"""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from legivec.commands.options import Encoding, LabelMap
+from study.terminal import say, say_next
+
+
+class Method(StrEnum):
+    MAJORITY = "majority"
+    DAWID_SKENE = "dawid-skene"
+
+
+def run(
+    source: Annotated[
+        Path, typer.Argument(metavar="STUDY|TABLE", help="A study to label, or a table of votes to count.")
+    ],
+    votes: Annotated[
+        Path | None,
+        typer.Option(help="Votes from elsewhere (worker,text_id,vote), in place of the study's own."),
+    ] = None,
+    method: Annotated[Method, typer.Option(help="How votes become one label.")] = Method.MAJORITY,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let votes overrule the corpus's own labels.")
+    ] = False,
+    label_map: LabelMap = None,
+    encoding: Encoding = None,
+) -> None:
+    """Turn sentiment votes into labels, print them as CSV, and put them in the study's corpus."""
+    from analysis.agreement import krippendorff_alpha
+    from analysis.votes import dawid_skene, majority_vote, read_votes
+    from legivec.labelling import apply_labels, collected_votes
+    from study.folder import Study
+    from study.labels import label_classes, parse_label_map
+    from study.spreadsheet import write_csv
+
+    study = Study(source) if source.is_dir() or votes else None
+    cast = collected_votes(study) if study and not votes else read_votes(votes or source, encoding)
+    if study or label_map:
+        classes = label_classes(cast["vote"].unique(), parse_label_map(label_map or ""))
+        cast = cast.assign(vote=cast["vote"].map(classes)).query("vote != ''")
+    decided = (majority_vote if method is Method.MAJORITY else dawid_skene)(cast)
+    outcomes = apply_labels(study, decided, replace) if study else None
+    write_csv(decided, sys.stdout)
+
+    agreement = krippendorff_alpha(cast["text_id"], cast["vote"])
+    alpha = f"not defined ({agreement.undefined})" if agreement.alpha is None else f"{agreement.alpha:.3f}"
+    say(f"{len(cast):,} votes on {len(decided):,} texts. Krippendorff's alpha: {alpha}.")
+    if outcomes is None:
+        say_next("labels", "STUDY", "--votes", source)
+    else:
+        say("; ".join(f"{outcome}: {count:,}" for outcome, count in outcomes.most_common()))
+        say_next("train", source)

@@ -1,0 +1,89 @@
+"""legivec power"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from legivec.commands.options import Encoding
+from study.errors import UserError
+from study.records import Layout
+from study.terminal import say, say_next
+
+
+def run(
+    source: Annotated[
+        Path | None, typer.Argument(metavar="[STUDY|TABLE]", help="A study, or a pilot's judgment table.")
+    ] = None,
+    effect: Annotated[
+        float, typer.Option(help="The smallest Top-5 difference worth finding, in points: 5, or 0.05.")
+    ] = 5,
+    budget: Annotated[
+        float | None, typer.Option(min=0, help="The most to pay judges, before any fees.")
+    ] = None,
+    hourly_pay: Annotated[float, typer.Option(min=0, help="Pay per hour, in the budget's currency.")] = 12,
+    power: Annotated[float, typer.Option(min=0.5, max=0.99, help="The wanted chance of finding it.")] = 0.8,
+    conditions: Annotated[int, typer.Option(min=2, max=20, help="Conditions in the study.")] = 3,
+    layout: Annotated[Layout, typer.Option(help="As for `design`.")] = Layout.LIST,
+    plot: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Where to write the figure. Default: STUDY/power.svg, or power.svg."
+        ),
+    ] = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")] = False,
+    encoding: Encoding = None,
+) -> None:
+    """Advise how many texts and judges a study needs, and what it will cost."""
+    from analysis.exclusions import with_exclusions
+    from analysis.judgments import checked, counted
+    from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Plan, Question, as_precise_as, options
+    from analysis.power.pilot import informed_by
+    from analysis.power.presentation import plan_table, power_chart
+    from study.files import write_text
+    from study.folder import Study
+    from study.records import Source
+    from study.spreadsheet import write_csv
+
+    share = effect if effect < 1 else effect / 100
+    if not 0 < share < 1:
+        raise UserError("--effect is a difference in points, above 0 and below 100.")
+    if plot and plot.suffix.lower() != ".svg":
+        raise UserError("The figure is SVG. Give --plot a name that ends in .svg.")
+    question = Question(share, power, conditions, layout, hourly_pay)
+    study = Study(source) if source and source.is_dir() else None
+    if study:
+        question = replace(question, settings=study.settings.design)
+        pilot = counted(with_exclusions(study), Source.HUMAN)
+    else:
+        pilot = counted(checked(source, encoding)) if source else None
+    if pilot is None or (study and pilot.empty):
+        say("With no pilot, the variation between texts and judges is assumed.")
+    else:
+        question, compared = informed_by(question, pilot)
+        say(f"Variation is estimated from {pilot['source'].iloc[0]} judgments of {' and '.join(compared)}.")
+
+    advised, *others = options(question, budget)
+    paper = Plan(replace(question, layout=Layout.LIST), PAPER_TEXTS, PAPER_JUDGES)
+    remarks = {advised: "advised", **dict.fromkeys(others, ""), paper: "the paper's"}
+    remarks.setdefault(as_precise_as(paper, question), "as precise as the paper's")
+    table = plan_table(remarks)
+    if csv:
+        write_csv(table, sys.stdout)
+    else:
+        print(
+            table.rename(columns={"word_judgments": "words", "interval_points": "± points"}).to_string(
+                index=False
+            )
+        )
+    reached = table["power"].iloc[0]
+    say(f"The advised design found a {100 * share:g}-point difference in {reached:.0%} of simulated studies.")
+    if advised.rough_power < power:
+        say(f"That is short of {power:.0%}: raise the budget, or look for a larger difference.")
+    figure = plot or (study.path if study else Path()) / "power.svg"
+    write_text(figure, power_chart(advised))
+    say(f"Wrote {figure}")
+    chosen = ("--texts", advised.texts, "--judges", advised.judges, "--people", advised.load.people)
+    say_next("design", study.path if study else "STUDY", *chosen, "--layout", layout)
