@@ -1,0 +1,45 @@
+"""legivec preview"""
+
+from collections import defaultdict
+from typing import Annotated
+
+import typer
+
+from legivec.commands.options import StudyPath
+from study.terminal import plain, progress_bars, say, say_next
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def run(
+    path: StudyPath,
+    encoder: Annotated[
+        str,
+        typer.Option(metavar="NAME_OR_FOLDER", help="A sentence encoder on the model hub, or its folder."),
+    ] = DEFAULT_ENCODER,
+) -> None:
+    """Let a sentence encoder judge the items, for free, before people do. Needs the `preview` extra."""
+    import pandas as pd
+
+    from analysis.judgments import ALL
+    from analysis.rates import readability
+    from embeddings.preview import CHANCE, preview
+    from study.folder import Study
+    from study.records import Source
+    from study.store.judgments import judgment_table
+
+    study = Study(path)
+    with progress_bars() as progress:
+        done = preview(study, encoder, progress)
+    table = judgment_table(study.database)
+    own = table[(table["worker"] == done.worker) & (table["design_id"] == done.design_id)]
+    cells: dict[str, dict[str, str]] = defaultdict(dict)
+    for rate in readability(own, source=Source.MODEL):
+        if rate.group == ALL:
+            cells[f"Top-{rate.top}"][rate.condition] = f"{rate.rate:.1%} ({rate.low:.0%}-{rate.high:.0%})"
+    print("Model-made judgments: words ticked, with 95% intervals over texts")
+    print(plain(pd.DataFrame(cells).to_string(col_space=17)))
+    added, updated, known = done.answers
+    say(f"Round {done.design_id}, judged by {done.worker}: {added} added, {updated} updated, {known} known.")
+    say(f"It ticks {CHANCE:.0%} of everyday concepts by chance. People will differ: compare conditions only.")
+    say_next("serve", path)

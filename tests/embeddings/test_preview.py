@@ -1,0 +1,124 @@
+"""The model judge, with a real sentence encoder."""
+
+import io
+import json
+import os
+import shutil
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.rates import readability
+from annotate.overview import overview
+from embeddings.dictionary import bundled_dictionary
+from embeddings.preview import judge, load_encoder
+from study.items import ShownText, task_items
+from study.records import Condition, Design, Layout, Source, Task
+from study.store.answers import add_answers
+from study.store.designs import freeze, load_items
+from study.store.judgments import answer_table, judgment_table
+
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+TOPICS = {
+    "The pizza and pasta at that restaurant were delicious": ["food", "dinner", "cooking"],
+    "Their guitarist played a great solo at the concert": ["music", "band", "song"],
+    "Heavy rain and thunder all afternoon": ["weather", "storm", "cloud"],
+}
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    if not find_spec("sentence_transformers"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the preview extra is not installed")
+    from huggingface_hub import snapshot_download
+
+    return snapshot_download(SMALL_ENCODER, allow_patterns=["*.json", "*.txt", "model.safetensors"])
+
+
+@pytest.fixture
+def topical_study(make_study):
+    """Under `apt`, a text has its own topic's words; under `astray`, the next text's."""
+    study, lists = make_study(), list(TOPICS.values())
+    rows = [
+        (f"t{number}", condition, rank, word)
+        for number in range(3)
+        for condition, shift in (("apt", 0), ("astray", 1))
+        for rank, word in enumerate(lists[(number + shift) % 3], 1)
+    ]
+    shown = {f"t{number}": ShownText(text) for number, text in enumerate(TOPICS)}
+    items = task_items(
+        pd.DataFrame(rows, columns=["text_id", "condition", "rank", "word"]), shown, Layout.LIST
+    )
+    conditions = Condition("apt"), Condition("astray")
+    freeze(study.database, Design(Task.RELATEDNESS, Layout.LIST, 1, 3, 0, False, conditions), items)
+    yield study
+    study.database.dispose()
+
+
+def test_a_preview_tells_lists_apart_and_stands_apart_from_people(topical_study, encoder, legivec, tmp_path):
+    study, folder = topical_study, shutil.copytree(encoder, tmp_path / "mini")
+    first = legivec("preview", study.path, "--encoder", folder)
+    assert first.code == 0 and "Model-made" in first.out and "6 added" in first.err
+    table = pd.read_csv(io.StringIO(legivec("judgments", study.path).out))
+    assert set(table["source"]) == {"model"} and set(table["worker"]) == {"model:mini"}
+    rates = table.groupby("condition")["related"].mean()
+    assert rates["apt"] > 0.8 and rates["astray"] < 0.25
+
+    again = legivec("preview", study.path, "--encoder", folder)
+    assert again.out == first.out and "0 added, 0 updated, 6 known" in again.err
+    state = overview(study)
+    assert (state.progress.total.counted, state.workers, state.rates) == (0, [], {})
+
+    add_answers(
+        study.database, "lab", Source.HUMAN, [("a", item.id, "000") for item in load_items(study.database)]
+    )
+    assert {rate.rate for rate in readability(judgment_table(study.database))} == {0}
+
+
+def test_code_in_a_model_folder_is_refused_unrun(designed_study, encoder, legivec, tmp_path):
+    folder, trace = shutil.copytree(encoder, tmp_path / "custom"), tmp_path / "ran"
+    (folder / "pooling.py").write_text(f"open({str(trace)!r}, 'w')\nclass Pooling: pass\n", encoding="utf-8")
+    modules = json.loads((folder / "modules.json").read_bytes())
+    modules[1]["type"] = "pooling.Pooling"
+    (folder / "modules.json").write_text(json.dumps(modules), encoding="utf-8")
+    study = designed_study()
+    outcome = legivec("preview", study.path, "--encoder", folder)
+    assert outcome.code == 2 and "no code of its own" in outcome.err
+    assert not trace.exists() and answer_table(study.database).empty
+
+
+def test_one_in_ten_feature_words_is_ticked_whatever_stands_beside_it(encoder):
+    words, text = bundled_dictionary("en").feature_words, next(iter(TOPICS))
+    together, *alone = judge(
+        [(text, words), *((text, [word]) for word in words)], words, load_encoder(encoder)
+    )
+    assert together == "".join(alone)
+    assert together.count("1") / len(words) == pytest.approx(0.1, abs=0.005)
+
+
+def test_only_task_items_are_answered(designed_study, legivec, monkeypatch):
+    seen = []
+
+    def encode(strings):
+        seen.extend(strings)
+        return np.random.default_rng(0).normal(size=(len(strings), 8))
+
+    monkeypatch.setattr("embeddings.preview.load_encoder", lambda name: encode)
+    study = designed_study(layout=Layout.POOLED)
+    assert legivec("preview", study.path).code == 0
+    assert answer_table(study.database)["kind"].tolist() == ["task"] * 6
+    assert not any("alpha-model" in string for string in seen)
+
+
+def test_without_the_extra_there_is_one_message(designed_study, legivec, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    outcome = legivec("preview", designed_study().path)
+    assert outcome.code == 2 and "[preview]" in outcome.err and len(outcome.err.strip().splitlines()) == 1
+
+
+def test_a_round_of_sentiment_votes_is_refused(designed_study, legivec):
+    outcome = legivec("preview", designed_study(task=Task.SENTIMENT).path)
+    assert outcome.code == 2 and "sentiment votes" in outcome.err
