@@ -20,7 +20,7 @@ class Inference:
 
         if not hyper.architecture.has_text_vectors:
             raise ValueError(f"A {hyper.architecture} model has no text vectors: add up its word vectors.")
-        self._hyper, self._size = hyper, len(counts)
+        self._hyper, self._size, self._arguments = hyper, len(counts), (vectors, counts, hyper)
         self._outputs = self._kernel_table(vectors.outputs)
         self._words = self._kernel_table(vectors.words) if hyper.architecture.pools_context else self._outputs
         noise = noise_table(counts, hyper.negatives)
@@ -33,6 +33,10 @@ class Inference:
             expected / visits,
             np.linspace(hyper.learning_rate, hyper.final_learning_rate, hyper.text_epochs + 1)[:-1].copy(),
         )
+
+    def __reduce__(self) -> tuple:
+        # The network holds addresses, which mean nothing in a copy.
+        return Inference, self._arguments
 
     def infer(
         self, texts: TokenIds, threads: int = 1, progress: Callable[[float], None] = lambda share: None

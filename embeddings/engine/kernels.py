@@ -15,9 +15,6 @@ from embeddings.engine.hyperparameters import Hyperparameters
 from embeddings.engine.simd import LANES
 from embeddings.engine.tables import aligned_zeros
 
-import os
-
-REUSE = int(os.environ.get("REUSE", 1))
 _TEXT, _POOLED, _STEP = range(3)
 
 
@@ -27,13 +24,12 @@ class Network(NamedTuple):
     words: int  # address
     outputs: int  # address
     size: int  # bytes in a row
-    noise: np.ndarray
+    noise: np.ndarray  # (sets, blocks, LANES); -1 marks the place of the predicted word, and idle lanes
     window: int
     has_text: bool
     pools: bool
     mean: bool
     frozen: bool
-    reuse: int
 
 
 class Workspace(NamedTuple):
@@ -46,8 +42,6 @@ class Workspace(NamedTuple):
     sinks: np.ndarray  # addresses: where each input's step is added
     block: np.ndarray  # addresses of output rows
     ahead: np.ndarray  # addresses of the output rows that the next update needs
-    labels: np.ndarray
-    rates: np.ndarray
     errors: np.ndarray
     vectors: np.ndarray  # rows _TEXT, _POOLED and _STEP
     text_bits: np.ndarray  # row _TEXT as integers
@@ -58,9 +52,11 @@ def network(
     words: np.ndarray, outputs: np.ndarray, noise: np.ndarray, hyper: Hyperparameters, frozen: bool
 ) -> Network:
     kind = hyper.architecture
+    lanes = np.pad(noise, ((0, 0), (1, -(1 + hyper.negatives) % LANES)), constant_values=-1)
+    noise = lanes.reshape(len(noise), -1, LANES)
     return Network(
         words.ctypes.data, outputs.ctypes.data, 4 * words.shape[1], noise, hyper.window,
-        kind.has_text_vectors, kind.pools_context, hyper.mean, frozen, REUSE,
+        kind.has_text_vectors, kind.pools_context, hyper.mean, frozen,
     )  # fmt: skip
 
 
@@ -74,8 +70,6 @@ def workspace(hyper: Hyperparameters, longest_text: int) -> Workspace:
         sinks=np.empty(inputs, np.int64),
         block=np.empty(LANES, np.int64),
         ahead=np.empty(LANES, np.int64),
-        labels=np.zeros(LANES, np.float32),
-        rates=np.empty(LANES, np.float32),
         errors=np.empty(inputs * LANES, np.float32),
         vectors=vectors,
         text_bits=vectors[_TEXT].view(np.uint32),
@@ -93,29 +87,19 @@ def _random(state: np.ndarray) -> int:
 @routine
 def _update(net: Network, work: Workspace, count: int, word: int, next_word: int, rate: float) -> None:
     """The first `count` inputs predict `word` against the next set of negatives."""
-    noise, block, ahead, rates, size = net.noise, work.block, work.ahead, work.rates, net.size
-    sets, negatives = noise.shape
-    now, then = (work.state[1] // net.reuse) & (sets - 1), ((work.state[1] + 1) // net.reuse) & (sets - 1)
+    noise, block, ahead, errors, size = net.noise, work.block, work.ahead, work.errors, net.size
+    sets, blocks, _ = noise.shape
+    now, then = work.state[1] & (sets - 1), (work.state[1] + 1) & (sets - 1)
     work.state[1] += 1
-    first = -1  # the word itself comes before negative 0
-    while first < negatives:
-        for lane in range(LANES):
-            negative = first + lane
-            if negative < 0:
-                row, next_row, rates[lane] = word, next_word, rate
-            elif negative < negatives:
-                row, next_row = noise[now, negative], noise[then, negative]
-                rates[lane] = 0 if row == word else rate
-            else:
-                rates[lane] = 0  # an idle lane repeats the last row
-            block[lane], ahead[lane] = net.outputs + row * size, net.outputs + next_row * size
-        work.labels[0] = first < 0
-        rows.score(work.inputs, count, block, work.labels, rates, work.errors, size)
+    for part in range(blocks):
+        negatives = noise[now, part]
+        rows.locate(block, negatives, word, net.outputs, size)
+        rows.locate(ahead, noise[then, part], next_word, net.outputs, size)
+        rows.score(work.inputs, count, block, negatives, word, part == 0, rate, errors, size)
         if net.frozen:
-            rows.descend_frozen(work.sinks[0], block, work.errors, ahead, size)
+            rows.descend_frozen(work.sinks[0], block, errors, ahead, size)
         else:
-            rows.descend(work.inputs, work.sinks, count, block, work.errors, ahead, size)
-        first += LANES
+            rows.descend(work.inputs, work.sinks, count, block, errors, ahead, size)
 
 
 @routine

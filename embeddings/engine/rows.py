@@ -13,17 +13,32 @@ from embeddings.engine.simd import LANES, Cpu, Value, operation
 
 
 @operation
+def locate(cpu: Cpu, block: Value, negatives: Value, word: Value, table: Value, size: Value) -> None:
+    """block[j] = the address of row negatives[j], or of row `word` where that is -1."""
+    offsets = cpu.ir.mul(_block_rows(cpu, negatives, word), cpu.splat(size))
+    cpu.store(cpu.ir.add(cpu.splat(table), offsets), cpu.address(block, 0))
+
+
+@operation
 def score(
     cpu: Cpu,
     inputs: Value,
     count: Value,
     block: Value,
-    labels: Value,
-    rates: Value,
+    negatives: Value,
+    word: Value,
+    has_word: Value,
+    rate: Value,
     errors: Value,
     size: Value,
 ) -> None:
-    """errors[i, j] = g_ij. All dot products of one input run side by side, each in its own register."""
+    """errors[i, j] = g_ij. With `has_word`, lane 0 predicts the word; any other lane that holds it is idle.
+
+    All dot products of one input run side by side, each in its own register.
+    """
+    labels = cpu.ir.insert_element(cpu.constant(0), cpu.ir.sitofp(has_word, rate.type), word.type(0))
+    is_negative = cpu.ir.icmp_signed("!=", _block_rows(cpu, negatives, word), cpu.splat(word))
+    rates = cpu.ir.fmul(cpu.splat(rate), cpu.ir.select(is_negative, cpu.constant(1), labels))
     outputs = [cpu.item(block, j) for j in range(LANES)]
     with cpu.loop(count) as i:
         row = cpu.item(inputs, i)
@@ -33,8 +48,7 @@ def score(
             for total, output in zip(sums, outputs, strict=True):
                 cpu.ir.store(cpu.fma(x, cpu.load(output, column), cpu.ir.load(total)), total)
         predicted = cpu.sigmoid(cpu.totals([cpu.ir.load(total) for total in sums]))
-        error = cpu.ir.fsub(cpu.load(cpu.address(labels, 0)), predicted)
-        error = cpu.ir.fmul(error, cpu.load(cpu.address(rates, 0)))
+        error = cpu.ir.fmul(rates, cpu.ir.fsub(labels, predicted))
         cpu.store(error, cpu.address(errors, cpu.ir.mul(i, i.type(LANES))))
 
 
@@ -101,6 +115,11 @@ def clear(cpu: Cpu, row: Value, size: Value) -> None:
 def prefetch(cpu: Cpu, row: Value, size: Value) -> None:
     with cpu.columns(size) as column:
         cpu.prefetch(row, column)
+
+
+def _block_rows(cpu: Cpu, negatives: Value, word: Value) -> Value:
+    rows = cpu.load_integers(negatives)
+    return cpu.ir.select(cpu.ir.icmp_signed("<", rows, cpu.splat(word.type(0))), cpu.splat(word), rows)
 
 
 def _add_weighted(cpu: Cpu, row: Value, column: Value, weights: list[Value], vectors: list[Value]) -> None:

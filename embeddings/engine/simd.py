@@ -4,7 +4,6 @@ Each function here runs once, at compile time, and emits portable LLVM IR: a Pyt
 into registers, and `with cpu.columns(...)` is a loop at run time. A row is given by its address.
 """
 
-import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -33,7 +32,6 @@ class Cpu:
         return _VECTOR([number] * LANES)
 
     def address(self, array: Value, index: Value | int) -> Value:
-        """The address of an element of a float32 array."""
         return self.ir.ptrtoint(self._element(array, index), _INT64)
 
     def item(self, array: Value, index: Value | int) -> Value:
@@ -43,15 +41,20 @@ class Cpu:
         return self.ir.load(self._pointer(row, column, _VECTOR), align=4)
 
     def store(self, vector: Value, row: Value, column: Value | None = None) -> None:
-        self.ir.store(vector, self._pointer(row, column, _VECTOR), align=4)
+        self.ir.store(vector, self._pointer(row, column, vector.type), align=4)
+
+    def load_integers(self, array: Value) -> Value:
+        """The first LANES elements of an int32 array, as int64."""
+        pointer = self._pointer(self.address(array, 0), None, ir.VectorType(_INT32, LANES))
+        return self.ir.sext(self.ir.load(pointer, align=4), ir.VectorType(_INT64, LANES))
 
     def prefetch(self, row: Value, column: Value) -> None:
         pointer = self._pointer(row, column, ir.IntType(8))
-        read, second_level_cache, data = _INT32(0), _INT32(2), _INT32(1)
-        self._call("llvm.prefetch.p0", ir.VoidType(), pointer, read, second_level_cache, data)
+        read, nearest_cache, data = _INT32(0), _INT32(3), _INT32(1)
+        self._call("llvm.prefetch.p0", ir.VoidType(), pointer, read, nearest_cache, data)
 
     def splat(self, number: Value) -> Value:
-        first = self.ir.insert_element(_VECTOR(ir.Undefined), number, _INT32(0))
+        first = self.ir.insert_element(ir.VectorType(number.type, LANES)(ir.Undefined), number, _INT32(0))
         return self._shuffle(first, first, [0] * LANES)
 
     def fma(self, a: Value, b: Value, c: Value) -> Value:
@@ -106,7 +109,7 @@ class Cpu:
         return self.ir.shuffle_vector(a, b, ir.VectorType(_INT32, LANES)(lanes))
 
     def _call(self, name: str, result: ir.Type, *arguments: Value) -> Value:
-        kind = ir.FunctionType(result, list(map(operator.attrgetter("type"), arguments)))
+        kind = ir.FunctionType(result, [argument.type for argument in arguments])
         return self.ir.call(cgutils.get_or_insert_function(self.ir.module, kind, name), arguments)
 
 
