@@ -21,14 +21,14 @@ _FUNCTION_WORDS = frozenset(
     be am is are was were been being have has had having do does did doing done will would shall should can
     could may might must cannot gonna gotta not just very too also only even still more most much many rt
     im ive id ill dont doesnt didnt cant wont isnt thats youre
-    について として という による によって にとって に対して に関して 私 僕 俺 彼 彼女 何 的 方 事 等 中 様 達
-    """.split()
+    について として という による によって にとって に対して に関して
+    私 僕 俺 彼 彼女 何 的 方 事 等 中 様 達
+    でしょう ください くらい ながら けれど けれども そして しかし だから なので ところ ちょっと
+    といった っていう
+    """.split()  # noqa: SIM905
 )
 _NOT_CONTENT = re.compile(
     r"[ぁ-んー]{1,3}|[a-z]|.*[\d'].*|[^\w\u2300-\U0001faff]+|[〇一二三四五六七八九十百千万]"
-)
-_JAPANESE_GRAMMAR = frozenset(
-    "でしょう ください くらい ながら けれど けれども そして しかし だから なので ところ ちょっと といった っていう".split()
 )
 
 
@@ -44,7 +44,7 @@ class Coverage:
 
 def is_content_word(token: str) -> bool:
     """False for function words, numbers, marks and runs of up to three hiragana, which are mostly grammar."""
-    return not (token in _FUNCTION_WORDS or token in _JAPANESE_GRAMMAR or _NOT_CONTENT.fullmatch(token))
+    return not (token in _FUNCTION_WORDS or _NOT_CONTENT.fullmatch(token))
 
 
 def coverage(tokenizer: Tokenizer, dictionary: Dictionary, texts: Iterable[str]) -> Coverage:

@@ -17,7 +17,8 @@ _WORD, _FEATURE, _WEIGHT = (
     frozenset(map(column_key, names.split(",")))
     for names in (
         "word,words,core word,term,token,lemma,単語,語,見出し語,基本単語",
-        "feature,features,feature word,feature words,concept,concepts,category,label,tag,特徴語,特徴単語,概念,カテゴリ",
+        "feature,features,feature word,feature words,concept,concepts,category,label,tag,"
+        "特徴語,特徴単語,概念,カテゴリ",
         "weight,score,重み",
     )
 )

@@ -1,0 +1,55 @@
+"""The `lookup` condition: feature words from the dictionary alone, with no training."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from embeddings.dictionary import Dictionary
+from embeddings.seeds import seed_vectors
+from embeddings.tokenizing import Tokenizer
+
+_OWN_NAME_WEIGHT = 3
+
+
+def named_links(dictionary: Dictionary, lemmas: Sequence[str]) -> np.ndarray:
+    """Link weights, with a feature word's link to itself above all others."""
+    links = dictionary.link_matrix(lemmas)
+    dimensions = {form: dimension for dimension, form in enumerate(dictionary.feature_forms)}
+    for row, lemma in enumerate(lemmas):
+        if lemma in dimensions:
+            links[row, dimensions[lemma]] = _OWN_NAME_WEIGHT
+    return links
+
+
+def informativeness(counts: np.ndarray, tokens: int) -> np.ndarray:
+    """Inverse frequency: near 0 for a word that makes up 5% of the tokens, 1 from about 1 in 60,000."""
+    surprise = np.log((tokens + 1000) / (counts + 1))
+    return np.clip((surprise - 3) / 8, 0.02, 1).astype(np.float32)
+
+
+class Lookup:
+    """Adds up the links of a text's words, by lemma, weighted by how rare each word is in `corpus`."""
+
+    def __init__(self, dictionary: Dictionary, tokenizer: Tokenizer, corpus: Iterable[str]) -> None:
+        self.feature_words = dictionary.feature_words
+        self._dictionary, self._tokenizer = dictionary, tokenizer
+        self._lemma = cache(tokenizer.lemma)
+        self._counts = Counter(self._lemma(token) for text in corpus for token in tokenizer.tokens(text))
+        usual = np.array(list(self._counts.values())) @ dictionary.link_matrix(list(self._counts))
+        self._usual = usual / max(1, usual.max())
+
+    def weights(self, texts: Iterable[str]) -> np.ndarray:
+        """Float32 (texts, feature words), all zero for a text with no core word."""
+        lemma_sets = [sorted(set(map(self._lemma, self._tokenizer.tokens(text)))) for text in texts]
+        rows = {lemma: row for row, lemma in enumerate(set().union(*lemma_sets))}
+        # Where a text has few links, the links of those links fill its list, and then the corpus's commonest.
+        table = named_links(self._dictionary, list(rows)) + 0.05 * seed_vectors(self._dictionary, list(rows))
+        table *= informativeness(np.array([self._counts[lemma] for lemma in rows]), self._counts.total())[
+            :, None
+        ]
+        weights = np.zeros((len(lemma_sets), len(self.feature_words)), np.float32)
+        for text, lemmas in enumerate(lemma_sets):
+            weights[text] = table[[rows[lemma] for lemma in lemmas]].sum(axis=0)
+        return weights + np.float32(1e-5 * self._usual) * weights.any(axis=1, keepdims=True)
