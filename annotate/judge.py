@@ -45,8 +45,8 @@ def show(token: str) -> Response:
 def act(token: str) -> Response:
     match request.form.get("step"):
         case "item":
-            if again := _answer(token, desk().item(request.form["item"])):
-                return again
+            if response := _answer(token, desk().item(request.form["item"])):
+                return response
         case "consent":
             desk().consent(token)
         case "instructions":
@@ -77,7 +77,7 @@ def consent_page(ticket: str = "") -> Response:
 
 
 def _answer(token: str, item: StoredItem) -> Response | None:
-    """Store the form's answer, or return its screen again with the ticks kept."""
+    """Store the form's answer, or return its screen again with the ticks kept. None asks for a redirect."""
     form = request.form
     reply = read_reply(item, form)
     if reply is None:
@@ -89,13 +89,16 @@ def _answer(token: str, item: StoredItem) -> Response | None:
         desk().practise(token, reply, form.get("attempts", 0, type=int))
         return None
     try:
-        desk().answer(token, reply)
+        moved = desk().answer(token, reply)
     except STORE_FAILURES as error:
         log_store_failure(error)
         shown = form.get("shown", 0, type=int)
         return page(
             "judge/item.html", 503, screen=sent_screen(item, form), problem="unsaved", shown=shown, step=0
         )
+    # Sending the next item at once, with no redirect, halves what a worker on a slow network waits for.
+    if moved and moved.finished_at is None and moved.judging and moved.current and not request.query_string:
+        return _item_page(moved, screen(desk().item(moved.current)))
     return None
 
 

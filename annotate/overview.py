@@ -49,6 +49,7 @@ class Overview:
     workers: list[Worker]  # people only, of all rounds
     rates: dict[str, dict[int, Rate]] = field(default_factory=dict)  # by condition and k, people only
     problem: str = ""  # why there are no rates
+    not_human: int = 0  # model-made and simulated answers, which no other figure here includes
 
     @property
     def tops(self) -> list[int]:
@@ -77,13 +78,17 @@ def overview(study: Study) -> Overview:
             for rate in readability(table, source=Source.HUMAN):
                 if rate.group == ALL:
                     rates.setdefault(rate.condition, {})[rate.top] = rate
+    order = [condition.name for condition in design.conditions]
+    rates = {name: rates[name] for name in [*order, *sorted(rates)] if name in rates}
     workers = _app_workers(study)
     for row in quality[quality["source"] == Source.HUMAN].to_dict("records"):
         figures = {name: row[name] for name in ("answers", "skipped", "checks", "checks_failed", "flags")}
         seconds = None if math.isnan(row["median_seconds"]) else row["median_seconds"]
         known = workers.get(row["worker"], Worker(row["worker"]))
         workers[known.worker] = replace(known, median_seconds=seconds, **figures)
-    return Overview(load_collection(engine).state, design, progress, list(workers.values()), rates, problem)
+    not_human = int(quality.loc[quality["source"] != Source.HUMAN, "answers"].sum())
+    state = load_collection(engine).state
+    return Overview(state, design, progress, list(workers.values()), rates, problem, not_human)
 
 
 def _app_workers(study: Study) -> dict[str, Worker]:

@@ -23,7 +23,7 @@ def dashboard() -> Response:
 
     study = current_study()
     seen = overview(study)
-    workers = sorted(seen.workers[::-1], key=lambda worker: not worker.flags)[:MOST_WORKERS_SHOWN]
+    workers = sorted(seen.workers, key=lambda worker: bool(worker.flags))[::-1][:MOST_WORKERS_SHOWN]
     links = study_links(study, study.settings.serve.public_url or request.url_root)
     return page(
         "owner/dashboard.html", overview=seen, workers=workers, links=links, name=study.path.resolve().name

@@ -28,7 +28,7 @@ from study.store.slots import count_slots
 from study.terminal import say, say_next
 
 DEFAULT_PORT = 8000
-THREADS = 8
+THREADS = 32  # more than the work needs, since a visitor on a slow line holds one while their form arrives
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -112,15 +112,18 @@ def _free_address(host: str, port: int | None) -> tuple[str, int]:
         raise UserError(f"Cannot listen on {host}, port {port}: {reason}. Choose another {fix}.") from error
 
 
+def _answers(host: str, port: int) -> bool:
+    """A connection alone proves nothing: granian opens the port for a moment before its child does."""
+    with suppress(OSError), socket.create_connection((host, port), timeout=5) as connection:
+        connection.sendall(b"HEAD /static/icon.svg HTTP/1.0\r\n\r\n")
+        return bool(connection.recv(1))
+    return False
+
+
 def _when_listening(host: str, port: int, announce: Callable[[str], None]) -> None:
     local = _EVERY_ADDRESS.get(host, host)
-    while True:
-        try:
-            socket.create_connection((local, port), timeout=1).close()
-        except OSError:
-            time.sleep(0.05)
-        else:
-            break
+    while not _answers(local, port):
+        time.sleep(0.05)
     announce(f"http://[{local}]:{port}/" if ":" in local else f"http://{local}:{port}/")
     if host in _EVERY_ADDRESS:
         say(f"Other machines can connect: they use this one's name or address in place of {local}.")

@@ -21,6 +21,10 @@ def status_text(overview: Overview) -> str:
         + (f" ({', '.join(uncommon)})" if uncommon else ""),
         f"Workers: {', '.join(stages) or 'none yet'}; {overview.flagged} flagged",
     ]
+    if overview.not_human:
+        summary.append(
+            f"Model-made or simulated answers, left out of every figure here: {overview.not_human}"
+        )
     filled = [(name, f"{part.counted}/{part.slots}") for name, part in progress.by_condition.items()]
     rates = [
         [

@@ -16,7 +16,7 @@ from study.store.collection import load_collection
 from templates import ROOT, environment
 
 MAX_BODY_BYTES = 64 * 1024
-STORE_FAILURES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+STORE_FAILURES = (exc.DBAPIError, exc.TimeoutError)
 
 _HEADERS = [
     (

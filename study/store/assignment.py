@@ -62,7 +62,7 @@ def choose_items(connection: Connection, session: Session) -> list[str]:
     chosen = _balanced(_open_lots(connection, design, done), Counter(item.condition for item in done))
     if not chosen:
         return []
-    plan = _in_blocks(chosen)
+    plan = [offer.item_id for offer in _texts_apart(_in_blocks(chosen))]
     met = {item.text_id for item in seen} | {offer.text_id for offer in chosen}
     for check in _checks(connection, design, seen, met):
         plan.insert(_secret.randint(0, len(plan)), check)
@@ -109,17 +109,35 @@ def _balanced(open_lots: list[list[Offer]], met: Counter[str]) -> list[Offer]:
     return chosen
 
 
-def _in_blocks(chosen: list[Offer]) -> list[str]:
+def _in_blocks(chosen: list[Offer]) -> list[Offer]:
     """Shuffled, with each condition spread evenly, so that a session cut short is balanced too."""
     by_condition = defaultdict(list)
     for offer in _secret.sample(chosen, len(chosen)):
-        by_condition[offer.condition].append(offer.item_id)
+        by_condition[offer.condition].append(offer)
     spread = [
-        ((n + _secret.random()) / len(group), item_id)
+        ((n + _secret.random()) / len(group), offer)
         for group in by_condition.values()
-        for n, item_id in enumerate(group)
+        for n, offer in enumerate(group)
     ]
-    return [item_id for _, item_id in sorted(spread)]
+    return [offer for _, offer in sorted(spread)]
+
+
+def _texts_apart(order: list[Offer]) -> list[Offer]:
+    """Where texts repeat, avoid the same one twice running, which looks like a page that did not turn."""
+
+    def repeats(at: int) -> bool:
+        return any(
+            0 <= near < len(order) and order[near].text_id == order[at].text_id for near in (at - 1, at + 1)
+        )
+
+    for at in filter(repeats, range(len(order))):
+        alike = [other for other, offer in enumerate(order) if offer.condition == order[at].condition]
+        for other in _secret.sample(alike, min(len(alike), 20)):
+            order[at], order[other] = order[other], order[at]
+            if not (repeats(at) or repeats(other)):
+                break
+            order[at], order[other] = order[other], order[at]
+    return order
 
 
 def _checks(connection: Connection, design: Row, seen: Sequence[Row], met_texts: set[str]) -> list[str]:

@@ -115,13 +115,18 @@ class Desk:
                 _next_practice(session)
                 self._move_on(connection, session)
 
-    def answer(self, token: str, reply: Reply) -> None:
-        """Store an answer to the current item, or correct the previous one. Any other is a stale page."""
+    def answer(self, token: str, reply: Reply) -> Session | None:
+        """Store an answer to the current item, or correct the previous one. Any other is a stale page.
+
+        Returns the session if it has moved on.
+        """
         with self._session(token) as (connection, session):
             if reply.item.id == session.current and session.judging and session.design_id is not None:
                 self._add(connection, session, reply)
-            elif reply.item.id == session.previous and not session.closed:
+                return session
+            if reply.item.id == session.previous and not session.closed:
                 _correct(connection, session, reply)
+            return None
 
     def previous_ticks(self, session: Session) -> str:
         with self.engine.connect() as connection:

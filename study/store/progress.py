@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine, func, select
 
-from study.records import Design, Status
+from study.records import Design, Source, Status
 from study.store.schema import answers, items, sessions, workers
 from study.store.sessions import SESSIONS, Session, from_row
 from study.store.slots import counted_answers, leased_items, task_items
@@ -34,7 +34,11 @@ class RoundProgress:
 
 
 def round_progress(engine: Engine, design: Design, lease_seconds: float) -> RoundProgress:
-    in_round = select(func.count()).select_from(answers.join(items)).where(items.c.design_id == design.id)
+    in_round = (
+        select(func.count())
+        .select_from(answers.join(items).join(workers))
+        .where(items.c.design_id == design.id, workers.c.source == Source.HUMAN)
+    )
     by_status = in_round.add_columns(answers.c.status).group_by(answers.c.status)
     by_text = in_round.add_columns(items.c.text_id, items.c.text).group_by(items.c.text_id, items.c.text)
     with engine.connect() as connection:

@@ -90,8 +90,9 @@ def load_session(connection: Connection, token: str) -> Session | None:
 def save_session(connection: Connection, session: Session, *columns: str) -> None:
     """Store the named columns, or all."""
     values = {name: getattr(session, name) for name in columns or _CHANGING}
-    joined = {name: " ".join(values[name]) for name in ("practice", "plan") if name in values}
-    connection.execute(_SAVE, {**values, **joined, "key": session.token})
+    for name in values.keys() & {"practice", "plan"}:
+        values[name] = " ".join(values[name])
+    connection.execute(_SAVE, {**values, "key": session.token})
 
 
 def add_session(connection: Connection, token: str, worker_id: int, submission: str = "") -> Session:

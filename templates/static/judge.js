@@ -1,6 +1,9 @@
 // Keys and the either-or of "None of these". Every page also works without this file.
 "use strict";
 
+// An item that came in reply to an answer reloads as a plain page, with no "send the form again?".
+if (!document.querySelector("[role=alert], .retry")) history.replaceState(null, "", location.href);
+
 const form = document.querySelector("form[data-keys]");
 
 form?.addEventListener("change", ({ target }) => {

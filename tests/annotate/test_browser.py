@@ -33,6 +33,7 @@ def test_a_whole_session_by_keyboard(designed_study, hosted, page):
     press(page, "Enter")
     assert page.locator("blockquote").text_content() == AWKWARD
     press(page, "n", "1", "3", "9", "3", "Enter")
+    assert page.reload().request.method == "GET"
     press(page, "2", "n", "Enter")
     press(page, "Tab", "Tab", "Space", "Enter")
     assert page.locator(".code").is_visible()
@@ -82,3 +83,20 @@ def test_every_page_fits_and_passes_axe(designed_study, hosted, page, language, 
     check()
     page.goto(study_links(study, address).owner)
     check()
+
+
+def test_back_button_two_tabs_and_a_closed_tab(designed_study, hosted, page):
+    study = designed_study(checks=0, practice=0)
+    page.goto(address := hosted(study))
+    click(page, "I agree")
+    press(page, "Enter")
+    press(page, "1", "Enter")
+    press(page, "2", "Enter")
+    page.go_back()
+    assert page.title() == "Text 3 of 6"
+    other = page.context.new_page()
+    other.goto(address)
+    press(other, "3", "Enter")
+    press(page, "3", "Enter")
+    assert page.title() == other.title() == "Text 4 of 6"
+    assert [ticks.index("1") for ticks in answer_table(study.database)["ticks"]] == [0, 1, 2]

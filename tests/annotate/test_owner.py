@@ -51,7 +51,7 @@ def test_dashboard_and_status_show_progress_flags_and_human_rates(study, visit, 
     html = visit(study, study_links(study).owner).html
     assert html.count("<b>50.0%</b>") == status.count("50.0%") == 9
     assert html.count("failed checks") == 1
-    assert "encoder" not in html + status
+    assert (html + status).count("simulated answers, left out of every figure here: 18") == 2
 
 
 @pytest.mark.parametrize("task", Task)

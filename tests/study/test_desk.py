@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import pairwise
 
 import pytest
 from sqlalchemy import event, select
@@ -132,6 +133,14 @@ def test_order_is_balanced_throughout_and_checks_fall_anywhere(designed_study):
         firsts.add(conditions[0])
     assert len(places) >= 10
     assert len(firsts) == 3
+
+
+def test_repeated_texts_do_not_follow_each_other(designed_study):
+    c = Crowd(designed_study(texts=8, judges=10, checks=0, practice=0, repeat_texts=True))
+    for _ in range(10):
+        texts = [c.desk.item(id).text for id in c.desk.resume(c.join()).plan]
+        assert len(texts) == 24
+        assert all(one != following for one, following in pairwise(texts))
 
 
 def test_least_judged_first(crowd):
