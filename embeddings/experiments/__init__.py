@@ -1,0 +1,1 @@
+"""The experiments of both papers. Each stores a table that the report renders."""

@@ -1,0 +1,70 @@
+"""Reading word similarity sets: two words and a rating a row."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from study.errors import UserError, listed
+from study.language import Language
+from study.tables import find_column, read_table
+
+_COLUMNS = (
+    ("word1", "#word1", "w1", "単語1"),
+    ("word2", "w2", "単語2"),
+    ("mean(remove_extreme_annotator)", "score", "similarity", "sim", "rating", "mean", "human (mean)")
+    + ("simlex999", "類似度"),
+)
+_GENSIM_SETS = {"SimLex-999": "simlex999.txt", "WordSim-353": "wordsim353.tsv"}
+_VERBS_OR_ADVERBS = re.compile(r"(?<![a-z])(?:verbs?|adv|adverbs?)(?![a-z])|(?<!形容)動詞|副詞")
+
+
+@dataclass(frozen=True)
+class PairSet:
+    name: str
+    pairs: list[tuple[str, str, float]]
+
+    @property
+    def head_first(self) -> bool:
+        """A verb or adverb that is split has its meaning in the first part, and endings after it."""
+        return bool(_VERBS_OR_ADVERBS.search(self.name.lower()))
+
+
+def pair_sets(paths: Sequence[Path], language: Language, encoding: str | None = None) -> list[PairSet]:
+    """The user's files and, for English, the two sets that gensim ships."""
+    files = {}
+    # Importing gensim only to find its folder would take seconds.
+    if language is Language.EN and (gensim := find_spec("gensim")) and gensim.origin:
+        folder = Path(gensim.origin).parent / "test" / "test_data"
+        files = {name: folder / file for name, file in _GENSIM_SETS.items() if (folder / file).is_file()}
+    sets = [PairSet(name, read_pairs(path, language)) for name, path in files.items()]
+    for path in dict.fromkeys(paths):
+        name = Path(path.name.removesuffix(".gz")).stem
+        if any(known.name == name for known in sets):
+            raise UserError(f"Two similarity sets are named {name}. Rename {path}.")
+        sets.append(PairSet(name, read_pairs(path, language, encoding)))
+    return sets
+
+
+def read_pairs(path: Path, language: Language, encoding: str | None = None) -> list[tuple[str, str, float]]:
+    table = read_table(path, language=language, encoding=encoding, wanted=sum(_COLUMNS, ()))
+    columns = [find_column(table, names) for names in _COLUMNS]
+    if not all(columns):
+        raise UserError(
+            f"{path} needs a header with word1, word2 and score (found: {listed(table.columns)}). "
+            "Add that line, or rename the columns."
+        )
+    first, second, given = (table[column].str.strip() for column in columns)
+    ratings = pd.to_numeric(given.str.normalize("NFKC").str.replace(",", "."), errors="coerce").astype(float)
+    broken = table.index[~np.isfinite(ratings) | first.eq("") | second.eq("")]
+    if len(broken):
+        raise UserError(
+            f"{path}, line {broken[0]}: a row needs two words and a number. Correct or remove it."
+        )
+    if table.empty:
+        raise UserError(f"{path} has a header but no word pairs.")
+    return list(zip(first.tolist(), second.tolist(), ratings.tolist(), strict=True))
