@@ -27,14 +27,16 @@ _OFTEN_MEANT_OTHERWISE = frozenset(
     meeting party country place road train spring sky sea fish plant time date today future past morning
     night plan good bad change experience reason luck size weight color light sound heat cold water fire
     material speed movement feature screen story performance social message support kindness liking fun
-    people rights 人 体 性 家 味 国 道 空 光 音 色 水 火 山 海 朝 夜 見る 待つ 良い 悪い 時間 場所 今日 好き 問題""".split()  # noqa: SIM905
+    people rights
+    人 体 性 家 味 国 道 空 光 音 色 水 火 山 海 朝 夜 見る 待つ 良い 悪い 時間 場所 今日 好き 問題
+    """.split()  # noqa: SIM905
 )
 
 
 def check_lists(
     study: Study, texts: pd.DataFrame, vocabulary: Sequence[str], count: int, k: int, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """`text_id,rank,word,expected` for up to `count` texts, the plainest first, with words of `vocabulary`."""
+    """`text_id,rank,word,expected` for up to `count` texts, the plainest first, in `vocabulary`'s words."""
     searched = texts.iloc[rng.permutation(len(texts))[:_TEXTS_SEARCHED]]
     evidence = _Evidence(study, searched["text"].tolist(), vocabulary)
     # A second list with the same word would stand out, so each word's plainest text comes before any other.

@@ -62,15 +62,23 @@ def _rows(path: Path, language: Language, encoding: str | None) -> list[Row]:
     rows = [(line, cells) for line, cells in stripped if any(cells)]
     filled = [[cell for cell in cells if cell] for _, cells in rows]
     one_column = sum(len(cells) == 1 for cells in filled)
-    lists_in_cells = sum(len(cells) == 2 and len(_GAP.split(cells[1])) > 2 for cells in filled)
     if 2 * one_column >= len(rows):
         return [(line, _pieces(" ".join(cells))) for line, cells in rows]
-    if 2 * lists_in_cells > len(rows):
+    if _lists_in_cells([cells for cells in filled if len(cells) == 2], len(rows)):
         return [
             (line, [cells[0], *_pieces(" ".join(cells[1:]))] if not _header(cells) else cells)
             for (line, _), cells in zip(rows, filled, strict=True)
         ]
     return rows
+
+
+def _lists_in_cells(pairs: list[list[str]], rows: int) -> bool:
+    """Whether a second column holds several feature words a cell, as opposed to names with spaces in them."""
+    if len({word for word, _ in pairs}) < 0.9 * rows:
+        return False
+    cells = {cell: _pieces(cell) for _, cell in pairs}
+    recombined = len(set().union(*cells.values())) < len(cells)
+    return recombined or 2 * sum(len(cells[cell]) > 2 for _, cell in pairs) > len(pairs)
 
 
 def _pieces(text: str) -> list[str]:

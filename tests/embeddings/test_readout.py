@@ -1,0 +1,172 @@
+import csv
+import io
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from embeddings.conditions import feature_words, word_lists
+from embeddings.dictionary import EXTRA_WORDS
+from embeddings.readout import Reader, Readout, open_reader, top_dimensions
+from embeddings.readout_fitting import fit_readout
+from embeddings.training import prepare, train_study
+from study.errors import UserError
+from study.folder import Study
+
+PHONE, LUNCH = "My phone batteries died again", "Pizza and pasta for lunch"
+
+
+@pytest.fixture(scope="module")
+def study(make_study):
+    study = make_study(rows=400, train={"epochs": 5, "threads": 1})
+    train_study(study)
+    return study
+
+
+@pytest.fixture(scope="module")
+def reader(study):
+    return open_reader(study)
+
+
+def words(explanation):
+    return [feature.word for feature in explanation.words]
+
+
+def test_paper_is_the_largest_raw_dimensions(reader):
+    vector = reader.model.embed([PHONE])[0]
+    expected = sorted(zip(vector.tolist(), reader.feature_words, strict=True), reverse=True)[:10]
+    (found,) = Reader(reader.model, "paper").explain([PHONE])
+    assert [(feature.weight, feature.word) for feature in found.words] == expected
+
+
+def test_the_default_names_the_topic_and_its_drivers(reader):
+    phone, lunch = reader.explain([PHONE + " zzqx", LUNCH], top=3, drivers=3)
+    assert {"phone", "battery"} <= set(words(phone)) and "food" in words(lunch)
+    assert phone.words[words(phone).index("battery")].drivers == ("batteries",)
+    assert phone.unknown == ("zzqx",)
+
+
+def test_the_default_reads_a_word_that_only_training_knows(make_study):
+    study = make_study(rows=300, train={"threads": 1})
+    rng = np.random.default_rng(0)
+    topics = [["pizza", "pasta", "burger", "salad", "zorblat"], ["guitar", "song", "album", "piano", "quenk"]]
+    texts = [" ".join(rng.permutation(topic)) for topic in topics * 200]
+    study = Study.create(study.path, study.settings, study.corpus(), texts)
+    training = prepare(study)
+    model = training.completed(training.fit(training.hyperparameters("dbow", epochs=10), seeded=True))
+    for readout in ("blended", "mapped"):
+        food, music = Reader(model, readout).explain(["zorblat", "quenk"], top=3)
+        assert {"food", "eating"} & set(words(food)) and {"music", "concert"} & set(words(music))
+    assert Reader(model).neighbours("quenk", 1)[0][0] in topics[1][:4]
+
+
+def test_no_feature_word_is_a_hub(make_study):
+    study = make_study(rows=400)
+    corpus = study.corpus()
+    study.write_corpus(corpus.assign(text=corpus["text"] + " tomorrow"))
+    training = prepare(study)
+    model = training.fit(training.hyperparameters("dbow", epochs=2), seeded=True)
+    fit = fit_readout(model, [training.texts])
+
+    def worst_share(fit):
+        best = top_dimensions(Reader(replace(model, extras=fit)).weights(training.texts), 10)
+        return np.bincount(best.ravel()).max() / len(best)
+
+    assert worst_share(fit) < 0.3 < worst_share(fit | {"damping": np.ones_like(fit["damping"])})
+
+
+@pytest.mark.parametrize("readout", Readout)
+def test_a_text_gives_the_same_words_in_any_company(study, readout):
+    reader = open_reader(study, "seeded-dm", readout)
+    others = study.corpus()["text"].tolist()
+    first, *_, last = reader.explain([PHONE, *others, PHONE], drivers=2)
+    assert first == last == reader.explain([PHONE], drivers=2)[0]
+
+
+def test_another_process_and_hash_seed_give_the_same_words_without_heavy_libraries(study, legivec):
+    arguments = ["explain", str(study.path), "--format", "csv"]
+    command = [sys.executable, "-X", "importtime", "-m", "legivec", *arguments, PHONE]
+    other = subprocess.run(
+        command, env=os.environ | {"PYTHONHASHSEED": "7"}, capture_output=True, encoding="utf-8"
+    )
+    assert other.stdout == legivec(*arguments, PHONE).out
+    loaded = {line.rpartition("|")[2].strip() for line in other.stderr.splitlines()}
+    assert "numpy" in loaded and not loaded & {"pandas", "sklearn", "gensim"}
+
+
+@pytest.mark.parametrize("readout", Readout)
+def test_no_known_word_gives_no_feature_words(study, readout):
+    found = open_reader(study, readout=readout).explain(["zzqx qqzx!", "", "@amy https://t.co/x"], drivers=3)
+    assert [explanation.words for explanation in found] == [()] * 3
+
+
+def test_the_topic_of_a_long_text_may_come_last(reader):
+    start = "and so it was " * 3000
+    plain, with_topic = reader.explain([start, start + "pizza pasta burger"], top=3)
+    assert "food" in words(with_topic) and "food" not in words(plain)
+
+
+def test_word_lists_describe_their_conditions(study):
+    texts = pd.DataFrame({"text_id": ["007", "NA", "x"], "text": [PHONE, LUNCH, "zzqx"]})
+    names = ["seeded-dbow", "seeded-dbow:paper", "random-dm", "lookup"]
+    lists, conditions = word_lists(study, texts, names, 10)
+    assert [(condition.model, condition.readout) for condition in conditions] == [
+        ("seeded-dbow", "blended"),
+        ("seeded-dbow", "paper"),
+        ("random-dm", "paper"),
+        ("", "lookup"),
+    ]
+    assert len({condition.fingerprint for condition in conditions}) == 4
+    sizes = lists.groupby(["text_id", "condition"])["word"].nunique().to_dict()
+    assert sizes == {(text_id, name): 10 for text_id in ("007", "NA") for name in names}
+    assert set(lists.query("condition == 'lookup' and text_id == '007' and rank < 3")["word"]) == {
+        "phone",
+        "battery",
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("seeded", "no condition seeded"),
+        ("seeded-dm:raw", "no readout raw"),
+        ("random-dm:mapped", "no seeds"),
+    ],
+)
+def test_a_wrong_condition_names_the_choices(study, name, message):
+    with pytest.raises(UserError, match=message):
+        word_lists(study, study.corpus().head(2), [name], 10)
+
+
+def test_models_outlive_a_change_of_dictionary(study, reader, tmp_path):
+    shutil.copytree(study.path, tmp_path / "copy")
+    (tmp_path / "copy" / EXTRA_WORDS).write_text("pizza geometry\n", encoding="utf-8")
+    changed = Study(tmp_path / "copy")
+    assert open_reader(changed).explain([LUNCH]) == reader.explain([LUNCH])
+    assert feature_words(changed) == list(reader.feature_words)
+
+
+def test_explain_reads_a_file_and_writes_csv(study, legivec, tmp_path):
+    (tmp_path / "in.csv").write_text(f"id,text\n007,{PHONE}\nnone,zzqx\n=1+1,{LUNCH}\n", encoding="utf-8")
+    done = legivec("explain", study.path, "--input", tmp_path / "in.csv", "--format", "csv", "--top", 2)
+    header, *rows = csv.reader(io.StringIO(done.out))
+    assert header == ["text_id", "rank", "word", "weight"]
+    assert [row[:2] for row in rows] == [["007", "1"], ["007", "2"], ["'=1+1", "1"], ["'=1+1", "2"]]
+    assert "No feature words for text none" in done.err
+
+
+def test_explain_shows_drivers_and_a_words_neighbours(study, legivec):
+    sentence, word = legivec("explain", study.path, LUNCH + "\x1b[2J", "pizza").out.strip().split("\n\n")
+    assert "← pizza" in sentence and "\x1b" not in sentence and "Nearest" not in sentence
+    assert "food" in word and "Nearest words" in word
+
+
+def test_explain_without_texts_or_models_says_what_to_do(study, make_study, legivec):
+    assert "--input" in legivec("explain", study.path).err
+    untrained = legivec("explain", make_study(rows=20).path, PHONE)
+    assert untrained.code == 2 and "legivec train" in untrained.err
