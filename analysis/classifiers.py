@@ -5,7 +5,7 @@ text_id, label, predicted. A model's score is the mean over its seeds.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -55,35 +55,11 @@ class Comparison:
 
 
 def scores(predictions: pd.DataFrame, resamples: int = 2000, seed: int = 1) -> list[Score]:
-    found = []
-    for classes, runs in _runs(predictions):
-        for model, run in runs.items():
-            labels, predicted = run.pop("label").to_numpy(str), run.to_numpy(str).T
-            by_seed = [polarity_f(labels, row) for row in predicted]
-            (drawn,) = _resampled(labels, [predicted], resamples, seed)
-            names = sorted({*np.unique(labels).tolist(), *np.unique(predicted).tolist()}, key=_class_place)
-            confusion = {
-                label: {
-                    name: float(np.sum(predicted[:, labels == label] == name) / len(predicted))
-                    for name in names
-                }
-                for label in names
-            }
-            per_class = {
-                name: {
-                    "precision": confusion[name][name] / (sum(row[name] for row in confusion.values()) or 1),
-                    "recall": confusion[name][name] / (sum(confusion[name].values()) or 1),
-                    "f_score": float(np.mean([class_f(labels, row, name) for row in predicted])),
-                }
-                for name in names
-            }
-            sd = float(np.std(by_seed, ddof=1)) if len(by_seed) > 1 else None
-            sizes = [int(number) for number in run.columns], len(labels)
-            details = float(np.mean(predicted == labels)), per_class, confusion
-            found.append(
-                Score(model, classes, float(np.mean(by_seed)), *_interval(drawn), sd, *sizes, *details)
-            )
-    return found
+    return [
+        _score(model, classes, run, resamples, seed)
+        for classes, runs in _runs(predictions)
+        for model, run in runs.items()
+    ]
 
 
 def comparisons(predictions: pd.DataFrame, resamples: int = 2000, seed: int = 1) -> list[Comparison]:
@@ -93,17 +69,13 @@ def comparisons(predictions: pd.DataFrame, resamples: int = 2000, seed: int = 1)
         seeded = [model for model in runs if model.startswith("seeded-")]
         twins = [(model, model.replace("seeded-", "random-", 1)) for model in seeded]
         for pairs in (twins, [(model, BASELINE) for model in seeded]):
-            shared = [(a, b, runs[a].index.intersection(runs[b].index)) for a, b in pairs if b in runs]
             tests = [
-                {"a": a, "b": b} | _paired(runs[a].loc[texts], runs[b].loc[texts], resamples, seed)
-                for a, b, texts in shared
-                if len(texts)
+                _paired(a, b, classes, runs, resamples, seed)
+                for a, b in pairs
+                if b in runs and len(runs[a].index.intersection(runs[b].index))
             ]
-            adjusted = holm([test["p"] for test in tests])
-            found += [
-                Comparison(**test, classes=classes, p_adjusted=p)
-                for test, p in zip(tests, adjusted, strict=True)
-            ]
+            adjusted = holm([test.p for test in tests])
+            found += [replace(test, p_adjusted=p) for test, p in zip(tests, adjusted, strict=True)]
     return found
 
 
@@ -114,29 +86,71 @@ def mcnemar(only_a_right: int, only_b_right: int) -> float | None:
     return max(SMALLEST_P, min(1.0, 2 * float(bdtr(min(only_a_right, only_b_right), discordant, 0.5))))
 
 
-def _paired(run_a: pd.DataFrame, run_b: pd.DataFrame, resamples: int, seed: int) -> dict:
-    labels = run_a["label"].to_numpy(str)
-    a, b = (run.drop(columns="label").to_numpy(str).T for run in (run_a, run_b))
-    differences = np.subtract(*_resampled(labels, [a, b], resamples, seed))
-    score_a, score_b = (float(np.mean([polarity_f(labels, row) for row in side])) for side in (a, b))
-    right_a, right_b = a[0] == labels, b[0] == labels
-    only_a, only_b = int(np.sum(right_a & ~right_b)), int(np.sum(right_b & ~right_a))
-    undefined = (
-        Undefined.ONE_TEXT if len(labels) == 1 else None if differences.any() else Undefined.SAME_PREDICTIONS
+def _score(model: str, classes: int, run: pd.DataFrame, resamples: int, seed: int) -> Score:
+    labels, predicted = _arrays(run)
+    by_seed = [polarity_f(labels, row) for row in predicted]
+    low, high = _interval(*_resampled(labels, [predicted], resamples, seed))
+    names = sorted({*np.unique(labels).tolist(), *np.unique(predicted).tolist()}, key=_class_place)
+    confusion = {
+        label: {name: float((predicted[:, labels == label] == name).sum(axis=1).mean()) for name in names}
+        for label in names
+    }
+    per_class = {
+        name: {
+            "precision": confusion[name][name] / (sum(row[name] for row in confusion.values()) or 1),
+            "recall": confusion[name][name] / (sum(confusion[name].values()) or 1),
+            "f_score": float(np.mean([class_f(labels, row, name) for row in predicted])),
+        }
+        for name in names
+    }
+    return Score(
+        model=model,
+        classes=classes,
+        f_score=float(np.mean(by_seed)),
+        low=low,
+        high=high,
+        sd=float(np.std(by_seed, ddof=1)) if len(by_seed) > 1 else None,
+        seeds=[int(number) for number in run.columns.drop("label")],
+        texts=len(labels),
+        accuracy=float(np.mean(predicted == labels)),
+        per_class=per_class,
+        confusion=confusion,
     )
+
+
+def _paired(
+    a: str, b: str, classes: int, runs: dict[str, pd.DataFrame], resamples: int, seed: int
+) -> Comparison:
+    texts = runs[a].index.intersection(runs[b].index)
+    (labels, by_a), (_, by_b) = _arrays(runs[a].loc[texts]), _arrays(runs[b].loc[texts])
+    differences = np.subtract(*_resampled(labels, [by_a, by_b], resamples, seed))
+    score_a, score_b = (float(np.mean([polarity_f(labels, row) for row in side])) for side in (by_a, by_b))
+    right_a, right_b = by_a[0] == labels, by_b[0] == labels
+    only_a, only_b = int(np.sum(right_a & ~right_b)), int(np.sum(right_b & ~right_a))
+    undefined = None if differences.any() else Undefined.SAME_PREDICTIONS
+    undefined = Undefined.ONE_TEXT if len(texts) == 1 else undefined
     tail = min(np.sum(differences <= 0), np.sum(differences >= 0))
     low, high = _interval(differences)
-    return {
-        "difference": score_a - score_b,
-        "low": low,
-        "high": high,
-        "p": None if undefined else min(1.0, float(2 * (tail + 1) / (resamples + 1))),
-        "only_a_right": only_a,
-        "only_b_right": only_b,
-        "p_mcnemar": mcnemar(only_a, only_b),
-        "texts": len(labels),
-        "undefined": undefined,
-    }
+    return Comparison(
+        a=a,
+        b=b,
+        classes=classes,
+        difference=score_a - score_b,
+        low=low,
+        high=high,
+        p=None if undefined else min(1.0, float(2 * (tail + 1) / (resamples + 1))),
+        p_adjusted=None,
+        only_a_right=only_a,
+        only_b_right=only_b,
+        p_mcnemar=mcnemar(only_a, only_b),
+        texts=len(texts),
+        undefined=undefined,
+    )
+
+
+def _arrays(run: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The labels, and a row of predictions per seed."""
+    return run["label"].to_numpy(str), run.drop(columns="label").to_numpy(str).T
 
 
 def _runs(predictions: pd.DataFrame) -> Iterator[tuple[int, dict[str, pd.DataFrame]]]:
@@ -156,7 +170,8 @@ def _resampled(labels: np.ndarray, models: list[np.ndarray], resamples: int, see
     """
     answers = np.vstack([labels, *models]).T
     polarity = (answers == POSITIVE).astype(np.int8) - (answers == NEGATIVE)
-    kinds, sizes = np.unique(polarity, axis=0, return_counts=True)
+    counts = pd.DataFrame(polarity).value_counts().sort_index()
+    kinds, sizes = counts.index.to_frame().to_numpy(), counts.to_numpy()
     rng, batch = np.random.default_rng(seed), max(1, _BATCH_CELLS // len(kinds))
     batches = []
     for done in range(0, resamples, batch):

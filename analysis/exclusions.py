@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from analysis.judgments import checked, with_reason
+from analysis.judgments import checked, sources, with_reason
 from analysis.quality import FAILED_CHECKS, TOO_FAST, worker_quality
 from analysis.tallies import ROUND_MARK
 from study.errors import UserError, listed
@@ -36,23 +36,30 @@ def assessed(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     table = checked(judgment_table(study.database))
     quality = worker_quality(answer_table(study.database), settings)
     table = _with_versions(table, all_designs(study.database))
-    return apply_rules(table, quality, settings), quality
+    for reason, workers in _ruled_out(quality, settings).items():
+        table = with_reason(table, table["worker"].isin(workers), reason)
+    return table, quality
 
 
-def apply_rules(table: pd.DataFrame, quality: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
+def excluded_workers(study: Study) -> set[str]:
+    """The workers whom the [report] settings leave out, whatever their task."""
+    from study.store.judgments import answer_table
+
+    settings = study.settings.report
+    return set().union(*_ruled_out(worker_quality(answer_table(study.database), settings), settings).values())
+
+
+def _ruled_out(quality: pd.DataFrame, settings: ReportSettings) -> dict[str, Iterable[str]]:
     if unknown := sorted(set(settings.exclude_workers) - set(quality["worker"])):
         raise UserError(
             f"exclude_workers in study.toml names {listed(unknown)}, who gave no answer in this study. Spell "
             "each name as in the worker column of `legivec judgments`, and remove those who were erased."
         )
-    rules = {
+    return {
         LISTED: settings.exclude_workers,
         FAILED_CHECKS: quality.loc[quality["failed_checks"] & settings.exclude_failed_checks, "worker"],
         TOO_FAST: quality.loc[quality["too_fast"] & settings.exclude_too_fast, "worker"],
     }
-    for reason, workers in rules.items():
-        table = with_reason(table, table["worker"].isin(workers), reason)
-    return table
 
 
 def versions(designs: Iterable[Design]) -> dict[tuple[int, str], Condition]:
@@ -73,20 +80,21 @@ def versions(designs: Iterable[Design]) -> dict[tuple[int, str], Condition]:
     return named
 
 
-def judged_designs(table: pd.DataFrame, designs: Iterable[Design]) -> list[Design]:
-    rounds = set(table["design_id"].unique())
+def judged_designs(table: pd.DataFrame, designs: Iterable[Design], source: str) -> list[Design]:
+    """The rounds that one source judged. A round that only a model previewed is no part of people's study."""
+    rounds = set(table["design_id"][table["source"] == source].unique())
     return [design for design in designs if str(design.id) in rounds]
 
 
 def _with_versions(table: pd.DataFrame, designs: list[Design]) -> pd.DataFrame:
-    named = versions(judged_designs(table, designs))
-    renamed = {key: condition.name for key, condition in named.items() if condition.name != key[1]}
-    if not renamed:
-        return table
-    names = table["condition"].to_numpy(object, copy=True)
-    for (round_, name), version in renamed.items():
-        names[(table["design_id"] == str(round_)) & (table["condition"] == name)] = version
-    return table.assign(condition=pd.Categorical(names))
+    names = None
+    for source in sources(table):
+        for (round_, name), version in versions(judged_designs(table, designs, source)).items():
+            if version.name != name:
+                names = table["condition"].to_numpy(object, copy=True) if names is None else names
+                rows = (table["source"] == source) & (table["design_id"] == str(round_))
+                names[rows & (table["condition"] == name)] = version.name
+    return table if names is None else table.assign(condition=pd.Categorical(names))
 
 
 def repeat_sightings(table: pd.DataFrame) -> int:

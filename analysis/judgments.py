@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Callable
 from os import PathLike
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ OPTIONAL = ("design_id", "item_id", "group", "seconds", "source", "status", "exc
 ALL = "all"
 MAX_CONDITIONS, MAX_GROUPS, MAX_RANK = 50, 20, 1000
 
-Judgments = pd.DataFrame | str | PathLike[str]
+Judgments: TypeAlias = pd.DataFrame | str | PathLike[str]
 """A judgment table, or the path of a file that holds one."""
 
 UNCOUNTED = (Status.REJECTED, Status.SURPLUS, Status.SKIPPED, Status.REPORTED)
@@ -71,7 +73,8 @@ def counted(judgments: Judgments, source: str | None = None) -> pd.DataFrame:
 
 
 def _typed(given: dict[str, pd.Series], origin: str) -> pd.DataFrame:
-    named = {
+    rename = "(rename the column if it means something else)"
+    named: dict[str, tuple[Callable[[str], str], str]] = {
         "worker": (columns.name, "a name or id"),
         "text_id": (columns.name, "an id"),
         "condition": (columns.name, "a name"),
@@ -79,11 +82,11 @@ def _typed(given: dict[str, pd.Series], origin: str) -> pd.DataFrame:
         "group": (lambda cell: "" if columns.folded(cell) == ALL else columns.folded(cell), "text"),
         "source": (
             lambda cell: Source(columns.folded(cell) or Source.HUMAN).value,
-            f"one of {listed(Source)}",
+            f"one of {listed(Source)} {rename}",
         ),
         "status": (
             lambda cell: Status(columns.folded(cell) or Status.COUNTED).value,
-            f"one of {listed(Status)}",
+            f"one of {listed(Status)} {rename}",
         ),
     }
     numeric = {

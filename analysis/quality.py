@@ -1,25 +1,27 @@
 """Signs that a worker did not read. A flag excludes nobody unless a setting says so."""
 
+from itertools import compress
+
 import pandas as pd
 
 from study.records import ItemKind
 from study.settings.report import ReportSettings
 
-FAILED_CHECKS, TOO_FAST = "failed checks", "too fast"
-_MIN_TIMED_ANSWERS = 3
+FAILED_CHECKS, TOO_FAST, MANY_SKIPS = "failed checks", "too fast", "many skips"
+_MIN_TIMED_ANSWERS, _MIN_SKIPS = 3, 3
 
 
 def worker_quality(answers: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
     """One row per worker of an answer table, sorted by name.
 
     Columns: worker, source, answers, skipped, median_seconds and tick_rate (NaN when unknown), checks,
-    checks_failed, the flags failed_checks and too_fast, and `flags`, which names them.
+    checks_failed, the flags failed_checks, too_fast and many_skips, and `flags`, which names them.
     Ticking nothing is never a flag: it is the right answer to most control lists.
     """
     ticks = answers["ticks"].astype(str)
     is_task, is_given = answers["kind"] == ItemKind.TASK, ticks != ""
     judged = is_task & is_given
-    return flagged(
+    return _flagged(
         answers[["worker", "source"]].assign(
             answers=judged,
             skipped=is_task & ~is_given,
@@ -37,10 +39,10 @@ def table_quality(judgments: pd.DataFrame, settings: ReportSettings) -> pd.DataF
     """The same for a checked judgment table, which knows nothing of checks and skips."""
     lists = judgments.groupby(["worker", "source", "design_id", "text_id", "condition"], observed=True)
     answers = lists.agg(seconds=("seconds", "max"), ticked=("related", "sum"), shown=("related", "size"))
-    return flagged(answers.reset_index().assign(answers=1, skipped=0, checks=0, checks_failed=0), settings)
+    return _flagged(answers.reset_index().assign(answers=1, skipped=0, checks=0, checks_failed=0), settings)
 
 
-def flagged(answers: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
+def _flagged(answers: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
     by_worker = answers.groupby(["worker", "source"], observed=True)
     sums = by_worker[["answers", "skipped", "checks", "checks_failed", "ticked", "shown"]].sum().astype(int)
     seconds = by_worker["seconds"].median()
@@ -48,9 +50,14 @@ def flagged(answers: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
     fast = (by_worker["seconds"].count() >= _MIN_TIMED_ANSWERS) & (seconds < settings.min_seconds)
     # A model answers in no time.
     fast &= sums.index.get_level_values("source") == "human"
-    flags = [", ".join([FAILED_CHECKS] * a + [TOO_FAST] * b) for a, b in zip(failed, fast, strict=True)]
-    quality = sums.assign(median_seconds=seconds, tick_rate=sums["ticked"] / sums["shown"])
-    quality = quality.drop(columns=["ticked", "shown"]).assign(
-        failed_checks=failed, too_fast=fast, flags=flags
+    skips = (sums["skipped"] >= _MIN_SKIPS) & (sums["skipped"] > sums["answers"])
+    names = FAILED_CHECKS, TOO_FAST, MANY_SKIPS
+    quality = sums.drop(columns=["ticked", "shown"]).assign(
+        median_seconds=seconds,
+        tick_rate=sums["ticked"] / sums["shown"],
+        failed_checks=failed,
+        too_fast=fast,
+        many_skips=skips,
+        flags=[", ".join(compress(names, raised)) for raised in zip(failed, fast, skips, strict=True)],
     )
     return quality.reset_index().astype({"worker": str, "source": str, "flags": str})

@@ -103,7 +103,7 @@ def measure(design, studies, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=2018)
+    parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--only", default="", help="run the designs whose name holds this text")
     options = parser.parse_args()
     print("| Workers x texts | False positives | Difference covered | Rate covered | Power |")

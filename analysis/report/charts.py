@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import cycle
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -24,10 +25,11 @@ from analysis.report.markup import one_line
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 GREY, INK = "#6f797b", "#1f2a2c"
-_MARKERS = "osD^vP"
+_MARKERS, _STEPS = "osD^vP", [1, 2, 5, 10]
 _WIDTH, _LABEL_CELLS, _CELL_INCHES = 8.0, 40, 0.072
 _FONTS = "'Helvetica Neue', Arial, 'Hiragino Sans', 'Noto Sans CJK JP', 'Yu Gothic', Meiryo, sans-serif"
-_STYLE = {
+_STYLE: dict[Any, Any] = {
+    "svg.hashsalt": "legivec",  # so that the same findings give the same bytes
     "svg.fonttype": "none",
     "text.parse_math": False,
     "text.usetex": False,
@@ -132,8 +134,10 @@ def line_chart(panels: Sequence[Lines], mark: str = "") -> str:
                 x, y = zip(*sorted(points), strict=True)
                 (handles[name],) = axes.plot(x, y, color=colour, marker=marker, ms=4.5, lw=1.6, clip_on=False)
             axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
-            axes.xaxis.set_major_locator(MaxNLocator(12 // len(panels), integer=True, min_n_ticks=1))
-            axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_locator(
+                MaxNLocator(12 // len(panels), steps=_STEPS, integer=True, min_n_ticks=1)
+            )
+            axes.yaxis.set_major_locator(MaxNLocator(6, steps=_STEPS))
             axes.grid(axis="y")
             if panel.from_zero:
                 axes.set_ylim(bottom=0)
@@ -173,8 +177,7 @@ class _Canvas:
 
 @contextmanager
 def _drawing(height: float, mark: str) -> Iterator[_Canvas]:
-    # A fixed salt makes the same findings give the same bytes.
-    with matplotlib.rc_context(_STYLE | {"svg.hashsalt": "legivec"}), warnings.catch_warnings():
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield _Canvas(height, mark)
 
@@ -185,7 +188,7 @@ def _finish_rows(
     axes.set_yticks(range(len(labels)), map(_short, labels))
     axes.set(ylim=(rows - 0.5, -0.7), xlim=limits, xlabel=axis)
     axes.set_title(title, loc="left", y=1)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=_STEPS))
     axes.tick_params(axis="y", length=0, pad=8)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.exclusions import assessed, judged_designs, versions
-from analysis.judgments import checked
+from analysis.exclusions import assessed, excluded_workers, judged_designs
+from analysis.judgments import UNCOUNTED, checked
 from analysis.quality import table_quality
 from study.errors import UserError
 from study.folder import SETTINGS_FILE, Study
 from study.language import Language
-from study.records import Condition, Design, Task
+from study.records import Design, Task
 from study.settings.report import ReportSettings
 
 EXPERIMENTS = ("correlations", "tradeoff", "similarity", "tuning", "summed")
@@ -27,17 +27,17 @@ class Evidence:
     settings: ReportSettings = field(default_factory=ReportSettings)
     language: Language = Language.EN
     study: Study | None = None
-    designs: list[Design] = field(default_factory=list)  # the rounds judged or, before that, the latest
-    votes: pd.DataFrame | None = None
+    designs: list[Design] = field(default_factory=list)
+    votes: pd.DataFrame | None = None  # those that count
     shown_texts: Callable[[], dict[tuple[str, str], str]] = dict  # by round and text id
 
     def result(self, name: str) -> pd.DataFrame | None:
         table = self.study.read_result(name) if self.study else None
         return None if table is None or table.empty else table
 
-    def conditions(self) -> dict[str, tuple[int, Condition]]:
-        """Each condition as it was frozen, with the last round that used it."""
-        return {version.name: (round_, version) for (round_, _), version in versions(self.designs).items()}
+    def rounds(self, source: str) -> list[Design]:
+        """Those that the source judged or, before any judgment, the latest."""
+        return judged_designs(self.judgments, self.designs, source) or self.designs[-1:]
 
 
 def load_evidence(path: Path, encoding: str | None = None) -> Evidence:
@@ -62,8 +62,9 @@ def _from_study(study: Study) -> Evidence:
         }
 
     judgments, quality = assessed(study)
-    frozen = [design for design in all_designs(study.database) if design.task is Task.RELATEDNESS]
-    designs = judged_designs(judgments, frozen) or frozen[-1:]
+    designs = [design for design in all_designs(study.database) if design.task is Task.RELATEDNESS]
+    if len(votes := vote_table(study.database)):
+        votes = votes[~votes["status"].isin(UNCOUNTED) & ~votes["worker"].isin(excluded_workers(study))]
     return Evidence(
         name=study.path.resolve().name,
         folder=study.report_path,
@@ -73,6 +74,6 @@ def _from_study(study: Study) -> Evidence:
         language=study.language,
         study=study,
         designs=designs,
-        votes=vote_table(study.database),
+        votes=votes,
         shown_texts=shown_texts,
     )

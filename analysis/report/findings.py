@@ -12,8 +12,8 @@ from analysis import classifiers, words
 from analysis.agreement import krippendorff_alpha, word_agreement
 from analysis.bootstrap import two_way_bootstrap
 from analysis.contrasts import contrasts_of
-from analysis.exclusions import repeat_sightings
-from analysis.judgments import ALL, UNCOUNTED, sources
+from analysis.exclusions import repeat_sightings, versions
+from analysis.judgments import ALL, sources
 from analysis.rates import rates_of
 from analysis.report.evidence import EXPERIMENTS, Evidence
 from analysis.tallies import CONTROLS, PRIMARY_TOP, TOPS, Tallies, kind_of
@@ -41,15 +41,13 @@ def findings_of(evidence: Evidence) -> Findings:
         "model_written": bool(study and study.settings.model_written),
         **main,
         "other_sources": others,
-        "conditions": list(_conditions(evidence)),
-        "rounds": [asdict(design) for design in evidence.designs],
         "f_scores": [] if predictions is None else _rows(classifiers.scores(predictions, *bootstrap)),
         "f_contrasts": [] if predictions is None else _rows(classifiers.comparisons(predictions, *bootstrap)),
         "votes": list(_votes(evidence)),
         **{name: _rows(evidence.result(name)) for name in (*EXPERIMENTS, "training")},
         "settings": (study.settings.model_dump(mode="json", include=_PUBLIC_SETTINGS) if study else {})
         | {"report": settings.model_dump(mode="json", exclude={"exclude_workers"})},
-        "versions": dict(_versions()),
+        "versions": dict(_software()),
     }
     return findings | {"missing": _missing(evidence, findings)}
 
@@ -76,7 +74,7 @@ def _judged(evidence: Evidence, source: Source) -> Findings:
         "examples": _examples(evidence, table, tallies, primary),
         "exclusions": left_out.agg(workers=("worker", "nunique"), judgments=("worker", "size")).reset_index(),
         "sensitivity": _sensitivity(given, table, quality, tallies, primary),
-        "workers": _anonymous(quality, table),
+        "workers": _anonymous(quality, given, table),
     }
     return {
         "source": source,
@@ -89,6 +87,8 @@ def _judged(evidence: Evidence, source: Source) -> Findings:
             "rounds": table["design_id"].nunique(),
             "repeat_sightings": repeat_sightings(table),
         },
+        "conditions": list(_conditions(evidence, source)),
+        "rounds": [asdict(design) for design in evidence.rounds(source)],
         "agreement": asdict(word_agreement(table)),
         **{name: [row | {"source": source} for row in _rows(rows)] for name, rows in tables.items()},
     }
@@ -109,9 +109,10 @@ def _sensitivity(
     return results
 
 
-def _anonymous(quality: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+def _anonymous(quality: pd.DataFrame, given: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """Workers by number, in an order that owes nothing to their names."""
-    rows = quality.assign(counted=quality["worker"].isin(table["worker"].unique())).drop(columns="worker")
+    left_out = set(given["worker"].unique()) - set(table["worker"].unique())
+    rows = quality.assign(counted=~quality["worker"].isin(left_out)).drop(columns="worker")
     rows = rows.sort_values(["answers", *rows.columns.drop("answers")], ascending=False)
     rows.insert(0, "number", range(1, len(rows) + 1))
     return rows
@@ -124,10 +125,12 @@ def _examples(evidence: Evidence, table: pd.DataFrame, tallies: Tallies, top: in
     return [example | {"text": texts.get((example["design_id"], example["text_id"]))} for example in examples]
 
 
-def _conditions(evidence: Evidence) -> Iterator[dict]:
+def _conditions(evidence: Evidence, source: Source) -> Iterator[dict]:
     """What stood behind each name, with the F-scores of the very model that it was frozen from."""
-    stored = {design.id: evidence.result(f"predictions-round-{design.id}") for design in evidence.designs}
-    for round_, condition in evidence.conditions().values():
+    rounds = evidence.rounds(source)
+    stored = {design.id: evidence.result(f"predictions-round-{design.id}") for design in rounds}
+    latest = {version.name: (round_, version) for (round_, _), version in versions(rounds).items()}
+    for round_, condition in latest.values():
         scores, predictions = None, stored[round_]
         if predictions is not None and len(own := predictions[predictions["model"] == condition.model]):
             own = own[own["classes"] == own["classes"].min()]
@@ -141,7 +144,7 @@ def _conditions(evidence: Evidence) -> Iterator[dict]:
 def _votes(evidence: Evidence) -> Iterator[dict]:
     if evidence.votes is None:
         return
-    for source, votes in evidence.votes[~evidence.votes["status"].isin(UNCOUNTED)].groupby("source"):
+    for source, votes in evidence.votes.groupby("source"):
         labels = majority_vote(votes)
         sizes = {"workers": votes["worker"].nunique(), "texts": len(labels), "votes": len(votes)}
         agreement = asdict(krippendorff_alpha(votes["text_id"], votes["vote"]))
@@ -159,7 +162,7 @@ def _missing(evidence: Evidence, findings: Findings) -> list[str]:
     )
 
 
-def _versions() -> Iterator[tuple[str, str]]:
+def _software() -> Iterator[tuple[str, str]]:
     yield "python", platform.python_version()
     for name in _LIBRARIES:
         for installed in metadata.distributions(name=name):

@@ -25,7 +25,12 @@ def print_summary(document: Document) -> None:
         if table.main:
             console.print()
             console.print(_text(table.caption, "bold"), soft_wrap=True)
-            console.print(_grid(table))
+            grid = _grid(table)
+            if console.measure(grid).maximum >= console.width:
+                grid.padding = 0
+            console.print(grid)
+            if table.note:
+                console.print(_text(table.note, "dim"), soft_wrap=True)
     console.print()
 
 

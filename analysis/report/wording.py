@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from analysis.exclusions import LISTED
-from analysis.quality import FAILED_CHECKS, TOO_FAST
+from analysis.quality import FAILED_CHECKS, MANY_SKIPS, TOO_FAST
 from analysis.report.document import Estimate
 from analysis.undefined import Undefined
 from study.language import Language
@@ -14,7 +14,15 @@ NOTHING = "–"
 TERMS = frozenset(
     (
         *(POSITIVE, NEGATIVE, NEUTRAL, "all", "rejected", "surplus", "marked excluded"),
-        *(LISTED, FAILED_CHECKS, TOO_FAST, "as reported", "no exclusions", "without flagged workers"),
+        *(
+            LISTED,
+            FAILED_CHECKS,
+            MANY_SKIPS,
+            TOO_FAST,
+            "as reported",
+            "no exclusions",
+            "without flagged workers",
+        ),
         *("input", "output", "summed"),
         *Undefined,
         *Source,

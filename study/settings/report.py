@@ -9,15 +9,22 @@ class ReportSettings(Section):
     """Exclusions and the report. Rejected and surplus answers never count; flagged workers do, by default."""
 
     failed_checks: float = Field(
-        0.5, gt=0, le=1, description="Flag a worker who fails at least this share of their attention checks."
+        default=0.5,
+        gt=0,
+        le=1,
+        description="Flag a worker who fails at least this share of their attention checks.",
     )
     min_seconds: float = Field(
-        2.0, ge=0, description="Flag a worker whose median time on an item is under this many seconds."
+        default=2.0,
+        ge=0,
+        description="Flag a worker whose median time on an item is under this many seconds.",
     )
-    exclude_failed_checks: bool = Field(False, description="Leave out workers flagged for failed checks.")
-    exclude_too_fast: bool = Field(False, description="Leave out workers flagged as too fast.")
+    exclude_failed_checks: bool = Field(
+        default=False, description="Leave out workers flagged for failed checks."
+    )
+    exclude_too_fast: bool = Field(default=False, description="Leave out workers flagged as too fast.")
     exclude_workers: list[str] = Field(
-        [], description="Workers to leave out, named as in the worker column of `legivec judgments`."
+        default=[], description="Workers to leave out, named as in the worker column of `legivec judgments`."
     )
-    resamples: int = Field(2000, ge=200, le=100_000, description="Resamples in each bootstrap.")
-    seed: int = Field(1, ge=0, description="Seed for the bootstraps.")
+    resamples: int = Field(default=2000, ge=200, le=100_000, description="Resamples in each bootstrap.")
+    seed: int = Field(default=1, ge=0, description="Seed for the bootstraps.")

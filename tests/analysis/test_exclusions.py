@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.exclusions import repeat_sightings, with_exclusions
+from analysis.exclusions import excluded_workers, repeat_sightings, with_exclusions
 from analysis.quality import worker_quality
 from study.errors import UserError
 from study.records import Layout, Status
@@ -21,6 +21,8 @@ def mixed_crowd(designed_study, answer_all):
         answer_all(study, "surplus", status=Status.SURPLUS)
         nothing = [("strict", i.id, i.expected or "0" * len(i.words)) for i in load_items(study.database)]
         add_answers(study.database, "web", "human", nothing)
+        skips = [("idle", item.id, "", Status.SKIPPED) for item in load_items(study.database)]
+        add_answers(study.database, "web", "human", skips)
         return study
 
     return build
@@ -37,6 +39,7 @@ def test_flags_exclude_nobody_by_default(mixed_crowd):
     assert quality["flags"][quality["flags"] != ""].to_dict() == {
         "web:careless": "failed checks",
         "web:hasty": "too fast",
+        "web:idle": "many skips",
     }
     assert quality.loc["web:strict", ["answers", "tick_rate", "checks"]].tolist() == [18, 0, 2]
     assert reasons(study) == {"web:rejected": "rejected", "web:surplus": "surplus"}
@@ -51,6 +54,7 @@ def test_settings_exclude(mixed_crowd):
         "web:hasty": "too fast",
         "web:late": "listed in exclude_workers",
     }
+    assert excluded_workers(study) == {"web:careless", "web:hasty", "web:late"}
 
 
 def test_a_misspelt_worker_is_an_error(mixed_crowd):
@@ -69,9 +73,14 @@ def test_a_retrained_model_is_not_pooled_with_its_namesake(designed_study, answe
     answer_all(study, "first")
     designed_study(conditions=("model", "control"), study=study)
     store_conditions(study, 2, {"name": "model", "fingerprint": "new"}, {"name": "control"})
+    answer_all(study, "preview", round_=2, source="model")
     assert set(with_exclusions(study)["condition"]) == {"model", "control"}
     answer_all(study, "second", round_=2)
-    assert set(with_exclusions(study)["condition"]) == {"model@1", "model@2", "control"}
+    assert set(with_exclusions(study).query("source == 'human'")["condition"]) == {
+        "model@1",
+        "model@2",
+        "control",
+    }
 
 
 @pytest.mark.parametrize(("layout", "repeats"), [(Layout.LIST, 12), (Layout.POOLED, 0)])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from analysis.report import charts
-from analysis.report.document import Block, Figure, Table
+from analysis.report.document import Block, Cell, Figure, Table
 from analysis.report.findings import Findings
 from analysis.report.sections.judged import colours, file_name, point, primary_contrasts
 from analysis.report.wording import NOTHING, Wording, decimal, p_value, pair, percent, with_interval
@@ -35,7 +35,7 @@ def _figure(judged: Findings, tests: list[dict], _: Wording) -> Figure:
 def table(judged: Findings, _: Wording) -> Table:
     tests = [test for test in judged["contrasts"] if test["top"] in judged["tops"]]
     tests.sort(key=lambda test: test["top"] != judged["primary_top"])
-    rows = []
+    rows: list[list[Cell]] = []
     for test in tests:
         spread = [percent(test["se"]), decimal(test["df"], 1).removesuffix(".0")]
         p = (
@@ -68,7 +68,7 @@ def table(judged: Findings, _: Wording) -> Table:
 
 def _bootstrap_table(judged: Findings, _: Wording) -> Table:
     tests = {pair(test): test for test in primary_contrasts(judged)}
-    rows = []
+    rows: list[list[Cell]] = []
     for drawn in judged["bootstrap"]:
         test = tests[pair(drawn)]
         resampled = with_interval(test | drawn, "difference")

@@ -58,16 +58,16 @@ def _correlations(rows: list[dict], _: Wording) -> Iterator[Block]:
 def _tradeoff(rows: list[dict], _: Wording) -> Iterator[Block]:
     panels = [
         charts.Lines(_("Epoch"), label, _series(rows, lambda row: row["model"], "epoch", field, scale))
-        for label, field, scale in (("F (%)", "f_score", 100), (_("Correlation"), "correlation", 1))
+        for label, field, scale in ((_("Dev F (%)"), "f_score", 100), (_("Correlation"), "correlation", 1))
     ]
     if panels := [panel for panel in panels if panel.series]:
-        caption = _("Sentiment F and the correlation with the seeds, as training goes on.")
+        caption = _("Sentiment F on the dev split, and the correlation with the seeds, as training goes on.")
         yield Figure("tradeoff", caption, charts.line_chart(panels))
     cells = [
         [row["model"], str(row["epoch"]), percent(row["f_score"]), decimal(row["correlation"])]
         for row in rows
     ]
-    header = [_("Model"), _("Epoch"), "F (%)", _("Correlation")]
+    header = [_("Model"), _("Epoch"), _("Dev F (%)"), _("Correlation")]
     yield Table("tradeoff", _("The trade-off over epochs"), header, cells, rows, labels=2, folded=True)
 
 
@@ -91,7 +91,8 @@ def _tuning(rows: list[dict], _: Wording) -> Iterator[Block]:
     cells = [[name, *trial] for name, own in trials.items() for trial in own[:_SHOWN_TRIALS]]
     header = [_("Model"), _("Settings"), _("Trial"), _("Dev F (%)")]
     note = _(
-        "Scores on the dev split flatter the settings that were chosen by them. The CSV file has every trial."
+        "A score is the mean of the seeded and the random model's. Dev scores flatter the settings that were "
+        "chosen by them. The CSV file has every trial."
     )
     yield Table("tuning", _("The best tuning trials"), header, cells, rows, labels=2, note=note)
 

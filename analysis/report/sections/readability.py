@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from analysis.clustering import MIN_WORKERS
 from analysis.judgments import ALL
 from analysis.report import charts
 from analysis.report.document import Block, Cell, Figure, Paragraph, Table
@@ -11,6 +12,7 @@ from analysis.report.sections import contrasts
 from analysis.report.sections.judged import colours, file_name, point
 from analysis.report.wording import NOTHING, Wording, percent, with_interval
 from analysis.tallies import ROUND_MARK, kind_of
+from study.records import NEGATIVE, POSITIVE
 
 RULE_OF_THUMB = (40, 60)
 
@@ -18,7 +20,7 @@ RULE_OF_THUMB = (40, 60)
 def blocks(findings: Findings, _: Wording) -> Iterator[Block]:
     if findings["readability"]:
         yield _rates_figure(findings, _)
-        yield _rates_table(findings, findings["conditions"], _)
+        yield _rates_table(findings, _)
     if findings["conditions"]:
         yield _conditions_table(findings, _)
     yield from contrasts.blocks(findings, _)
@@ -29,7 +31,7 @@ def other_sources(findings: Findings, _: Wording) -> Iterator[Block]:
     if others:
         yield Paragraph(_("These judgments enter no other figure of this report."))
     for judged in others:
-        yield _rates_table(judged, findings["conditions"], _)
+        yield _rates_table(judged, _)
         if judged["contrasts"]:
             yield contrasts.table(judged, _)
 
@@ -58,8 +60,12 @@ def _rates_figure(judged: Findings, _: Wording) -> Figure:
     return Figure("readability", _.marked(judged["source"], _.sentences([caption, band])), svg)
 
 
-def _rates_table(judged: Findings, conditions: list[dict], _: Wording) -> Table:
-    scores = {condition["name"]: condition["f_scores"] for condition in conditions if condition["f_scores"]}
+def _rates_table(judged: Findings, _: Wording) -> Table:
+    scores = {
+        condition["name"]: condition["f_scores"]
+        for condition in judged["conditions"]
+        if condition["f_scores"]
+    }
     rows, records = [], []
     for (condition, group), rates in groupby(
         judged["readability"], lambda row: (row["condition"], row["group"])
@@ -71,7 +77,7 @@ def _rates_table(judged: Findings, conditions: list[dict], _: Wording) -> Table:
         rows.append([condition, _.term(group), *cells, *([percent(score)] if scores else [])])
         records += [row | {"f_score": score} for row in by_top.values()]
     notes = [_("Top-k is the share of the k highest-ranked words that were judged related.")]
-    if any(row["group"] != ALL for row in records):
+    if any(row["group"] in (POSITIVE, NEGATIVE) for row in records):
         notes.append(_("Texts are split by predicted polarity."))
     if scores:
         notes.append(_("F is the sentiment score of the model that the lists were frozen from."))
@@ -82,12 +88,12 @@ def _rates_table(judged: Findings, conditions: list[dict], _: Wording) -> Table:
         rows,
         records,
         labels=2,
-        note=_.sentences([*notes, *_cautions(judged, conditions, _)]),
+        note=_.sentences([*notes, *_cautions(judged, _)]),
         main=True,
     )
 
 
-def _cautions(judged: Findings, conditions: list[dict], _: Wording) -> Iterator[str]:
+def _cautions(judged: Findings, _: Wording) -> Iterator[str]:
     top, first = (
         judged["tops"][-1],
         {row["condition"]: row["judgments"] for row in judged["by_rank"] if row["rank"] == 1},
@@ -101,7 +107,9 @@ def _cautions(judged: Findings, conditions: list[dict], _: Wording) -> Iterator[
             names=_.series(short),
             top=top,
         )
-    if any(ROUND_MARK in condition["name"] for condition in conditions):
+    if any(row["workers"] < MIN_WORKERS for row in deepest):
+        yield _("An interval from fewer than ten workers holds for those judges only.")
+    if any(ROUND_MARK in condition["name"] for condition in judged["conditions"]):
         yield _("A name that changed its meaning between rounds is kept apart as name@round.")
     if judged["sample"]["rounds"] > 1:
         yield _(

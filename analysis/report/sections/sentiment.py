@@ -6,7 +6,7 @@ from itertools import groupby
 from analysis.classifiers import BASELINE
 from analysis.contrasts import ALPHA
 from analysis.report import charts
-from analysis.report.document import Block, Figure, Paragraph, Table
+from analysis.report.document import Block, Cell, Figure, Paragraph, Table
 from analysis.report.findings import Findings
 from analysis.report.sections.judged import point
 from analysis.report.wording import NOTHING, Wording, decimal, p_value, pair, percent, with_interval
@@ -29,23 +29,24 @@ def blocks(findings: Findings, _: Wording) -> Iterator[Block]:
         )
 
 
-def summary(findings: Findings, _: Wording) -> Iterator[str]:
+def summary(findings: Findings, _: Wording, with_scores: bool = True) -> Iterator[str]:
+    """Seeded against random, on the task with the fewest classes."""
     if not findings["f_scores"]:
         return
     classes = findings["f_scores"][0]["classes"]
-    scores = {
-        score["model"]: score["f_score"] for score in findings["f_scores"] if score["classes"] == classes
-    }
-    named = _.series(f"{model} {percent(score)}" for model, score in scores.items())
-    sentences = [_("Sentiment F with {classes} classes: {scores}.", classes=classes, scores=named)]
+    scores = [row for row in findings["f_scores"] if row["classes"] == classes]
+    if with_scores:
+        named = _.series(f"{row['model']} {percent(row['f_score'])}" for row in scores)
+        yield _("Sentiment F with {classes} classes: {scores}.", classes=classes, scores=named)
     twins = [test for test in findings["f_contrasts"] if test["classes"] == classes and test["b"] != BASELINE]
     if decided := [test for test in twins if _is_significant(test)]:
-        sentences += [_result(test, _) for test in decided]
+        yield from (_result(test, _) for test in decided)
         if len(decided) < len(twins):
-            sentences.append(_("The other seeded and random models tie."))
+            yield _("The other seeded and random models tie.")
     elif twins:
-        sentences.append(_("Seeded and random models tie: no difference between them is significant."))
-    yield _.sentences([*sentences, _polarity_caution(findings, _) if twins else ""])
+        yield _("Seeded and random models tie on sentiment: no difference between them is significant.")
+    if twins:
+        yield _polarity_caution(findings, _)
 
 
 def _is_significant(test: dict) -> bool:
@@ -55,7 +56,7 @@ def _is_significant(test: dict) -> bool:
 def _result(test: dict, _: Wording) -> str:
     winner, loser = (test["a"], test["b"]) if test["difference"] > 0 else (test["b"], test["a"])
     return _(
-        "{a} beats {b} by {difference} points.",
+        "In sentiment F, {a} beats {b} by {difference} points.",
         a=winner,
         b=loser,
         difference=percent(abs(test["difference"])),
@@ -116,7 +117,7 @@ def _scores(scores: list[dict], _: Wording) -> Table:
 
 def _contrasts(findings: Findings, _: Wording) -> Table:
     tests = findings["f_contrasts"]
-    rows = [
+    rows: list[list[Cell]] = [
         [
             *(str(test["classes"]), pair(test), with_interval(test, "difference")),
             *(p_value(test[name]) for name in ("p", "p_adjusted", "p_mcnemar")),

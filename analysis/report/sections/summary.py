@@ -30,7 +30,8 @@ def sentences(findings: Findings, _: Wording) -> Iterator[str]:
         yield _("No judgment is of a rank from 1 to {top}.", top=findings["primary_top"])
     else:
         yield _("Every judgment is excluded, so readability is not measured.")
-    yield from sentiment.summary(findings, _)
+    if text := _.sentences(sentiment.summary(findings, _, with_scores=not rates)):
+        yield text
 
 
 def marks(findings: Findings, _: Wording) -> Iterator[str]:
@@ -63,7 +64,8 @@ def _readability(findings: Findings, rates: dict[str, dict], _: Wording) -> Iter
             **values,
         )
     else:
-        control = others[-1] if kind_of(others[-1]) in CONTROLS else others[0]
+        controls = (name for kind in reversed(CONTROLS) for name in others if kind_of(name) == kind)
+        control = next(controls, others[0])
         yield _(
             "For {a}, {rate}% of the Top-{top} words were judged related, against {other}% for {b}: "
             "{verdict}.",

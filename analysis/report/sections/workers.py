@@ -43,7 +43,7 @@ def _overview(findings: Findings, _: Wording) -> Iterator[str]:
         yield _("No worker met a text twice.")
     if flagged := [worker for worker in workers if worker["flags"]]:
         yield _(
-            "Flagged for failed checks or for speed: {workers}, of whom {counted:,} still count.",
+            "Flagged for failed checks, speed or skipping: {workers}, of whom {counted:,} still count.",
             workers=_.workers(len(flagged)),
             counted=sum(worker["counted"] for worker in flagged),
         )
