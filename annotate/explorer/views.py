@@ -1,0 +1,115 @@
+"""What the page is sent for a query: a page of the ranking, the points of the map and the sentiment mix."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from embeddings.axes.space import Space, highest
+from embeddings.axes.texts import SENTIMENTS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PAGE = 50
+MIX_TOP = 100
+MAX_POINTS = 3000
+EXTREME_POINTS = 100  # at each end of each axis
+LISTED_CHARACTERS = 600
+TIP_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Query:
+    x: str = ""  # the axis of the ranking
+    y: str = ""
+    sentiments: tuple[str, ...] = SENTIMENTS
+    containing: str = ""
+    area: tuple[float, ...] = ()  # lowest x, highest x, lowest y, highest y
+    lowest_first: bool = False
+
+
+@dataclass(frozen=True)
+class Selection:
+    space: Space
+    query: Query
+
+    @cached_property
+    def x(self) -> np.ndarray:
+        return self._scores(self.query.x)
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        return self._scores(self.query.y)
+
+    @cached_property
+    def matching(self) -> np.ndarray:
+        """The rows on the map."""
+        if not self.query.x:
+            return np.empty(0, np.intp)
+        return self.space.matching(self.query.sentiments, self.query.containing)
+
+    @cached_property
+    def selected(self) -> np.ndarray:
+        """The rows in the ranking: those of the map's area, drawn or not."""
+        if not self.query.area:
+            return self.matching
+        left, right, bottom, top = self.query.area
+        x, y = self.x[self.matching], self.y[self.matching]
+        return self.matching[(left <= x) & (x <= right) & (bottom <= y) & (y <= top)]
+
+    def ranked(self, count: int | None = None) -> np.ndarray:
+        return highest(-self.x if self.query.lowest_first else self.x, self.selected, count)
+
+    def page(self, skip: int = 0) -> dict[str, object]:
+        rows = self.ranked(skip + PAGE)[skip:]
+        return {"selected": len(self.selected), "texts": self._shown(rows, LISTED_CHARACTERS)}
+
+    def view(self) -> dict[str, object]:
+        groups = [self.ranked(MIX_TOP)] if len(self.selected) > MIX_TOP else []
+        return {
+            **self.page(),
+            "total": int(np.count_nonzero(self.space.usable)),
+            "matching": len(self.matching),
+            "points": self._shown(self._plotted(), TIP_CHARACTERS) if self.query.y else [],
+            "mixes": [self._mix(rows) for rows in (*groups, self.selected) if len(rows)],
+        }
+
+    def table(self) -> "pd.DataFrame":
+        second = {"vertical_score": self.y} if self.query.y else {}
+        return self.space.table(self.ranked(), score=self.x, **second)
+
+    def _scores(self, axis: str) -> np.ndarray:
+        return self.space.scores(axis) if axis else np.zeros(len(self.space.usable), np.float32)
+
+    def _plotted(self) -> np.ndarray:
+        """A sample would miss the few texts that are about a concept, so the extremes are always drawn."""
+        rows = self.matching
+        if len(rows) <= MAX_POINTS:
+            return rows
+        ends = [highest(scores, rows, EXTREME_POINTS) for scores in (self.x, -self.x, self.y, -self.y)]
+        sample = np.random.default_rng(0).choice(rows, MAX_POINTS - 4 * EXTREME_POINTS, replace=False)
+        return np.unique(np.concatenate([*ends, sample]))
+
+    def _mix(self, rows: np.ndarray) -> list[tuple[str, int]]:
+        counts = np.bincount(self.space.texts.sentiments[rows]).tolist()
+        return [(SENTIMENTS[code], count) for code, count in enumerate(counts) if count]
+
+    def _shown(self, rows: np.ndarray, longest: int) -> list[dict[str, object]]:
+        texts = self.space.texts
+        columns = (rows, self.x[rows], self.y[rows], texts.sentiments[rows], texts.predicted[rows])
+        return [
+            {
+                "id": text_id,
+                "text": text if len(text) <= longest else text[:longest] + "…",
+                "row": row,
+                "x": round(x, 3),
+                "y": round(y, 3),
+                "sentiment": SENTIMENTS[code],
+                "predicted": predicted,
+            }
+            for (text_id, text), row, x, y, code, predicted in zip(
+                texts.records(rows), *(column.tolist() for column in columns), strict=True
+            )
+        ]

@@ -1,0 +1,58 @@
+"""Finding texts by the words that they contain.
+
+A word in a spaced script matches whole ("art" is not in "party"); Japanese matches anywhere. Both come down
+to one substring test, because texts and terms alike get a space on each side of every such word.
+"""
+
+import html
+import operator
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from study.errors import UserError
+
+MAX_TERMS = 12
+
+_SPACED_WORD = re.compile(r"([0-9a-z\u00df-\u00f6\u00f8-\u024f\u0370-\u052f]+)")
+_TERM = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
+_QUOTES = str.maketrans("“”’", '""\'')
+
+
+class Term(NamedTuple):
+    piece: str
+    wanted: bool
+
+
+def searchable(text: str) -> str:
+    """On one line."""
+    # Each spaced word is a piece of its own, and spaces in the text are dropped.
+    pieces = _SPACED_WORD.split(_folded(text))
+    pieces[::2] = ["".join(between.split()) for between in pieces[::2]]
+    return " ".join(pieces).replace("  ", " ")
+
+
+def search_terms(query: str) -> list[Term]:
+    """`rain "bus stop" cancel* -snow`: a word, a phrase, a word's start, and a word that must be absent."""
+    terms = []
+    for minus, phrase, word in _TERM.findall(_folded(query)):
+        typed = phrase or word
+        piece = searchable(typed[:-1]).rstrip() if typed.endswith("*") and typed != "*" else searchable(typed)
+        if piece:
+            terms.append(Term(piece, not minus))
+    if len(terms) > MAX_TERMS:
+        raise UserError(f"Search for at most {MAX_TERMS} words at once, or put a phrase in double quotes.")
+    return terms
+
+
+def holding(piece: str, texts: Sequence[str]) -> np.ndarray:
+    return np.frombuffer(bytes(map(operator.contains, texts, repeat(piece))), bool)
+
+
+def _folded(text: str) -> str:
+    text = unicodedata.normalize("NFKC", html.unescape(text)).casefold()
+    return text if text.isascii() else text.translate(_QUOTES)

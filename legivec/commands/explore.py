@@ -1,0 +1,39 @@
+"""legivec explore"""
+
+from typing import Annotated
+
+import typer
+
+from legivec.commands.options import StudyPath
+from study.terminal import progress_bars, say, say_next
+
+
+def run(
+    path: StudyPath,
+    host: Annotated[
+        str, typer.Option(help="Address to listen on. 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=65535, help="Port to listen on. Default: 8000, or any free one if that is taken."
+        ),
+    ] = None,
+) -> None:
+    """Serve the owner's page for reading texts, and for ranking and plotting them along concepts."""
+    from annotate.explorer.app import create_explorer
+    from annotate.server import run_server
+    from embeddings.axes.opening import open_space
+    from study.folder import Study
+    from study.store.links import study_links
+
+    study = Study(path)
+    with progress_bars() as progress:
+        open_space(study, progress=progress)
+
+    def announce(address: str) -> None:
+        print(f"Explorer: {study_links(study, address).owner}", flush=True)
+        say("Serving until Ctrl+C. The link holds the owner's secret: keep it to yourself.")
+        say_next("design", path)
+
+    run_server(create_explorer, study, host, port, announce)

@@ -1,0 +1,41 @@
+// What the explorer's scripts share: the page's wording and templates, and talking to the server.
+
+export const $ = (id) => document.getElementById(id);
+export const copyOf = (id) => $(id).content.firstElementChild.cloneNode(true);
+export const phrase = (key, ...values) => $("words").dataset[key].replace(/\{(\d)\}/g, (_, n) => values[n]);
+export const whole = (number) => number.toLocaleString(document.documentElement.lang);
+export const signed = (score) => (score < 0 ? "−" : "+") + Math.abs(score).toFixed(1);
+
+export const READER_CHOICES = ["model", "readout"];
+export const reader = () => Object.fromEntries(READER_CHOICES.map((id) => [id, $(id).value]));
+
+export function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+export function sentimentOf(text) {
+  return text.predicted ? phrase("predicted", phrase(text.sentiment)) : phrase(text.sentiment);
+}
+
+export function debounced(action, milliseconds = 180) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, milliseconds);
+  };
+}
+
+// A function that fetches JSON. It gives null when a later call overtook it or when it failed, and shows why.
+export function asker() {
+  let latest = 0;
+  return async (address, options) => {
+    const turn = ++latest;
+    const answer = await fetch(address, options)
+      .then((response) => response.json())
+      .catch(() => ({ error: phrase("offline") }));
+    if (turn !== latest) return null;
+    $("problem").textContent = answer.error ?? "";
+    $("problem").hidden = !answer.error;
+    return answer.error ? null : answer;
+  };
+}

@@ -1,0 +1,180 @@
+"""The explorer, through its routes and in Chromium."""
+
+import io
+import subprocess
+import sys
+import threading
+
+import httpx
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from babel.messages.extract import extract_from_dir
+from playwright.sync_api import expect
+from werkzeug.serving import make_server
+
+from annotate.explorer import views
+from annotate.explorer.app import create_explorer
+from embeddings.axes import rank_texts
+from embeddings.training import train_study
+from study.store.links import study_links
+from templates import ROOT, translator
+
+AWKWARD = "=1+1 <img src=x onerror=alert(1)> {{7*7}} {0} pizza pasta sushi food " + "x" * 90
+
+
+@pytest.fixture(scope="module", params=["en", "ja"])
+def explored(request, make_study):
+    """A trained study and its explorer's link."""
+    study = make_study(request.param, train={"epochs": 2, "text_epochs": 3, "threads": 1})
+    corpus = study.corpus()
+    corpus.loc[0, "text"] = AWKWARD
+    study.write_corpus(corpus)
+    train_study(study)
+    server = make_server("127.0.0.1", 0, create_explorer(study), threaded=True)
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    yield study, study_links(study, f"http://127.0.0.1:{server.port}").owner
+    server.shutdown()
+    server.server_close()
+    study.database.dispose()
+
+
+english = pytest.mark.parametrize("explored", ["en"], indirect=True)
+
+
+def get(address, **query):
+    return httpx.get(address, params=query, trust_env=False, verify=False, timeout=30)
+
+
+def settled(page):
+    page.wait_for_selector("main[aria-busy=false]")
+    return page.locator("#texts button").all_text_contents()
+
+
+@english
+def test_every_route_needs_the_owners_secret(explored):
+    app = create_explorer(explored[0])
+    rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint != "static"]
+    assert len(rules) > 4
+    for rule in rules:
+        method = "POST" if "POST" in rule.methods else "GET"
+        assert (
+            app.test_client().open(rule.rule.replace("<secret>", "guess"), method=method).status_code == 404
+        )
+
+
+@english
+def test_an_area_selects_texts_that_the_map_left_out(explored, monkeypatch):
+    study, link = explored
+    monkeypatch.setattr(views, "MAX_POINTS", 20)
+    monkeypatch.setattr(views, "EXTREME_POINTS", 2)
+    query = {"x": "food", "y": "money", "area": [-9, 9, -9, 0], "without": "neutral"}
+    x, y = (
+        rank_texts(study, axis, top=None, sentiment=["positive", "negative"]) for axis in ("food", "money")
+    )
+    expected = x[x["text_id"].isin(y.query("score <= 0")["text_id"])]["text_id"].tolist()
+
+    view = get(link + "view", **query).json()
+    assert len(view["points"]) <= 20 < view["selected"] == len(expected)
+    assert {x["text_id"][0], y["text_id"][0]} <= {point["id"] for point in view["points"]}
+    pages = view["texts"] + get(link + "texts", **query, skip=views.PAGE).json()["texts"]
+    assert [text["id"] for text in pages] == expected[: 2 * views.PAGE]
+    download = get(link + "selection.csv", **query).content
+    table = pd.read_csv(io.BytesIO(download)).set_index("text_id")
+    assert download.startswith(b"\xef\xbb\xbf") and table.index.tolist() == expected
+    assert "'" + AWKWARD in get(link + "selection.csv", x="food").text
+
+
+@english
+@pytest.mark.parametrize(
+    "query", [{"x": "nonsense"}, {"area": [1, 2]}, {"model": "../x"}, {"containing": "a " * 13}]
+)
+def test_a_bad_query_gets_a_reason(explored, query):
+    response = get(explored[1] + "view", **{"x": "food", **query})
+    assert response.status_code == 400 and response.json()["error"]
+
+
+@english
+def test_exploring_by_keyboard(explored, page):
+    study, link = explored
+    errors = []
+    page.on("console", lambda message: errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(link)
+    settled(page)
+    page.locator("#axis-x").get_by_role("button", name="Remove").press("Enter")
+    assert settled(page) == []
+    page.keyboard.type("pizza\n")
+    page.locator("#axis-x .offer").get_by_role("button", name="food", exact=True).press("Enter")
+    page.keyboard.type("-Money\n")
+    ranking = rank_texts(study, "food - money", top=50)["text"].tolist()
+    assert settled(page) == ranking and AWKWARD in ranking
+
+    page.locator("#plot").press("ArrowRight")
+    expect(page.locator("#tip")).to_contain_text(ranking[0])
+    page.keyboard.press("Enter")
+    expect(page.locator("#text")).to_have_value(ranking[0])
+    page.keyboard.press("Shift+ArrowLeft")
+    assert 2 <= len(settled(page)) < 50
+    page.go_back()
+    page.reload()
+    assert settled(page) == ranking
+
+    page.fill("#text", "A guitar solo")
+    music = page.locator("#bars li", has=page.get_by_role("button", name="music", exact=True))
+    expect(music).to_contain_text("guitar")
+    music.get_by_role("button").press("Enter")
+    assert settled(page)[:20] == rank_texts(study, "music")["text"].tolist()
+    page.fill("#text", "zzqx")
+    expect(page.locator("#unread")).to_contain_text("knows no word")
+    assert errors == []
+
+
+@english
+def test_dragging_and_filtering_shape_the_download(explored, page):
+    page.goto(explored[1] + "#model=seeded-dm&x=1*food&y=1*money")
+    settled(page)
+    page.get_by_label("Neutral", exact=True).uncheck()
+    settled(page)
+    page.locator("#plot").scroll_into_view_if_needed()
+    box = page.locator("#plot").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 1)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"], box["y"] + box["height"])
+    page.mouse.up()
+    shown = settled(page)
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download").click()
+    table = pd.read_csv(started.value.path())
+    assert shown and table["text"].str.removeprefix("'").tolist() == shown
+    assert table["score"].min() > 0 and "neutral" not in set(table["sentiment"])
+
+
+def test_the_page_is_accessible_and_fits(explored, page):
+    page.goto(explored[1])
+    page.wait_for_selector("#bars li")
+    for width, scheme in ((360, "dark"), (1366, "light")):
+        page.set_viewport_size({"width": width, "height": 768})
+        page.emulate_media(color_scheme=scheme)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        page.locator("#plot").press("ArrowRight")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        results = Axe().run(page)
+        assert results.violations_count == 0, results.generate_report()
+
+
+@english
+def test_the_command_serves_the_page(explored):
+    command = [sys.executable, "-m", "legivec", "explore", explored[0].path, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            assert "Concept explorer" in get(server.stdout.readline().split()[-1]).text
+        finally:
+            server.kill()
+
+
+def test_every_message_has_a_japanese_translation():
+    found = extract_from_dir(ROOT / "explorer", [("*.html", "jinja2.ext:babel_extract")])
+    messages = {message for _, _, message, _, _ in found}
+    assert len(messages) > 30
+    assert [message for message in messages if translator("explorer", "ja")(message) == message] == []

@@ -1,0 +1,156 @@
+"""Ranking along conceptual axes, from Python and from the command line."""
+
+import io
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from embeddings.axes import opening, rank_texts
+from embeddings.axes.expression import axis_weights
+from embeddings.axes.search import search_terms, searchable
+from embeddings.axes.space import highest
+from embeddings.dictionary import Dictionary
+from embeddings.readout import open_reader
+from embeddings.training import train_study
+from study.errors import UserError
+from study.folder import Study
+from study.language import Language
+
+NAMES = ["food", "food waste", "wi-fi", "3d", "2 way", "Middle East", "音楽"]
+DICTIONARY = Dictionary.from_entries("test", Language.EN, {"pizza": {"food": 1}}, NAMES)
+QUICK = {"epochs": 2, "text_epochs": 3, "threads": 1}
+
+
+@pytest.fixture(scope="module")
+def study(make_study):
+    study = make_study(train=QUICK)
+    corpus = study.corpus()
+    corpus.loc[0, ["text_id", "text", "label"]] = ["007", '=1+1 pizza, "pasta"\nand sushi for dinner', ""]
+    corpus.loc[1, ["text", "copy_of"]] = ["RT " + corpus.loc[0, "text"], "007"]
+    corpus.loc[2, "text"] = "zzqx"
+    corpus.loc[3, "label"] = "mixed"
+    study.write_corpus(corpus)
+    train_study(study)
+    return study
+
+
+@pytest.mark.parametrize(
+    ("axis", "expected"),
+    [
+        ("food", {"food": 1}),
+        (" FOOD + 0.5*food_waste -wi-fi", {"food": 1, "food waste": 0.5, "wi-fi": -1}),
+        ("2 food, -1*middle east", {"food": 1, "Middle East": -0.5}),
+        ("3d + 2 way - 2*3d", {"3d": -1, "2 way": 1}),
+        ("０．５×音楽、－ｆｏｏｄ", {"音楽": 0.5, "food": -1}),
+        ("food + -1e-1*3d", {"food": 1, "3d": -0.1}),
+        ({"Food": 4, "3d": -1}, {"food": 1, "3d": -0.25}),
+    ],
+)
+def test_an_axis_is_read_as_typed(axis, expected):
+    weights = axis_weights(axis, DICTIONARY)
+    assert {DICTIONARY.feature_words[number]: weight for number, weight in weights.items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("axis", "message"),
+    [
+        ("3d + 2*Pizza", '"pizza" is not a feature word. Try: food'),
+        ("fod", "Try: food"),
+        ("food +", "not a feature word"),
+        ("food - food", "other than 0"),
+        ("", "other than 0"),
+        ({"food": float("nan")}, "a number"),
+    ],
+)
+def test_a_bad_axis_says_what_to_do(axis, message):
+    with pytest.raises(UserError, match=message):
+        axis_weights(axis, DICTIONARY)
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "found"),
+    [
+        ("art", "A party", False),
+        ("ART", "#art!", True),
+        ("batter*", "Two batteries", True),
+        ("atter*", "Two batteries", False),
+        ("“bus stop”", "the Bus\n stop", True),
+        ('"bus stop"', "stop the bus", False),
+        ("stop bus", "the bus stop", True),
+        ("bus -stop", "the bus stop", False),
+        ("don't r&b", "I don’t like R&amp;B", True),
+        ("スマホ　led", "ｽﾏﾎのＬＥＤが光る", True),
+        ("iPhoneケース", "iphone ケースを買った", True),
+        ("caf", "café", False),
+        (".* (", "anything", False),
+    ],
+)
+def test_words_are_found_as_people_mean_them(query, text, found):
+    assert all((piece in searchable(text)) == wanted for piece, wanted in search_terms(query)) == found
+
+
+@given(st.text())
+def test_a_searchable_text_is_one_line(text):
+    assert "\n" not in searchable(text)
+
+
+@given(st.lists(st.integers(-2, 2), max_size=30), st.integers(1, 35))
+def test_a_short_ranking_is_the_start_of_the_long_one(values, count):
+    expected = sorted(range(len(values)), key=lambda row: -values[row])[:count]
+    assert highest(np.array(values, float), np.arange(len(values)), count).tolist() == expected
+
+
+@pytest.mark.parametrize("readout", ["blended", "paper"])
+def test_scores_are_the_readouts_weights_standardised(study, readout):
+    reader, corpus = open_reader(study, readout=readout), study.corpus().drop(index=[1, 2])
+    weights = pd.DataFrame(reader.weights(corpus["text"]), corpus["text_id"], reader.feature_words)
+
+    def standard(values):
+        return (values - values.mean()) / values.std(ddof=0)
+
+    expected = standard(standard(weights["food"]) - 0.5 * standard(weights["money"]))
+    table = rank_texts(study.path, "food - 0.5*money", top=None, readout=readout)
+    assert len(table) == len(corpus) and table["score"].is_monotonic_decreasing
+    assert table["score"].to_numpy() == pytest.approx(expected[table["text_id"]].to_numpy(), abs=0.001)
+
+
+def test_filters_keep_scores_and_order(study):
+    everything = rank_texts(study, "food", top=None)
+    kept = (everything["sentiment"] == "negative") & everything["text"].str.contains(r"(?i)\bmy\b")
+    filtered = rank_texts(study, "food", top=None, sentiment="Negative", containing="my")
+    assert kept.sum() > 3
+    assert filtered.drop(columns="rank").equals(everything[kept].drop(columns="rank").reset_index(drop=True))
+    assert rank_texts(study, "food", top=1, lowest=True)["score"][0] == everything["score"].min()
+    assert everything.query("predicted == 1")["text_id"].tolist() == ["007"]
+    assert everything.query("sentiment == 'other'")["text_id"].tolist() == ["t3"]
+    assert rank_texts(study, "food", containing="nosuchword").empty
+
+
+def test_the_command_prints_the_same_ranking_safely(study, legivec):
+    outcome = legivec("rank", study.path, "food", "-", "money", "--sentiment", "positive,negative,neutral")
+    printed = pd.read_csv(io.StringIO(outcome.out), dtype={"text_id": str}).set_index("text_id")
+    assert printed.index.tolist() == rank_texts(study, {"food": 1, "money": -1})["text_id"].tolist()
+    assert printed.loc["007", "text"] == '\'=1+1 pizza, "pasta"\nand sushi for dinner'
+    assert "food" in legivec("rank", study.path).out.splitlines()
+    for mistake in (["--model", "random-dm"], ["--sentiment", "happy"], ["--readout", "../x"]):
+        assert legivec("rank", study.path, "food", *mistake).code == 2
+
+
+def test_new_labels_new_models_and_a_damaged_cache_are_noticed(study, tmp_path):
+    study = Study(shutil.copytree(study.path, tmp_path / "copy"))
+    before = rank_texts(study, "food")
+    for path in study.cache_path.glob("explorer/*/*/*.npy"):
+        path.with_name("cut").write_bytes(path.read_bytes()[:140])
+        path.with_name("cut").replace(path)
+    opening._open.clear()
+    assert rank_texts(study, "food").equals(before)
+
+    train_study(study, study.settings.train.model_copy(update={"seed": 2}))
+    assert not rank_texts(study, "food")["score"].equals(before["score"])
+    study.write_corpus(study.corpus().assign(label="neutral"))
+    assert set(rank_texts(study, "food")["sentiment"]) == {"neutral"}
+    assert len(list(study.cache_path.glob("explorer/seeded-dbow-blended/*"))) == 1
