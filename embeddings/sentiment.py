@@ -34,16 +34,27 @@ def store_predictions(
     progress("Sentiment", 0)
     models = {name: load_model(study, name) for name in MODEL_NAMES}
     study.write_result("polarity", polarity_table(corpus, task, models["seeded-dbow"].text_vectors))
-    if tasks := final_tasks(corpus):
-        seed, tables = models["seeded-dbow"].hyperparameters.seed, []
-        for start in STARTS:
-            progress("Sentiment", 0.2 + 0.3 * len(tables))
-            vectors = {name: model.text_vectors for name, model in models.items() if name.startswith(start)}
-            tables.append(prediction_table(corpus, tasks, vectors, seed))
-        progress("Sentiment", 0.8)
-        tables.append(_baseline_table(corpus, tasks, training or prepare(study), seed))
-        study.write_result("predictions", pd.concat(tables))
+    if final_tasks(corpus):
+        table = first_predictions(corpus, models, training or prepare(study), progress)
+        study.write_result("predictions", table)
     progress("Sentiment", 1)
+
+
+def first_predictions(
+    corpus: pd.DataFrame, models: Mapping[str, Model], training: TrainingSet, progress: Progress
+) -> pd.DataFrame:
+    """Those of the four stored models, and the baseline's."""
+    tasks, seed = final_tasks(corpus), models["seeded-dbow"].hyperparameters.seed
+    tables: list[pd.DataFrame] = []
+    for start in STARTS:
+        progress("Sentiment", 0.2 + 0.3 * len(tables))
+        vectors = {name: model.text_vectors for name, model in models.items() if name.startswith(start)}
+        tables.append(prediction_table(corpus, tasks, vectors, seed))
+    for task in tasks:
+        predicted = tfidf_predictions(task_tokens(training, task), task.known_classes)
+        tables.append(_rows(corpus, task, BASELINE, seed, CLASSES[predicted]))
+    progress("Sentiment", 1)
+    return pd.concat(tables)
 
 
 def prediction_table(
@@ -96,16 +107,6 @@ def _predict(
 def _features(parts: Sequence[np.ndarray], known: np.ndarray | slice) -> np.ndarray:
     """Each model's vectors centred on the known texts and scaled to length 1, side by side."""
     return np.hstack([unit_rows(part - part[known].mean(axis=0)) for part in parts])
-
-
-def _baseline_table(
-    corpus: pd.DataFrame, tasks: Sequence[SentimentTask], training: TrainingSet, seed: int
-) -> pd.DataFrame:
-    tables = []
-    for task in tasks:
-        predicted = tfidf_predictions(task_tokens(training, task), task.known_classes)
-        tables.append(_rows(corpus, task, BASELINE, seed, CLASSES[predicted]))
-    return pd.concat(tables)
 
 
 def task_tokens(training: TrainingSet, task: SentimentTask) -> TokenIds:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from embeddings.experiments.bench import Bench, fit_named
-from embeddings.sentiment import STARTS, prediction_table, store_predictions
+from embeddings.sentiment import STARTS, first_predictions, prediction_table
 from embeddings.sentiment_tasks import SentimentTask, final_tasks
 from embeddings.training_set import TrainingSet
 from study.scores import polarity_f
@@ -18,7 +18,7 @@ def sentiment(bench: Bench) -> pd.DataFrame:
     bench.task()
     first = bench.models["seeded-dbow"].hyperparameters.seed
     tasks = final_tasks(bench.corpus)
-    table = _stored_predictions(bench, tasks)
+    table = _stored_predictions(bench)
     for seed in ((first + number) % 2**32 for number in range(bench.settings.seeds)):
         if not table["seed"].eq(seed).any():
             training = bench.training.with_settings({"seed": seed})
@@ -33,18 +33,14 @@ def sentiment(bench: Bench) -> pd.DataFrame:
     return scores.groupby(["classes", "model"]).agg(f_score="mean", sd="std", seeds="size").reset_index()
 
 
-def _stored_predictions(bench: Bench, tasks: list[SentimentTask]) -> pd.DataFrame:
-    """Made again if `train` was stopped before it wrote them, or the test labels are no longer theirs."""
-    table = bench.study.read_result("predictions")
-    scored = bench.corpus.iloc[tasks[-1].scored_rows]
-    if table is None or _labelled(table) != _labelled(scored):
-        store_predictions(bench.study, bench.progress, bench.training)
-        table = bench.study.read_result("predictions")
-    return table
-
-
-def _labelled(table: pd.DataFrame) -> set[tuple[str, str]]:
-    return set(zip(table["text_id"].tolist(), table["label"].tolist(), strict=True))
+def _stored_predictions(bench: Bench) -> pd.DataFrame:
+    """The trained models' predictions under today's labels, with the further seeds if nothing changed."""
+    stored = bench.study.read_result("predictions")
+    fresh = first_predictions(bench.corpus, bench.models, bench.training, bench.progress)
+    if stored is not None and stored.head(len(fresh)).to_numpy().tolist() == fresh.to_numpy().tolist():
+        return stored
+    bench.study.write_result("predictions", fresh)
+    return fresh
 
 
 def _predictions(

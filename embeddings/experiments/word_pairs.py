@@ -16,8 +16,7 @@ from study.tables import find_column, read_table
 _COLUMNS = (
     ("word1", "#word1", "w1", "単語1"),
     ("word2", "w2", "単語2"),
-    ("mean(remove_extreme_annotator)", "score", "similarity", "sim", "rating", "mean", "human (mean)")
-    + ("simlex999", "類似度"),
+    ("mean(remove_extreme_annotator)", "score", "similarity", "mean", "human (mean)", "simlex999", "類似度"),
 )
 _GENSIM_SETS = {"SimLex-999": "simlex999.txt", "WordSim-353": "wordsim353.tsv"}
 _VERBS_OR_ADVERBS = re.compile(r"(?<![a-z])(?:verbs?|adv|adverbs?)(?![a-z])|(?<!形容)動詞|副詞")

@@ -22,7 +22,7 @@ class Experiment(StrEnum):
 
 
 class EvaluateSettings(Section):
-    """The experiments of `legivec evaluate`. They use the [train] settings that the models were trained with."""
+    """The experiments of `legivec evaluate`. They use the [train] settings of the last training."""
 
     experiments: tuple[Experiment, ...] = Field(
         (Experiment.SIMILARITY, Experiment.CORRELATIONS, Experiment.TRADEOFF, Experiment.SENTIMENT),

@@ -1,0 +1,58 @@
+"""Two-class F on the test split of trained studies, against tf-idf + SVM and against the random models.
+
+python benchmarks/sentiment.py STUDY...
+
+Reads what `legivec train` and `legivec evaluate` stored. As a check on the stored baseline, it also fits
+scikit-learn's own TfidfVectorizer to the same split. Needs no quiet machine.
+"""
+
+import argparse
+from pathlib import Path
+
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from analysis.classifiers import comparisons, scores
+from embeddings.sentiment_tasks import CLASSES, sentiment_task
+from embeddings.tokenizing_ja import Segmenter
+from study.folder import Study
+from study.language import Language
+from study.scores import polarity_f
+
+
+def plain_baseline(study):
+    """With none of our tokenising: scikit-learn's words for English, and all of MeCab's for Japanese."""
+    corpus = study.corpus()
+    task = sentiment_task(corpus)
+    texts, options = corpus["text"].iloc[task.rows].tolist(), {}
+    if study.language is Language.JA:
+        texts, options = list(map(Segmenter().spaced, texts)), {"token_pattern": r"\S+"}
+    pipeline = make_pipeline(
+        TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, **options),
+        LinearSVC(class_weight="balanced", random_state=0),
+    )
+    predicted = pipeline.fit(texts[: task.known], task.known_classes).predict(texts[task.known :])
+    return polarity_f(task.scored_labels, CLASSES[predicted])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("studies", nargs="+", type=Path)
+    for path in parser.parse_args().studies:
+        study = Study(path)
+        predictions = study.read_result("predictions")
+        if predictions is None:
+            parser.error(f"{path} has no predictions: train it first")
+        print(f"{path}\nplain tf-idf, 2 classes: {plain_baseline(study):.1%}")
+        for score in scores(predictions):
+            print(
+                f"{score.model}, {score.classes} classes: {score.f_score:.1%} "
+                f"[{score.low:.1%}, {score.high:.1%}], {score.texts} texts, {len(score.seeds)} seeds"
+            )
+        for test in comparisons(predictions[predictions["classes"] == 2]):
+            print(f"{test.a} - {test.b}: {test.difference:+.1%} [{test.low:+.1%}, {test.high:+.1%}]")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.svm import LinearSVC
+
+from embeddings.bag_of_words import count_matrix, tfidf_predictions
+from embeddings.engine import TokenIds
+from embeddings.sentiment import polarity_table, prediction_table
+from embeddings.sentiment_tasks import CLASSES, final_tasks, sentiment_task
+from embeddings.svm import LinearSvm
+
+
+def blobs(rows=300, classes=2, dimensions=12, gap=1.0):
+    rng = np.random.default_rng(0)
+    labels = np.minimum(rng.integers(classes + 2, size=rows), classes - 1)
+    vectors = rng.normal(size=(rows, dimensions)) + gap * np.eye(dimensions)[labels]
+    return vectors.astype(np.float32), labels
+
+
+def corpus_of(classes):
+    return pd.DataFrame(
+        {
+            "text_id": [f"t{n}" for n in range(len(classes))],
+            "label": CLASSES[classes],
+            "split": np.resize(["train", "train", "train", "dev", "test"], len(classes)),
+            "copy_of": "",
+        }
+    )
+
+
+@pytest.mark.parametrize("cost", [0.01, 3.0])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_svm_predicts_as_liblinear_does(classes, cost):
+    vectors, labels = blobs(classes=classes)
+    weights = (len(labels) / classes / np.bincount(labels))[labels]
+    expected = LinearSVC(C=cost, tol=1e-8).fit(vectors, labels, sample_weight=weights).predict(vectors)
+    svm = LinearSvm(vectors, labels)
+    svm.best_cost()  # earlier fits must leave no trace
+    assert np.mean(svm.fit(cost).predict(vectors) == expected) > 0.995
+
+
+def test_noise_gets_a_smaller_cost_than_clear_classes():
+    noise, clear = (blobs(dimensions=60, gap=gap) for gap in (0, 8))
+    assert LinearSvm(noise[0] / 8, noise[1]).best_cost() < LinearSvm(clear[0] / 8, clear[1]).best_cost()
+
+
+def test_the_baseline_is_scikit_learns_tfidf_with_bigrams():
+    rng = np.random.default_rng(1)
+    texts = [rng.integers(40, size=rng.integers(9)).tolist() for _ in range(300)]
+    labels = rng.integers(2, size=200)
+    written = [" ".join(f"w{word}" for word in text) for text in texts]
+    tfidf = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit(written[:200])
+    svm = LinearSVC(class_weight="balanced", random_state=0).fit(tfidf.transform(written[:200]), labels)
+    expected = svm.predict(tfidf.transform(written[200:]))
+    assert tfidf_predictions(TokenIds.of(texts), labels).tolist() == expected.tolist()
+
+
+def test_bigrams_do_not_span_texts():
+    counts = count_matrix(TokenIds.of([[0, 1, 0, 1], [], [2]]), bigrams=True)
+    assert counts.toarray().tolist() == [[2, 2, 0, 2, 1], [0] * 5, [0, 0, 1, 0, 0]]
+
+
+def test_copies_and_other_labels_are_in_no_task():
+    corpus = corpus_of(np.resize([0, 1, 2], 30))
+    corpus.loc[0, "copy_of"], corpus.loc[1, "label"] = "t3", "mixed"
+    two, three = final_tasks(corpus)
+    assert set(three.rows) == set(range(2, 30))
+    assert set(corpus["label"].iloc[two.rows]) == {"positive", "negative"}
+    assert set(corpus["split"].iloc[two.rows[: two.known]]) == {"train", "dev"}
+    assert "test" not in set(corpus["split"].iloc[sentiment_task(corpus, 2, "dev").rows])
+
+
+def test_one_class_gives_no_task():
+    assert final_tasks(corpus_of(np.zeros(20, int))) == []
+
+
+def test_test_texts_shape_no_other_prediction():
+    vectors, classes = blobs(classes=3)
+    corpus = corpus_of(classes)
+
+    def predicted():
+        models = {"seeded-dbow": vectors, "seeded-dm": vectors**2}
+        table = prediction_table(corpus, final_tasks(corpus), models, 1).query("classes == 3")
+        return table["predicted"][table["text_id"] != "t4"].tolist()
+
+    before = predicted()
+    tested = corpus["split"] == "test"
+    corpus.loc[tested, "label"] = corpus.loc[tested, "label"].to_numpy()[::-1]
+    vectors[4] = 1000
+    assert predicted() == before
+
+
+def test_polarity_comes_from_a_classifier_that_did_not_see_the_label():
+    # With more dimensions than texts, a classifier that saw these random labels would repeat them all.
+    vectors, classes = blobs(rows=200, dimensions=400, gap=0)
+    corpus = corpus_of(classes)
+    corpus.loc[1, "copy_of"] = "t0"
+    polarity = polarity_table(corpus, sentiment_task(corpus), vectors)["polarity"]
+    assert polarity.eq(corpus["label"]).mean() < 0.75
+    assert polarity[1] == polarity[0]
+
+
+def test_polarity_follows_clear_classes():
+    vectors, classes = blobs(classes=3, gap=6)
+    corpus = corpus_of(classes)
+    table = polarity_table(corpus, sentiment_task(corpus, 3), vectors)
+    assert table["polarity"].eq(corpus["label"]).mean() > 0.95
