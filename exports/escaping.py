@@ -32,7 +32,7 @@ def as_html(text: str) -> str:
 
 
 def widened(text: str, pattern: re.Pattern[str]) -> str:
-    """The ASCII signs that match, as their full-width twins, which read alike and mean nothing to software."""
+    """The ASCII signs that match, as full-width twins, which read alike and mean nothing to software."""
     return pattern.sub(lambda found: "".join(chr(ord(sign) + 0xFEE0) for sign in found[0]), text)
 
 

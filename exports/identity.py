@@ -96,7 +96,7 @@ def sheet_versions(file: ResultsFile, given: list[Submission], study: Study) -> 
     if problems:
         file.refuse(
             problems,
-            "If this is another person, pass --worker with another name. If it is a correction, pass --corrected.",
+            "For another person, pass --worker with another name. For a correction, pass --corrected.",
         )
     return kept
 

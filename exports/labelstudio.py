@@ -34,7 +34,7 @@ def export(bundle: Bundle) -> None:
 
 
 def _choice(alias: str, word: str) -> dict[str, str]:
-    """The alias is what comes back. Label Studio would fill in a `$name` in the value; `html` shows it as is."""
+    """The alias is what comes back. A `$name` in the value would be filled in, so that goes into `html`."""
     if "$" in word:
         return {"value": alias, "alias": alias, "html": as_html(word)}
     return {"value": word, "alias": alias}

@@ -20,7 +20,10 @@ ITEM, TICKS = "item_id", "ticks"
 """The names that our own templates give to the id and to the answer."""
 
 ITEM_NAMES = (ITEM, "item", "設問ID(半角英数字20文字以内)", "設問ID")
-WORKER_NAMES = "worker worker_id user_id username ワーカーID ユーザーID ユーザー名 作業者ID 作業者 回答者ID 回答者".split()
+WORKER_NAMES = (
+    *("worker", "worker_id", "user_id", "username"),
+    *("ワーカーID", "ユーザーID", "ユーザー名", "作業者ID", "作業者", "回答者ID", "回答者"),
+)
 ANSWER_NAMES = (TICKS, "answer", "answers", "回答", "回答内容", "回答結果")
 STATUS_NAMES = ("status", "ステータス", "承認状況", "状態")
 SECONDS_NAMES = ("seconds",)

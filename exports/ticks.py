@@ -33,8 +33,8 @@ _SIGN = re.compile(r"[|@,;、，；｜＠\n]")
 _SIGN_OR_SPACE = re.compile(rf"({_SIGN.pattern}|\s)")
 _LABEL = re.compile(r"([0-9]{1,4})\. ?(\D.*|(?<= ).+)", re.DOTALL)
 _NUMBER = re.compile(r"([1-9][0-9]{0,3})(?:\.0)?")
-_YES = set("x 1 1.0 true yes y on o v ○ 〇 ◯ ● ◎ ✓ ✔ ☑ ✅ レ はい wahr vrai".split())
-_NO = {"", *"0 0.0 false no n off - ☐ いいえ falsch faux".split()}
+_YES = {*"x1yov○〇◯●◎✓✔☑✅レ", "1.0", "true", "yes", "on", "はい", "wahr", "vrai"}
+_NO = {"", *["0", "0.0", "false", "no", "n", "off", "-", "☐", "いいえ", "falsch", "faux"]}
 
 
 class Unreadable(ValueError):
@@ -124,7 +124,7 @@ class TickReader:
                     after = readings.setdefault(end + 2, set())
                     # Two readings prove ambiguity as well as a thousand.
                     after.update((*reading, meaning) for reading in before if len(after) < 2)
-        whole = {tuple(sorted(reading)) for reading in readings.get(len(pieces) + 1, ())}
+        whole = {tuple(sorted(reading)) for reading in readings.get(len(pieces) + 1, ()) if reading}
         return list(_only(cell, whole, words))
 
     def _meanings(self, choice: str, words: Sequence[str]) -> set[int]:

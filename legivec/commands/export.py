@@ -43,8 +43,8 @@ def run(
         say(f"The {exported.batches} batches hold the same texts. Give each batch to different people.")
     if exported.changed_texts or exported.changed_words:
         say(
-            f"Texts changed to fit {platform}: {exported.changed_texts:,}; words changed: {exported.changed_words:,}. "
-            f"{STEPS} says how."
+            f"Texts changed to fit {platform}: {exported.changed_texts:,}; "
+            f"words changed: {exported.changed_words:,}. {STEPS} says how."
         )
     for note in exported.notes:
         say(note)

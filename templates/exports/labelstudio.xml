@@ -1,5 +1,5 @@
 <View style="max-width: 44rem">
-  <View style="margin-bottom: 1rem; padding: 1rem; border: 1px solid #8b96a6; border-radius: 0.5rem; font-size: 1.2rem">
+  <View style="margin-bottom: 1rem; padding: 1rem; border: 1px solid #8b96a6; border-radius: 0.5rem; white-space: pre-wrap">
     <Text name="post" value="$text"/>
   </View>
   <Header value="{{ wording.question }}"/>
