@@ -46,7 +46,7 @@ class Model:
     stored_fingerprint: str = ""
 
     def __repr__(self) -> str:
-        return f"<Model {self.name}: {len(self.vocabulary):,} words, {self.hyperparameters.dimensions} dimensions>"
+        return f"<Model {self.name}: {len(self.vocabulary):,} words>"
 
     @property
     def name(self) -> str:
@@ -142,12 +142,16 @@ class Model:
         return np.diff(np.searchsorted(places, texts.offsets - texts.offsets[0])) > 0
 
 
+def check_model_name(name: str) -> None:
+    if name not in MODEL_NAMES:
+        raise UserError(f"There is no model {name}. Choose one of: {', '.join(MODEL_NAMES)}.")
+
+
 def load_model(study: Study, name: str) -> Model:
     """Memory-mapped, so that it opens at once."""
     from embeddings.model_files import current_folders, read_model
 
-    if name not in MODEL_NAMES:
-        raise UserError(f"There is no model {name}. Choose one of: {', '.join(MODEL_NAMES)}.")
+    check_model_name(name)
     folders = current_folders(study.models_path)
     if name not in folders:
         raise UserError(f"{study.path} has no trained model. Run `legivec train` first.")

@@ -21,7 +21,7 @@ from study.folder import Study
 from study.settings.train import TrainSettings
 from study.terminal import Progress, no_progress
 
-__all__ = ["TrainingSet", "prepare", "train_study"]
+__all__ = ["TrainingSet", "prepare", "train_study", "training_lock"]
 
 _OUTDATED_RESULTS = ("predictions", "polarity", "training", "correlations", "tradeoff", "similarity")
 
@@ -30,7 +30,7 @@ def train_study(
     study: Study, settings: TrainSettings | None = None, progress: Progress = no_progress
 ) -> TrainingSet:
     """Train and store the models and their predictions. Called again after a break, it goes on from there."""
-    with _alone(study):
+    with training_lock(study):
         training = prepare(study, settings, progress)
         drafts = _draft_folder(study, training)
         _train_missing(training, drafts, progress)
@@ -40,17 +40,20 @@ def train_study(
         model_files.publish(study.models_path, {name: drafts / name for name in MODEL_NAMES})
         study.write_result("training", _description(training))
         shutil.rmtree(drafts.parent, ignore_errors=True)
-        store_predictions(study, progress)
+        store_predictions(study, progress, training)
     return training
 
 
 @contextmanager
-def _alone(study: Study) -> Iterator[None]:
+def training_lock(study: Study) -> Iterator[None]:
+    """Held while a study's models and results are being made. A killed process lets go of it."""
     study.cache_path.mkdir(exist_ok=True)
     try:
         lock = FileLock(study.cache_path / "training.lock").acquire(timeout=0)
     except Timeout as error:
-        raise UserError(f"{study.path} is already being trained. Wait for that run, or stop it.") from error
+        raise UserError(
+            f"{study.path} is being trained or evaluated. Wait for that run, or stop it."
+        ) from error
     with lock:
         yield
 

@@ -16,6 +16,7 @@ from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVecto
 from embeddings.engine.runs import usable_threads
 from embeddings.engine.tables import padded
 from embeddings.model import Model
+from embeddings.readout_fitting import fit_readout
 from embeddings.seeds import seed_vectors
 from embeddings.tokenizing import Tokenizer
 from embeddings.training_presets import resolved
@@ -159,17 +160,22 @@ class TrainingSet:
         rows[used] = [model.row(types[i], lemmas[i]) for i in used]
         return replace(texts, rows=rows)
 
+    def with_readouts(self, model: Model) -> Model:
+        """The model with its readouts fitted, on training texts alone."""
+        trained_on = self.corpus_places >= self.held_out
+        own_texts = self.corpus_ids(model).take(np.flatnonzero(trained_on))
+        return replace(model, trained_on=trained_on, extras=fit_readout(model, [own_texts, self.texts]))
+
     def completed(
         self, model: Model, threads: int = 1, progress: Callable[[float], None] = lambda share: None
     ) -> Model:
-        """The model with the corpus's text vectors and its fitted readouts."""
-        vectors = model.infer(self.corpus_ids(model), threads, progress)
-        model = replace(model, text_vectors=vectors, trained_on=self.corpus_places >= self.held_out)
-        try:
-            from embeddings.readout import fit_readout
-        except ImportError:
-            return model
-        return replace(model, extras=fit_readout(model))
+        """The model as a study stores it: with readouts, and the corpus's text vectors."""
+        model = self.with_readouts(model)
+        return replace(model, text_vectors=model.infer(self.corpus_ids(model), threads, progress))
+
+    @cached_property
+    def _absent_seeds(self) -> np.ndarray:
+        return seed_vectors(self.dictionary, self.vocabulary.absent) * np.float32(self.values["seed_length"])
 
     @property
     def _training_ids(self) -> TokenIds:
@@ -178,9 +184,7 @@ class TrainingSet:
     def _model(self, hyper: Hyperparameters, seeded: bool, vectors: WordVectors) -> Model:
         known = self.vocabulary
         absent = known.absent if seeded else []
-        rest = (
-            [seed_vectors(self.dictionary, absent) * np.float32(self.values["seed_length"])] if absent else []
-        )
+        rest = [self._absent_seeds] if absent else []
         return Model(
             hyper,
             seeded,

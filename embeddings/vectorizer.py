@@ -17,7 +17,8 @@ from sklearn.utils.validation import check_is_fitted
 from embeddings.dictionary import Dictionary, bundled_dictionary
 from embeddings.dictionary_files import read_entries
 from embeddings.engine.runs import usable_threads
-from embeddings.model import MODEL_NAMES, Model, load_model
+from embeddings.model import Model, check_model_name
+from embeddings.readout import Reader, open_reader
 from embeddings.training_set import TrainingSet
 from study.errors import UserError
 from study.folder import Study
@@ -27,10 +28,11 @@ from study.settings.train import TrainSettings
 
 
 class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
-    """Texts into paragraph vectors whose dimensions are feature words.
+    """Texts into vectors whose dimensions are feature words.
 
     language: "en" or "ja".
     model: seeded-dbow, seeded-dm, random-dbow or random-dm.
+    readout: as for `legivec explain`, whose weights it returns; "paper" gives the raw paragraph vectors.
     study: a trained study's folder. `fit` then loads its model, and learns nothing from the texts.
     dictionary: a dictionary file, in place of the bundled one.
     settings: values of study.toml's [train] table, such as {"epochs": 5, "seed": 2, "threads": 1}.
@@ -43,32 +45,39 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
         language: str = "en",
         *,
         model: str = "seeded-dbow",
+        readout: str | None = None,
         study: str | PathLike[str] | None = None,
         dictionary: str | PathLike[str] | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
         self.language = language
         self.model = model
+        self.readout = readout
         self.study = study
         self.dictionary = dictionary
         self.settings = settings
 
     @classmethod
-    def from_study(cls, study: str | PathLike[str], model: str = "seeded-dbow") -> Self:
+    def from_study(
+        cls, study: str | PathLike[str], model: str = "seeded-dbow", readout: str | None = None
+    ) -> Self:
         """Ready to transform."""
-        return cls(Study(study).language.value, model=model, study=study).fit([])
+        return cls(Study(study).language.value, model=model, readout=readout, study=study).fit([])
 
     def fit(self, texts: Iterable[str], y: object = None) -> Self:
-        if self.model not in MODEL_NAMES:
-            raise UserError(f"There is no model {self.model}. Choose one of: {', '.join(MODEL_NAMES)}.")
-        self.model_ = (
-            self._trained(texts) if self.study is None else load_model(Study(self.study), self.model)
-        )
+        if self.study is None:
+            self.reader_ = Reader(self._trained(texts), self.readout)
+        else:
+            self.reader_ = open_reader(Study(self.study), self.model, self.readout)
+        self.model_ = self.reader_.model
         return self
 
     def transform(self, texts: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)
-        return self.model_.embed(_strings(texts), usable_threads(self._settings().threads))
+        encoded = self.model_.encode(map(self.model_.tokenizer.tokens, _strings(texts)))
+        return self.reader_.weights(
+            encoded, self.model_.infer(encoded, usable_threads(self._settings().threads))
+        )
 
     def fit_transform(self, texts: Iterable[str], y: object = None) -> np.ndarray:
         texts = _strings(texts)  # an iterator can be read only once
@@ -85,6 +94,7 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
         return tags
 
     def _trained(self, texts: Iterable[str]) -> Model:
+        check_model_name(self.model)
         if self.language not in tuple(Language):
             raise UserError(f'language must be "en" or "ja", not {self.language!r}.')
         settings, language = self._settings(), Language(self.language)
@@ -97,7 +107,10 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
         start, _, architecture = self.model.partition("-")
         # Threads race, so they are used only when asked for: fitting twice then gives the same model.
         threads = settings.threads or 1
-        return training.fit(training.hyperparameters(architecture), seeded=start == "seeded", threads=threads)
+        model = training.fit(
+            training.hyperparameters(architecture), seeded=start == "seeded", threads=threads
+        )
+        return training.with_readouts(model)
 
     def _settings(self) -> TrainSettings:
         try:

@@ -10,7 +10,7 @@ from study.files import replacing
 
 FORMAT = 1
 LEAST_SECONDS = 3.0  # between saves
-_WORK_PER_SAVE = 30  # times as long as a save takes, which keeps the cost near 3%
+WORK_PER_SAVE = 30  # times as long as a save takes, which keeps the cost near 3%
 _GUESSED_BYTES_PER_SECOND = 1e9
 
 
@@ -49,7 +49,7 @@ class Checkpoint:
         self._schedule(time.monotonic() - started)
 
     def _schedule(self, seconds_to_save: float) -> None:
-        self._due = time.monotonic() + max(LEAST_SECONDS, _WORK_PER_SAVE * seconds_to_save)
+        self._due = time.monotonic() + max(LEAST_SECONDS, WORK_PER_SAVE * seconds_to_save)
 
     def _header(self) -> bytes:
         return b"legivec checkpoint, format %d, epochs done: " % FORMAT

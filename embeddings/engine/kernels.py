@@ -109,10 +109,11 @@ def _learn_text(net: Network, work: Workspace, length: int, rate: float) -> None
     scratch = np.int64(work.vectors.ctypes.data)
     text, pooled, step = scratch + _TEXT * size, scratch + _POOLED * size, scratch + _STEP * size
     for at in range(length):
-        start = stop = at
-        if net.pools or not net.frozen:
-            reach = 1 + (_random(work.state) * net.window >> 24)
-            start, stop = at - reach if at > reach else 0, at + reach + 1 if at + reach < length else length
+        if net.pools and net.has_text:
+            reach = net.window  # PV-DM's context has a fixed width; the others draw one for each word
+        else:
+            reach = 0 if net.frozen else 1 + (_random(work.state) * net.window >> 24)
+        start, stop = at - reach if at > reach else 0, at + reach + 1 if at + reach < length else length
         count = np.int64(net.has_text)
         inputs[0] = sinks[0] = text
         for other in range(start, stop):

@@ -1,6 +1,7 @@
 """The reference engine: gensim in its fastest mode, `corpus_file`."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -53,7 +54,7 @@ def write_corpus_file(texts: TokenIds, words: int, path: Path) -> int:
             offsets = texts.offsets[first : last + 1]
             flat = names[texts.ids[offsets[0] : offsets[-1]]].tolist()
             ends = (offsets - offsets[0]).tolist()
-            for start, stop in zip(ends, ends[1:], strict=False):
+            for start, stop in pairwise(ends):
                 line = [name for name in flat[start:stop] if name] or ["-"]
                 file.write(" ".join(line) + "\n")
                 tokens += len(line)

@@ -4,12 +4,15 @@ With input rows x_i, output rows o_j, labels y_j (1 for the word, 0 for a negati
 
     g_ij = a_j · (y_j − σ(x_i · o_j))        x_i += Σ_j g_ij · o_j        o_j += Σ_i g_ij · x_i
 
-See simd.py for how these functions become machine code.
+As in gensim, g_ij is 0 once |x_i · o_j| reaches 6. See simd.py for
+how these functions become machine code.
 """
 
 from functools import reduce
 
 from embeddings.engine.simd import LANES, Cpu, Value, operation
+
+_LARGEST_DOT = 6
 
 
 @operation
@@ -47,8 +50,10 @@ def score(
             x = cpu.load(row, column)
             for total, output in zip(sums, outputs, strict=True):
                 cpu.ir.store(cpu.fma(x, cpu.load(output, column), cpu.ir.load(total)), total)
-        predicted = cpu.sigmoid(cpu.totals([cpu.ir.load(total) for total in sums]))
-        error = cpu.ir.fmul(rates, cpu.ir.fsub(labels, predicted))
+        dots = cpu.totals([cpu.ir.load(total) for total in sums])
+        error = cpu.zero_beyond(
+            _LARGEST_DOT, dots, cpu.ir.fmul(rates, cpu.ir.fsub(labels, cpu.sigmoid(dots)))
+        )
         cpu.store(error, cpu.address(errors, cpu.ir.mul(i, i.type(LANES))))
 
 

@@ -15,7 +15,7 @@ from study.training_choices import EngineName
 EpochCallback = Callable[[int, WordVectors], None]
 """Called with 0 before training and with the number of epochs done after each. Copy what you keep."""
 
-_LARGEST_WEIGHT = 1e4  # healthy weights stay under about 10
+_LARGEST_WEIGHT = 100  # healthy weights stay under about 10
 
 
 class DivergenceError(UserError):

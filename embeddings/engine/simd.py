@@ -6,7 +6,7 @@ into registers, and `with cpu.columns(...)` is a loop at run time. A row is give
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 from llvmlite import binding, ir
 from numba import config, types
@@ -19,7 +19,7 @@ LANES = 16 if "+avx512f" in _FEATURES else 8
 
 _INT32, _INT64, _FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
 _VECTOR = ir.VectorType(_FLOAT, LANES)
-Value = ir.Value
+Value: TypeAlias = ir.Value
 
 
 class Cpu:
@@ -73,10 +73,13 @@ class Cpu:
             step *= 2
         return vectors[0]
 
+    def zero_beyond(self, limit: float, x: Value, values: Value) -> Value:
+        """`values` in the lanes where |x| < limit, and zero in the others."""
+        inside = self.ir.fcmp_ordered("<", self.ir.fmul(x, x), self.constant(limit**2))
+        return self.ir.select(inside, values, self.constant(0))
+
     def sigmoid(self, x: Value) -> Value:
-        """1 / (1 + e^-x) within 1e-4, with e^-x as the 32nd power of a cubic. NaN stays NaN."""
-        for comparison, limit in ((">", self.constant(12)), ("<", self.constant(-12))):
-            x = self.ir.select(self.ir.fcmp_ordered(comparison, x, limit), limit, x)
+        """1 / (1 + e^-x), within 1e-5 for |x| < 6, with e^-x as the 32nd power of a cubic."""
         one, y = self.constant(1), self.ir.fmul(x, self.constant(-1 / 32))
         power = self.fma(y, self.fma(y, self.fma(y, self.constant(1 / 6), self.constant(1 / 2)), one), one)
         for _ in range(5):

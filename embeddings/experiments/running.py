@@ -12,7 +12,7 @@ from embeddings.experiments.repeats import sentiment
 from embeddings.experiments.similarity import similarity
 from embeddings.experiments.tradeoff import tradeoff
 from embeddings.experiments.word_pairs import pair_sets
-from embeddings.training import training_lock as training_lock
+from embeddings.training import training_lock
 from study.settings.evaluate import Experiment
 
 

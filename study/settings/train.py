@@ -42,7 +42,7 @@ class TrainSettings(Section):
     seed_outputs: bool | None = Field(
         None, description="Output vectors also start at the seeds, not at zero. Paper: false."
     )
-    seed_length: float = Field(1.0, gt=0, le=100, description="Length of a seed vector at the start.")
+    seed_length: float = Field(1.0, gt=0, le=10, description="Length of a seed vector at the start.")
     anchor: float | None = Field(
         None,
         ge=0,

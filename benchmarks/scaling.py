@@ -1,0 +1,64 @@
+"""Time per token and peak memory of `train` as a study's training texts are repeated.
+
+python benchmarks/scaling.py STUDY [--texts 300000 3000000] [--epochs 1]
+
+Each size is a new study with a thousand of the corpus texts and the rest as unlabelled texts. All of
+`train` runs, with the settings that the smallest size resolves to. The peak leaves out the tokenising
+processes, whose memory does not depend on the size.
+"""
+
+import argparse
+import time
+from itertools import chain, cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from training_setup import in_new_process, peak_megabytes, print_row
+
+from embeddings.training import train_study
+from study.folder import Study
+from study.settings.train import TrainSettings
+
+
+def measure(path, values):
+    spans = {}
+
+    def note(step, share):
+        now = time.perf_counter()
+        spans[step] = spans.get(step, (now,))[0], now
+
+    started = time.perf_counter()
+    training = train_study(Study(path), TrainSettings(**values), note)
+    seconds = [
+        spans["Tokenising"][1] - started,
+        *(spans[n][1] - spans[n][0] for n in ("seeded-dbow", "seeded-dm")),
+    ]
+    return training.values, training.tokens, seconds, time.perf_counter() - started, peak_megabytes()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("study", type=Path)
+    parser.add_argument("--texts", nargs="+", type=int, default=[300_000, 3_000_000])
+    parser.add_argument("--epochs", type=int, default=1)
+    parser.add_argument("--preset", default="auto")
+    parser.add_argument("--threads", type=int, default=2)
+    arguments = parser.parse_args()
+    source = Study(arguments.study)
+    corpus = source.corpus()
+    texts = list(chain(corpus["text"][corpus["split"].ne("test")], source.unlabelled()))
+    values = {"epochs": arguments.epochs, "preset": arguments.preset, "threads": arguments.threads}
+    columns = "tokenising ns/token", "PV-DBOW pair ns/token/epoch", "PV-DM pair ns/token/epoch"
+    print_row("texts", "tokens", *columns, "whole run s", "peak MB")
+    for size in sorted(arguments.texts):
+        with TemporaryDirectory() as folder:
+            Study.create(Path(folder), source.settings, corpus.head(1000), islice(cycle(texts), size))
+            values, tokens, seconds, whole, memory = in_new_process(measure, folder, values)
+        per_token = [1e9 * s / tokens / n for s, n in zip(seconds, (1, *[arguments.epochs] * 2), strict=True)]
+        print_row(
+            f"{size:,}", f"{tokens:,}", *(f"{ns:.0f}" for ns in per_token), f"{whole:.0f}", f"{memory:.0f}"
+        )
+
+
+if __name__ == "__main__":
+    main()

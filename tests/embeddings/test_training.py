@@ -1,0 +1,227 @@
+import gzip
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+from embeddings import encoding
+from embeddings.model import MODEL_NAMES, load_model
+from embeddings.training import prepare, train_study
+from embeddings.training_presets import resolved
+from study.errors import UserError
+from study.folder import Study
+from study.settings.train import TrainSettings
+
+QUICK = {"epochs": 3, "threads": 1}
+DICTIONARY = """\
+pizza food eating\ncoffee drink food\ntrain travel machine\nphone machine\nbattery machine power
+love emotion\nrain weather\nwalrus animal ocean\ndog animal\nwork job\noboe music\n"""
+
+
+@pytest.fixture(scope="module")
+def small_study(make_study, tmp_path_factory):
+    from embeddings.dictionary import install_dictionary
+
+    file = tmp_path_factory.mktemp("dictionary") / "words.txt"
+    file.write_text(DICTIONARY, encoding="utf-8")
+
+    def make(**train):
+        study = make_study(train={**QUICK, **train})
+        install_dictionary(study.path, file, study.language)
+        return study
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def trained(small_study):
+    study = small_study()
+    train_study(study)
+    return study
+
+
+@pytest.fixture
+def retrainable(trained, tmp_path):
+    return Study(shutil.copytree(trained.path, tmp_path / "study"))
+
+
+def fingerprints(study):
+    return [load_model(study, name).fingerprint for name in MODEL_NAMES]
+
+
+def test_the_command_repeats_bit_for_bit_and_replaces_old_results(trained, retrainable, legivec):
+    retrainable.write_result("tradeoff", retrainable.corpus().head(1))
+    outcome = legivec("train", retrainable.path, "--threads", 2)
+    assert outcome.code == 0 and "Next: legivec design" in outcome.err
+    assert fingerprints(retrainable) == fingerprints(trained)
+    assert retrainable.read_result("tradeoff") is None
+    assert len(list(retrainable.models_path.iterdir())) == len(MODEL_NAMES) + 1
+
+
+def test_options_reach_the_models(retrainable, legivec):
+    assert (
+        legivec("train", retrainable.path, "--preset", "paper", "--engine", "gensim", "--seed", 7).code == 0
+    )
+    hyper = load_model(retrainable, "random-dm").hyperparameters
+    assert (hyper.subsampling, hyper.seed, hyper.epochs) == (1e-5, 7, QUICK["epochs"])
+    described = retrainable.read_result("training")
+    assert set(described["value"][described["setting"].eq("engine")]) == {"gensim"}
+
+
+@pytest.mark.parametrize("name", MODEL_NAMES)
+def test_stored_text_vectors_are_the_inferred_ones(trained, name):
+    model = load_model(trained, name)
+    assert np.array_equal(model.text_vectors, model.embed(trained.corpus()["text"]))
+    assert not model.embed(["", "zzqx qqzx", "!!! ?", "https://example.org"]).any()
+
+
+def test_no_test_text_or_copy_shapes_a_model(trained, retrainable):
+    corpus = retrainable.corpus()
+    corpus.loc[corpus["split"].eq("test"), "text"] = "zebra zebra pizza and the dog"
+    corpus.loc[len(corpus)] = ["retweet", "RT zebra zebra pizza and the dog", "", "train", "t9"]
+    retrainable.write_corpus(corpus)
+    train_study(retrainable)
+    assert fingerprints(retrainable) == fingerprints(trained)
+    assert not load_model(retrainable, "seeded-dm").trained_on[[9, -1]].any()
+
+
+@pytest.mark.parametrize("name", ["seeded-dbow", "seeded-dm"])
+def test_a_core_word_that_the_corpus_lacks_is_read_through_its_lemma(trained, name):
+    model = load_model(trained, name)
+    assert model.counts[model.index["walrus"]] == 0
+    strongest = np.argsort(np.diff(model.embed(["Walruses", "oboe"]), axis=0)[0])[:2]
+    assert {model.feature_words[dimension] for dimension in strongest} == {"animal", "ocean"}
+    assert "walrus" not in load_model(trained, "random-dbow").index
+
+
+def test_another_process_gives_the_same_vector(trained):
+    text = "The rain and my phone battery"
+    script = (
+        "import sys; from embeddings.model import load_model; from study.folder import Study\n"
+        f"print(load_model(Study(sys.argv[1]), 'seeded-dm').embed(['other', {text!r}])[1].tolist())\n"
+        "assert not {'gensim', 'sklearn', 'pandas'} & set(sys.modules)"
+    )
+    environment = {**os.environ, "PYTHONHASHSEED": "4242"}
+    printed = subprocess.check_output([sys.executable, "-c", script, trained.path], env=environment)
+    assert json.loads(printed) == load_model(trained, "seeded-dm").embed([text])[0].tolist()
+
+
+def test_an_interruption_keeps_old_models_and_finished_work(trained, retrainable):
+    settings = TrainSettings(**QUICK, seed=2)
+
+    def interrupt(step, share):
+        if step == "random-dm":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_study(retrainable, settings, interrupt)
+    assert fingerprints(retrainable) == fingerprints(trained)
+    assert retrainable.read_result("predictions") is not None
+    steps = set()
+    train_study(retrainable, settings, lambda step, share: steps.add(step))
+    assert "random-dm" in steps and not {"Tokenising", "seeded-dbow"} & steps
+    assert not set(fingerprints(retrainable)) & set(fingerprints(trained))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends Unix signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_signalled_process_leaves_a_checkpoint_to_go_on_from(small_study, name):
+    study = small_study(epochs=10_000, threads=2)
+    script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from embeddings.engine import checkpoint; checkpoint.LEAST_SECONDS = 0.2\n"
+        "from legivec.cli import main; main()"
+    )
+    command = [sys.executable, "-c", script, "train", study.path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        while process.poll() is None and not any(study.cache_path.glob("training/*/seeded-dbow.checkpoint")):
+            time.sleep(0.02)
+        with pytest.raises(UserError, match="is being trained"):
+            train_study(study)
+        process.send_signal(getattr(signal, name))
+        said = process.communicate()[1]
+    assert "Traceback" not in said and ("again to go on" in said) == (name == "SIGINT")
+    shares = []
+
+    def first_share(step, share):
+        shares.append(share)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_study(study, TrainSettings(epochs=10_000, threads=1), first_share)
+    assert shares[0] > 1 / 10_000
+
+
+def test_divergence_is_a_user_error_that_keeps_the_models(trained, retrainable):
+    with pytest.raises(UserError, match="Lower learning_rate"):
+        train_study(retrainable, TrainSettings(**QUICK, learning_rate=100))
+    assert fingerprints(retrainable) == fingerprints(trained)
+
+
+def test_tokens_are_the_same_in_parallel_and_survive_a_damaged_cache(retrainable, monkeypatch):
+    serial = prepare(retrainable)
+    expected = serial.encoded.types, serial.encoded.texts.ids.tolist(), serial.encoded.texts.offsets.tolist()
+    del serial
+    next(retrainable.cache_path.glob("tokens/*/ids.int32")).write_bytes(b"1234")
+    monkeypatch.setattr(encoding, "_BATCH_CHARACTERS", 2000)
+    again = prepare(retrainable, TrainSettings(threads=2)).encoded
+    assert (again.types, again.texts.ids.tolist(), again.texts.offsets.tolist()) == expected
+
+
+def test_a_missing_damaged_or_newer_model_is_explained(small_study, retrainable):
+    with pytest.raises(UserError, match="Run `legivec train` first"):
+        load_model(small_study(), "seeded-dm")
+    next(retrainable.models_path.glob("seeded-dm-*/words.npy")).write_bytes(b"")
+    with pytest.raises(UserError, match="damaged"):
+        load_model(retrainable, "seeded-dm")
+    next(retrainable.models_path.glob("random-dm-*/model.json")).write_bytes(b'{"format": 99}')
+    with pytest.raises(UserError, match="newer legivec"):
+        load_model(retrainable, "random-dm")
+
+
+def test_auto_moves_toward_the_paper_as_the_corpus_grows():
+    small, large = (resolved(TrainSettings(window=3), tokens) for tokens in (15_000, 40_000_000))
+    assert small["epochs"] > large["epochs"] and small["min_count"] < large["min_count"] == 5
+    assert small["subsampling"] > large["subsampling"] == 1e-5
+    assert small["window"] == 3
+
+
+@pytest.mark.parametrize("name", ["vectors.txt", "vectors.bin", "vectors.bin.gz"])
+def test_gensim_reads_exported_vectors_exactly(trained, legivec, tmp_path, name):
+    from gensim.models import KeyedVectors
+
+    assert legivec("vectors", trained.path, "--out", tmp_path / name).code == 0
+    read = KeyedVectors.load_word2vec_format(tmp_path / name, binary=".bin" in name)
+    keyed = load_model(trained, "seeded-dbow").keyed_vectors()
+    assert read.index_to_key == keyed.index_to_key and np.array_equal(read.vectors, keyed.vectors)
+    assert keyed.most_similar("walrus", topn=1) == read.most_similar("walrus", topn=1)
+    assert not name.endswith(".gz") or gzip.decompress((tmp_path / name).read_bytes())
+
+
+def test_the_vectorizer_fits_a_pipeline_and_survives_pickling(trained):
+    import pickle
+
+    from sklearn.base import clone
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    from embeddings.vectorizer import FeatureWordVectorizer
+
+    corpus = trained.corpus()
+    pipeline = clone(make_pipeline(FeatureWordVectorizer("en", settings={"epochs": 2}), LinearSVC()))
+    pipeline.fit(corpus["text"], corpus["label"])
+    vector = pipeline[0].transform(["pizza"])[0]
+    assert "food" in pipeline[0].get_feature_names_out()[np.argsort(-vector)[:5]]
+    assert np.array_equal(pickle.loads(pickle.dumps(pipeline))[0].transform(["pizza"])[0], vector)
+
+    stored = FeatureWordVectorizer.from_study(trained.path, "seeded-dm", "paper")
+    assert np.array_equal(clone(stored).fit_transform(corpus["text"]), stored.model_.text_vectors)
+    for wrong, advice in (("one text", "not one text"), (corpus, "not one text"), ([None], "not a string")):
+        with pytest.raises(UserError, match=advice):
+            stored.transform(wrong)
