@@ -12,7 +12,7 @@ def shuffled_texts(
     """`text_id`, `text` and predicted `polarity` ("" if unknown), in random order, one per set of copies."""
     original = corpus["copy_of"].where(corpus["copy_of"] != "", corpus["text_id"])
     predicted = {} if polarity is None else dict(zip(polarity["text_id"], polarity["polarity"], strict=True))
-    texts = corpus.assign(original=original, polarity=original.map(predicted).fillna("").astype(str))
+    texts = corpus.assign(original=original, polarity=original.map(predicted).astype(str).fillna(""))
     texts = texts.sort_values("copy_of", kind="stable").drop_duplicates("original")
     return texts.iloc[rng.permutation(len(texts))][["text_id", "text", "polarity", "original"]]
 

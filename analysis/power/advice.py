@@ -61,13 +61,15 @@ class Plan:
     @cached_property
     def load(self) -> Workload:
         """Shared among enough workers for the result to hold for other judges too."""
-        size = (
-            self.texts,
-            self.question.items_per_text,
-            self.judges,
-            self.question.settings.screens_per_worker,
+        question = self.question
+        # A pooled screen is longer, so a worker gets fewer of them.
+        most = math.ceil(
+            question.settings.screens_per_worker * question.settings.words / question.words_per_screen
         )
-        team = self.question.items_per_text * self.judges
+        size, team = (
+            (self.texts, question.items_per_text, self.judges, most),
+            question.items_per_text * self.judges,
+        )
         return workload(*size, people=max(workload(*size).people, team * math.ceil(MIN_WORKERS / team)))
 
     @property

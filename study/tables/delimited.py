@@ -1,10 +1,11 @@
 """Rows of a text file whose cells are separated by commas, tabs, semicolons or bars."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from study.errors import UserError
@@ -13,7 +14,7 @@ from study.tables.header import TOP_ROWS, Row, filled, header_position, known_na
 MAX_CELL_CHARACTERS = 1_000_000
 _ONE_COLUMN = "\x1f"
 _SEPARATORS = (_ONE_COLUMN, ",", "\t", ";", "|")
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_PIECE = re.compile(r"(?s:.{1,100000})[^\n]*\n?")
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
 
@@ -21,17 +22,15 @@ csv.field_size_limit(MAX_CELL_CHARACTERS)
 def rows(text: str, path: Path, keys: set[str]) -> Iterator[Row]:
     separator = max(_SEPARATORS, key=lambda separator: _fit(_top(text, separator), keys))
     quoted = separator not in ("\t", _ONE_COLUMN) or _uses_quoting(text, separator)
-    line = 0
     try:
-        for line, cells in _parse(text, separator, quoted=quoted, strict=True):
-            yield line, cells
+        yield from _parse(text, separator, quoted=quoted, strict=True)
     except csv.Error as error:
         problem = (
             f"a cell is longer than {MAX_CELL_CHARACTERS:,} characters, or a quote is never closed"
             if "field limit" in str(error)
             else 'a quote is out of place. Inside a quoted cell, write " as ""'
         )
-        raise UserError(f"{path}, in the row after line {line}: {problem}.") from error
+        raise UserError(f"{path}, line {error.args[1]}: {problem}.") from error
 
 
 def opens_with_header(text: str, keys: set[str]) -> bool:
@@ -48,16 +47,24 @@ def opens_with_header(text: str, keys: set[str]) -> bool:
 
 def _parse(text: str, separator: str, *, quoted: bool = True, strict: bool = False) -> Iterator[Row]:
     reader = csv.reader(
-        map(re.Match.group, _LINE.finditer(text)),
+        _lines(text),
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         strict=strict,
         skipinitialspace=separator in ",;",
     )
     line = 1
-    for cells in reader:
-        yield line, cells
-        line = reader.line_num + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(str(error), line) from error
+
+
+def _lines(text: str) -> Iterator[str]:
+    """A piece at a time, since StringIO holds four bytes for each character."""
+    return chain.from_iterable(io.StringIO(piece.group(), newline="") for piece in _PIECE.finditer(text))
 
 
 def _top(text: str, separator: str) -> list[Row]:
@@ -87,6 +94,6 @@ def _uses_quoting(text: str, separator: str) -> bool:
         records = sum(1 for _ in filled(_parse(text, separator, strict=True)))
     except csv.Error:
         return False
-    widths = [line.count(separator) for line in _LINE.findall(text) if line.strip()]
+    widths = [line.count(separator) for line in _lines(text) if line.strip()]
     every_line_is_a_row = len(set(widths)) == 1 and widths[0] > 0
     return records == len(widths) or not every_line_is_a_row

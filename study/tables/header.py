@@ -16,7 +16,8 @@ Row = tuple[int, list[str]]
 
 TOP_ROWS = 40
 MAX_COLUMNS = 5_000
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 200  # so few that rows are freed before the garbage collector visits them
+_SHARED_CELLS = 50_000
 
 
 def column_key(name: str) -> str:
@@ -42,21 +43,25 @@ def header_position(top: Sequence[Row], keys: set[str]) -> int:
 
 
 def to_table(rows: Iterable[Row], path: Path, keys: set[str]) -> pd.DataFrame:
-    rows = filled(rows)
-    top = list(islice(rows, TOP_ROWS))
+    rows = iter(rows)
+    top = list(islice(filled(rows), TOP_ROWS))
     if not top:
         raise UserError(f"{path} is empty.")
     start = header_position(top, keys)
     header = top[start][1]
     names = _column_names(header, path, keys)
     body = _aligned(chain(top[start + 1 :], rows), header, path)
-    # In batches, with equal cells sharing one string, a million rows need a fraction of the memory.
-    batches = [pd.DataFrame(columns=names, dtype=str)]
+    lines: list[int] = []
+    columns: list[list[str]] = [[] for _ in names]
+    # Equal cells share one string, so a million rows need a fraction of the memory.
+    shared: dict[str, str] = {}
     while batch := dict(islice(body, _BATCH_ROWS)):
-        shared: dict[str, str] = {}
-        columns = (list(map(shared.setdefault, cells, cells)) for cells in zip(*batch.values(), strict=True))
-        batches.append(pd.DataFrame(dict(zip(names, columns, strict=True)), index=list(batch), dtype=str))
-    table = pd.concat(batches[1:] or batches)
+        lines += batch
+        for column, cells in zip(columns, zip(*batch.values(), strict=True), strict=True):
+            column += map(shared.setdefault, cells, cells)
+        if len(shared) > _SHARED_CELLS:
+            shared.clear()
+    table = pd.DataFrame(dict(zip(names, columns, strict=True)), index=pd.Index(lines, dtype=int), dtype=str)
     unnamed = (name for name, cell in zip(names, header, strict=True) if not cell.strip())
     return table.drop(columns=[name for name in unnamed if table[name].eq("").all()])
 
@@ -76,7 +81,7 @@ def _column_names(header: list[str], path: Path, keys: set[str]) -> list[str]:
 
 
 def _aligned(rows: Iterable[Row], header: list[str], path: Path) -> Iterator[Row]:
-    width = len(header)
+    width, header_keys = len(header), list(map(column_key, header))
     for line, cells in rows:
         if len(cells) != width:
             if any(map(str.strip, cells[width:])):
@@ -85,6 +90,8 @@ def _aligned(rows: Iterable[Row], header: list[str], path: Path) -> Iterator[Row
                     "Put quotes around a cell that holds the separator."
                 )
             cells = cells[:width] + [""] * (width - len(cells))
-        # Files that were joined end to end repeat their header.
-        if width == 1 or cells[1:] != header[1:] or column_key(cells[0]) != column_key(header[0]):
+        # Blank rows are left out, and so is the header that files repeat when joined end to end.
+        if width > 1 and cells[1] == header[1] and list(map(column_key, cells)) == header_keys:
+            continue
+        if cells[0].strip() or any(map(str.strip, cells)):
             yield line, cells

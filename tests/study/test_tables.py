@@ -82,7 +82,7 @@ def test_quotes_in_an_unquoted_tsv_belong_to_the_text(tmp_path, texts):
     [
         ("a.csv", "", "is empty"),
         ("a.csv", "id,text\n1,a\n2,b,c\n3,d\n", "line 3: 3 cells"),
-        ("a.csv", 'id,text\n1,a\n2,"b\n3,c\n', "after line 2: a quote"),
+        ("a.csv", 'id,text\n1,a\n2,"b\n3,c\n', "line 3: a quote"),
         ("a.csv", "text,Text\na,b\n", "two columns"),
         ("a.csv", "id,text\n1," + "a" * 1_000_001, "longer than"),
         ("a.csv.gz", gzip.compress(b"text\n" * 99)[:-9], "gzip"),

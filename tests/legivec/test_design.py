@@ -1,0 +1,154 @@
+from collections import Counter
+
+import pandas as pd
+import pytest
+
+from study.folder import Study
+from study.records import ItemKind, Source
+from study.store.answers import add_answers
+from study.store.designs import current_design, load_items
+from study.store.judgments import judgment_table
+
+
+def tasks(study, round_=None):
+    return [item for item in load_items(study.database, round_) if item.kind is ItemKind.TASK]
+
+
+def ranked(study):
+    """Each text's words by condition, in rank order, as the judgment table gives them."""
+    add_answers(
+        study.database, "csv", Source.HUMAN, [("w", item.id, "0" * len(item.words)) for item in tasks(study)]
+    )
+    return (
+        judgment_table(study.database)
+        .sort_values("rank")
+        .groupby(["condition", "text_id"])["word"]
+        .agg(tuple)
+    )
+
+
+@pytest.fixture
+def own_lists(tmp_path):
+    def write(lengths, texts=8, first_rank=1):
+        rows = [
+            (f"t{text}", name, rank + first_rank, f"{name}-{(text + rank) % 12}")
+            for name, length in lengths.items()
+            for text in range(texts)
+            for rank in range(length)
+        ]
+        pd.DataFrame(rows, columns=["text_id", "condition", "rank", "word"]).to_csv(
+            tmp_path / "lists.csv", index=False
+        )
+        return tmp_path / "lists.csv"
+
+    return write
+
+
+def test_the_same_texts_stand_under_each_condition_half_of_each_polarity(legivec, trained):
+    done = legivec("design", trained.path, "--texts", 30, "--judges", 30)
+    assert "It needs 90 workers" in done.err
+    items = tasks(trained)
+    assert set(Counter(item.text_id for item in items).values()) == {3}
+    assert Counter(item.polarity for item in items) == {"positive": 45, "negative": 45}
+    assert {len(set(item.words)) for item in load_items(trained.database)} == {10}
+    others = [item for item in load_items(trained.database) if item.kind is not ItemKind.TASK]
+    assert {item.kind for item in others} == {ItemKind.CHECK, ItemKind.PRACTICE}
+    assert not {item.text_id for item in others} & {item.text_id for item in items}
+
+
+def test_items_hold_what_explain_gives_in_no_telling_order(legivec, trained):
+    legivec("design", trained.path, "--texts", 20, "--conditions", "seeded-dbow,shuffled")
+    lists = ranked(trained)
+    items = [item for item in tasks(trained) if item.condition == "seeded-dbow"]
+    explained = legivec("explain", trained.path, items[0].text, "--format", "csv").out.splitlines()[1:]
+    assert tuple(line.split(",")[2] for line in explained) == lists["seeded-dbow", items[0].text_id]
+    assert len({item.words.index(lists["seeded-dbow", item.text_id][0]) for item in items}) > 3
+    assert sorted(lists["shuffled"]) == sorted(lists["seeded-dbow"])
+    assert (lists["shuffled"] != lists["seeded-dbow"]).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "judges", "screens", "repeats"),
+    [
+        (("--texts", 6, "--people", 1), 1, 18, True),
+        (("--texts", 10, "--people", 7), 2, 10, False),
+        (("--texts", 10, "--people", 4, "--judges", 4), 4, 30, True),
+        (("--people", 2), 1, 60, True),
+        (("--texts", 10, "--people", 5, "--layout", "pooled"), 5, 10, False),
+    ],
+)
+def test_people_fits_the_design_to_a_lab(legivec, trained, options, judges, screens, repeats):
+    assert legivec("design", trained.path, *options).code == 0
+    design = current_design(trained.database)
+    assert (design.judges, design.screens_per_worker, design.repeat_texts) == (judges, screens, repeats)
+
+
+def test_retraining_changes_neither_the_items_nor_their_f_score(legivec, trained):
+    legivec("design", trained.path, "--texts", 4)
+    before = ranked(trained), trained.read_result("predictions")
+    legivec("train", trained.path, "--preset", "paper")
+    assert "Round 2" in legivec("design", trained.path, "--texts", 4).err
+    assert len(judgment_table(trained.database)) == 120
+    assert (
+        judgment_table(trained.database)
+        .groupby(["condition", "text_id"])["word"]
+        .agg(tuple)
+        .equals(before[0])
+    )
+    assert trained.read_result("predictions-round-1").equals(before[1])
+
+
+def test_own_lists_need_no_training_and_give_the_controls_their_words(legivec, make_study, own_lists):
+    study = make_study()
+    done = legivec("design", study.path, "--lists", own_lists({"lda": 4, "sae": 6}, first_rank=0))
+    assert "cut to its shortest" in done.err
+    lists = ranked(study)
+    assert lists["lda", "t0"] == ("lda-0", "lda-1", "lda-2", "lda-3")
+    assert set(lists.map(len)) == {4}
+    methods = [{word.split("-")[0] for word in words} for words in lists["control"]]
+    assert (methods.count({"lda"}), methods.count({"sae"})) == (4, 4)
+
+
+def test_own_lists_stand_beside_a_model(legivec, trained, own_lists):
+    legivec(
+        "design", trained.path, "--lists", own_lists({"lda": 5}), "--conditions", "seeded-dbow,control:lda"
+    )
+    assert Counter((item.condition, len(item.words)) for item in tasks(trained)) == {
+        ("lda", 5): 8,
+        ("seeded-dbow", 5): 8,
+        ("control:lda", 5): 8,
+    }
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("t0,a,1,x\nt0,a,1,y", "line 3 .*another word at that rank"),
+        ("t0,a,1,x\nt0,a,2,x", "that word twice"),
+        ("t0,a,1,x\nt0,a,3,y", "missing"),
+        ("t0,a,first,x", "whole number"),
+        ("t0,a,1,", "word is empty"),
+        ("nobody,a,1,x", "does not have: nobody"),
+        ("t0,lda,1,x\nt0,LDA,1,x", "only in case"),
+    ],
+)
+def test_faulty_lists_are_refused(legivec, make_study, tmp_path, rows, message):
+    (tmp_path / "lists.csv").write_text(f"text_id,condition,rank,word\n{rows}\n", encoding="utf-8")
+    done = legivec("design", make_study().path, "--lists", tmp_path / "lists.csv")
+    assert done.code == 2
+    assert pd.Series([done.err]).str.contains(message).all()
+
+
+def test_copies_and_texts_of_unknown_words_are_never_items(legivec, tmp_path):
+    texts = [
+        "Pizza with @ann http://t.co/a",
+        "RT @bob: Pizza with @ann http://t.co/b",
+        "zzqx qqzx",
+        "A late train",
+    ]
+    (tmp_path / "tweets.txt").write_text("\n".join(texts), encoding="utf-8")
+    legivec("init", tmp_path / "s", "--corpus", tmp_path / "tweets.txt", "--lang", "en")
+    design = ("design", tmp_path / "s", "--conditions", "lookup,control")
+    assert "Only 2 texts" in legivec(*design, "--texts", 3).err
+    legivec(*design)
+    assert {item.text for item in tasks(Study(tmp_path / "s"))} == {"Pizza with @user [link]", "A late train"}

@@ -1,0 +1,52 @@
+import pytest
+
+from study.errors import UserError
+from study.folder import Study
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    path = tmp_path / "tweets.csv"
+    path.write_text("text,stars\nGreat pizza,5\nLate train,1\n,3\nGreat pizza,4\n", encoding="utf-8")
+    return path
+
+
+def test_init_accounts_for_every_row_and_names_the_next_command(legivec, corpus, tmp_path):
+    done = legivec("init", tmp_path / "s", "--corpus", corpus, "--lang", "en", "--positive-from", 4)
+    assert (done.code, done.out) == (0, "")
+    for line in ("Kept 3 rows, dropped 1 (no text 1)", "positive 2, negative 1", "Next: legivec train"):
+        assert line in done.err
+    assert legivec("texts", tmp_path / "s").out.splitlines()[2].startswith("2,Late train,negative,")
+
+
+@pytest.mark.parametrize("option", [(), ("--no-labels", "--unlabelled", "missing.txt")])
+def test_a_failed_init_leaves_nothing_behind(legivec, corpus, tmp_path, option):
+    done = legivec("init", tmp_path / "s", "--corpus", corpus, "--lang", "en", *option)
+    assert done.code == 2
+    assert done.err.startswith("Error: ")
+    assert list(tmp_path.iterdir()) == [corpus]
+
+
+def test_init_overwrites_neither_a_study_nor_the_users_files(legivec, corpus, tmp_path):
+    (tmp_path / "corpus.jsonl").write_text("mine", encoding="utf-8")
+    init = ("--corpus", corpus, "--lang", "en", "--no-labels")
+    assert "already holds corpus.jsonl" in legivec("init", tmp_path, *init).err
+    assert (tmp_path / "corpus.jsonl").read_text(encoding="utf-8") == "mine"
+    assert legivec("init", tmp_path / "s", *init).code == 0
+    assert "already a study" in legivec("init", tmp_path / "s", *init).err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("# words = 10", "wrods = 10", "design.wrods: no such setting"),
+        ("# words = 10", "words = 0", "design.words"),
+        ("# words = 10", "words = ", "not valid TOML"),
+        ("format = 1", "format = 99", "newer legivec"),
+    ],
+)
+def test_a_mistake_in_the_settings_is_named(make_study, old, new, message):
+    path = make_study().path / "study.toml"
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    with pytest.raises(UserError, match=message):
+        Study(path.parent)
