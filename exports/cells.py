@@ -1,6 +1,7 @@
 """The cells around an answer: who gave it, when, and what the requester made of it."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -42,20 +43,26 @@ def check_not_rounded(cell: str, role: str) -> None:
         raise Unreadable(f"a spreadsheet rounded the {role} to {cell}. Import the file as it was downloaded")
 
 
+def whole(cell: str) -> str:
+    """An id without the ".0" that it gains in a column of floats."""
+    cell = cell.strip()
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell
+
+
 def worker_name(cell: str) -> str:
     check_not_rounded(cell, "worker's id")
-    name = " ".join(cell.split())
+    name = " ".join(unicodedata.normalize("NFKC", whole(cell)).split())
     if not name:
         raise Unreadable("the worker's name is missing")
-    if len(name) > _MAX_NAME:
-        raise Unreadable(f"the worker's name is longer than {_MAX_NAME} characters")
+    if len(name) > _MAX_NAME or not name.isprintable():
+        raise Unreadable(f"a worker's name takes at most {_MAX_NAME} printable characters")
     return name
 
 
 def seconds_of(cell: str) -> float | None:
     """Times only inform, so one that cannot be read is left out."""
     number = folded(cell)
-    if re.fullmatch(r"[0-9]{1,7}(?:\.[0-9]+|,[0-9]{1,2}|,[0-9]{4,})?", number):
+    if re.fullmatch(r"[0-9]{1,7}(?:\.[0-9]+|,[0-9]{1,2}|,[0-9]{4,})?(?:e[-+]?0?[0-9])?", number):
         return float(number.replace(",", "."))
     return None
 

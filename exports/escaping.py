@@ -15,7 +15,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _AS_REFERENCE = re.compile(r"[$\n\t\U00010000-\U0010ffff]|^[\s=+\-@＝＋－＠]")
 _MARKUP = re.compile(r"[<>]|&(?=#?\w+;)")
 _JOINERS = re.compile("[\u200d\ufe0e\ufe0f]")
-_QUOTES = {Language.EN: "“”", Language.JA: "「」"}
+_QUOTES = {Language.EN: ("“", "”"), Language.JA: ("「", "」")}
 
 
 def with_plain_breaks(text: str) -> str:

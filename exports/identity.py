@@ -10,7 +10,7 @@ from exports.results import ResultsFile
 from exports.ticks import Unreadable
 from study.errors import UserError, listed
 from study.folder import Study
-from study.store.imports import Submission, logged_receipts, stored_ticks
+from study.store.imports import Submission, known_workers, logged_receipts, stored_ticks
 
 _SERVER_MARK = "/"
 
@@ -38,13 +38,25 @@ def worker_names(file: ResultsFile, cells: list[str], item_ids: list[str], ticks
 
 
 def numbered_receipts(keys: Iterable[Hashable]) -> list[str]:
-    """For each key, the how-manieth time it occurs."""
+    """Number 1 for the first time that a key occurs, 2 for the second, and so on."""
     seen: Counter[Hashable] = Counter()
     numbers = []
     for key in keys:
         seen[key] += 1
         numbers.append(str(seen[key]))
     return numbers
+
+
+def check_leading_zeros(file: ResultsFile, study: Study, platform: Origin, workers: Sequence[str]) -> None:
+    """Excel saves worker 007 as 7, who would then count a second time."""
+    known, given = known_workers(study.database, platform), set(workers)
+    numbers = {name.lstrip("0"): name for name in known - given if name.isdigit()}
+    twins = {name: numbers.get(name.lstrip("0")) for name in given - known}
+    reason = "worker {} was {} in earlier results, and spreadsheets drop zeros. Spell the id as it was"
+    if problems := {
+        place: reason.format(name, twins[name]) for place, name in enumerate(workers) if twins.get(name)
+    }:
+        file.refuse(problems)
 
 
 def check_server(

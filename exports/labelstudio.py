@@ -12,7 +12,7 @@ from exports.options import Blank, ImportOptions
 from exports.results import ITEM, TICKS, Results, ResultsFile
 from exports.ticks import NONE
 from study.decoding import read_text
-from study.errors import UserError
+from study.errors import UserError, listed
 from study.records import Item
 
 NAMES = ("annotation_id", "annotator", "lead_time")
@@ -45,19 +45,16 @@ def recognises(file: ResultsFile) -> bool:
 
 
 def read(file: ResultsFile) -> Results:
-    mapped = file.options.answer_column
-    # Some formats drop the column when nobody ticked anything.
-    has_answers = mapped or file.has(TICKS) or not file.has(ITEM, "text", "words")
     return Results(
         file.required("item", ITEM, "item"),
         file.workers("annotator"),
-        file.answers(TICKS) if has_answers and len(file.table) else file.cells(TICKS),
+        file.answers(TICKS),
         file.statuses(),
         file.seconds("lead_time"),
         file.serials("annotation_id", "created_at"),
         file.moments("updated_at"),
         blank=Blank.NONE,
-        numbered=not mapped,
+        numbered=not file.options.answer_column,
     )
 
 
@@ -68,33 +65,42 @@ def open_json(path: Path, options: ImportOptions) -> ResultsFile | None:
     except (json.JSONDecodeError, RecursionError):
         return None
     if not isinstance(tasks, list) or not all(
-        isinstance(task, dict) and "annotations" in task for task in tasks
+        isinstance(one, dict) and "annotations" in one for one in tasks
     ):
         return None
-    wanted = {options.item_column or ITEM, "item", options.worker_column}
+    item, field = options.item_column or ITEM, options.answer_column or TICKS
     try:
-        rows = [row for task in tasks for row in _annotations(task, wanted)]
+        rows = [
+            (_cell(task["data"].get(item, task["data"].get("item"))), _ticks(one, field, path), *_about(one))
+            for task in tasks
+            for one in task["annotations"]
+        ]
     except (KeyError, TypeError, AttributeError) as error:
         raise UserError(f"{path} is not a whole Label Studio export ({error!r}). Export it again.") from error
-    table = pd.DataFrame(rows or {name: [] for name in [*_COLUMNS, ITEM]}, dtype=str).fillna("")
-    if TICKS not in table and table.shape[1] == len(_COLUMNS) + 1:
-        table[TICKS] = ""
+    table = pd.DataFrame(rows, columns=[item, field, *_COLUMNS], dtype=str)
     return ResultsFile(table.set_axis(table["annotation_id"]), path, options, "annotation")
 
 
-def _annotations(task: dict, wanted: set[str | None]) -> Iterator[dict[str, str]]:
-    data = {name: str(value) for name, value in task["data"].items() if name in wanted}
-    for annotation in task["annotations"]:
-        person = annotation["completed_by"]
-        # The CSV export names a person by e-mail address whenever the JSON export has one.
-        annotator = (person.get("email") or person["id"]) if isinstance(person, dict) else person
-        dates = annotation.get("created_at"), annotation.get("updated_at")
-        cells = annotation["id"], annotator, *dates, annotation.get("lead_time"), _status(annotation)
-        row = {name: "" if cell is None else str(cell) for name, cell in zip(_COLUMNS, cells, strict=True)}
-        for result in annotation["result"] or ():
-            if "choices" in result.get("value", ()):
-                row[result["from_name"]] = json.dumps(result["value"]["choices"])
-        yield data | row
+def _cell(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+def _ticks(annotation: dict, field: str, path: Path) -> str:
+    values = {result["from_name"]: result["value"] for result in annotation["result"] or ()}
+    if values and field not in values:
+        raise UserError(
+            f"{path}, annotation {listed([annotation['id']])}: its fields are {listed(values)}, not {field}. "
+            "If one of them holds the ticks, name it with --answer-column."
+        )
+    return json.dumps(values[field]["choices"]) if values else ""
+
+
+def _about(annotation: dict) -> Iterator[str]:
+    person = annotation["completed_by"]
+    # The CSV export names a person by e-mail address whenever the JSON export has one.
+    annotator = (person.get("email") or person["id"]) if isinstance(person, dict) else person
+    dates = annotation.get("created_at"), annotation.get("updated_at")
+    return map(_cell, (annotation["id"], annotator, *dates, annotation.get("lead_time"), _status(annotation)))
 
 
 def _status(annotation: dict) -> str:

@@ -8,7 +8,13 @@ from pathlib import Path
 from exports import labelstudio, prolific, sheets, toloka, turkle, yahoo
 from exports.cells import SKIPPED, check_not_rounded, status_of
 from exports.forms import read_form
-from exports.identity import check_server, numbered_receipts, sheet_versions, worker_names
+from exports.identity import (
+    check_leading_zeros,
+    check_server,
+    numbered_receipts,
+    sheet_versions,
+    worker_names,
+)
 from exports.options import ImportOptions, Origin
 from exports.results import (
     ANSWER_NAMES,
@@ -121,12 +127,15 @@ def _platform(file: ResultsFile) -> Origin:
 def _submissions(file: ResultsFile, platform: Origin, study: Study) -> list[Submission]:
     results = _READERS[platform](file)
     items, votes = _items(file, results, study)
+    if results.flags:
+        file.require_flags(results.flags, max((len(item.words) for item in items), default=0))
     if platform is Origin.CSV:
         sheets.check_alignment(file, items)
     statuses = file.read(results.statuses, status_of)
     ticks = _ticks(file, results, items, votes, statuses)
     ids = [item.id for item in items]
     workers = worker_names(file, results.workers, ids, ticks)
+    check_leading_zeros(file, study, platform, workers)
     if platform is Origin.CSV:
         receipts = numbered_receipts(zip(workers, ids, strict=True))
     else:
@@ -141,7 +150,8 @@ def _submissions(file: ResultsFile, platform: Origin, study: Study) -> list[Subm
 
 def _items(file: ResultsFile, results: Results, study: Study) -> tuple[list[Item], set[str]]:
     """Each row's item, from any round, and the ids of the items that take exactly one choice."""
-    known, votes = {}, set()
+    known: dict[str, Item] = {}
+    votes: set[str] = set()
     for design in all_designs(study.database):
         sent = {
             one.id: one for one in load_items(study.database, design.id) if one.kind is not ItemKind.PRACTICE

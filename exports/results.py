@@ -10,7 +10,7 @@ from typing import NoReturn, TypeVar
 
 import pandas as pd
 
-from exports.cells import moment_of, seconds_of
+from exports.cells import moment_of, seconds_of, whole
 from exports.options import Blank, ImportOptions
 from exports.ticks import Answer, Spellings, Unreadable, as_shown, is_ticked
 from study.errors import UserError, listed
@@ -46,6 +46,7 @@ class Results:
     blank: Blank | None = None
     numbered: bool = True
     spellings: Spellings = as_shown
+    flags: str = ""  # NAME, if there must be columns NAME_1, NAME_2 and so on for all words or for none
 
 
 class ResultsFile:
@@ -105,8 +106,8 @@ class ResultsFile:
         """Receipts of a server that counts from 1. The date tells one server's count from another's."""
         if not self.has(number):
             return None
-        pairs = zip(self.cells(number), self.read(self.cells(date), moment_of), strict=True)
-        return [f"{serial.strip()}@{int(moment)}" if moment else serial.strip() for serial, moment in pairs]
+        pairs = zip(map(whole, self.cells(number)), self.read(self.cells(date), moment_of), strict=True)
+        return [f"{serial}@{int(moment)}" if moment else serial for serial, moment in pairs]
 
     def answers(self, *names: str) -> Sequence[Answer]:
         """One column or, as in NAME.3 and NAME.3.on, a column of flags per choice."""
@@ -124,6 +125,12 @@ class ResultsFile:
         names = list(choices.values())
         columns = [self.read(self.table[column].tolist(), is_ticked, f"{column}: ") for column in choices]
         return self.read(zip(*columns, strict=True), lambda flags: tuple(compress(names, flags)))
+
+    def require_flags(self, name: str, words: int) -> None:
+        """A lost column of flags would read as a word that nobody ticked."""
+        columns = [f"{name}_{number}" for number in range(1, words + 1)]
+        if any(map(self.has, columns)) and (lost := [column for column in columns if not self.has(column)]):
+            raise UserError(f"{self.path} has lost its column {listed(lost)}. Import the complete file.")
 
     def read(self, cells: Iterable, reader: Callable[..., _Value], where: str = "") -> list[_Value]:
         """Read each distinct cell once. Any that is unreadable refuses the file."""

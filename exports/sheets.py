@@ -10,7 +10,7 @@ from exports.escaping import csv_line, cut, padded, printable
 from exports.options import Blank
 from exports.results import ANSWER_NAMES, ITEM, WORKER_NAMES, Results, ResultsFile, read_mapped
 from exports.ticks import NONE, folded
-from study.errors import UserError, listed
+from study.errors import UserError
 from study.records import Item
 from study.spreadsheet import protected, unprotected
 from study.tables import column_key
@@ -45,7 +45,9 @@ def read(file: ResultsFile) -> Results:
     if not any(answers):
         raise UserError(f"{file.path} has no tick in it. Import the copy that the worker filled in.")
     items, workers = file.required("item", ITEM), _signed(file)
-    return Results(items, workers, answers, file.statuses(), file.seconds(), blank=Blank.SKIPPED)
+    return Results(
+        items, workers, answers, file.statuses(), file.seconds(), blank=Blank.SKIPPED, flags="tick"
+    )
 
 
 def check_alignment(file: ResultsFile, items: Sequence[Item]) -> None:
@@ -54,8 +56,6 @@ def check_alignment(file: ResultsFile, items: Sequence[Item]) -> None:
     names = [f"word_{number}" for number in range(1, width + 1)]
     if not recognises(file) or not file.has("word_1"):
         return
-    if missing := [name for name in (name.replace("word", "tick") for name in names) if not file.has(name)]:
-        raise UserError(f"{file.path} has lost its column {listed(missing)}. Import a complete sheet.")
     problems = {}
     for place, (item, *cells) in enumerate(zip(items, *map(file.cells, names), strict=True)):
         if tuple(cells[: len(item.words)]) != item.words and not _mostly_equal(item.words, cells):

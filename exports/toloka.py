@@ -59,6 +59,7 @@ def read(file: ResultsFile) -> Results:
         file.moments("ASSIGNMENT:accepted", "ASSIGNMENT:rejected"),
         blank=Blank.NONE,
         numbered=not file.options.answer_column,
+        flags=f"OUTPUT:{TICKS}",
     )
 
 

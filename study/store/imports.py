@@ -75,6 +75,13 @@ def add_submissions(engine: Engine, platform: str, given: Sequence[Submission]) 
     return Imported(added, updated, known, repeated, left_out)
 
 
+def known_workers(engine: Engine, platform: str) -> set[str]:
+    with engine.connect() as connection:
+        return set(
+            connection.scalars(select(schema.workers.c.name).where(schema.workers.c.platform == platform))
+        )
+
+
 def logged_receipts(engine: Engine, platform: str) -> list[tuple[str, str]]:
     """Each worker's name with each of their receipts."""
     query = select(schema.workers.c.name, schema.submissions.c.receipt).join(schema.submissions)

@@ -164,3 +164,13 @@ def test_a_damaged_sheet_is_refused(study, sheet, load):
         del row["tick_3"]
     assert "lost its column tick_3" in load(narrowed).err
     assert stored(study) == {}
+
+
+def test_a_workers_id_as_a_spreadsheet_saves_it(study, ids, load):
+    def rows(worker):
+        return [{"設問ID": ids[0], "回答者ID": worker, "回答": "1"}]
+
+    load(rows("007"))
+    assert "worker 7 was 007 in earlier results" in load(rows("7")).err
+    assert "1 added" in load(rows("12")).err
+    assert all("1 already known" in load(rows(twin)).err for twin in ("12.0", "１２", " 12 "))

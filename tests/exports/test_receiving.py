@@ -181,3 +181,16 @@ def test_platforms_and_the_app_meet_in_one_table(study, ids, load):
     counted = table[(table["excluded"] == 0) & (table["item_id"] == ids[0])]
     assert set(counted["worker"]) == {"lab:ann", "turkle:ann", "toloka:ann"}  # one more than the item's slots
     assert repeat_sightings(table) == 4
+
+
+def test_a_lost_or_renamed_answer_is_not_read_as_none(study, ids, load, tmp_path):
+    row = toloka_row(ids[0], ["2"], 3)
+    del row["OUTPUT:ticks_2"]
+    assert "lost its column OUTPUT:ticks_2" in load([row]).err
+    renamed = annotation(1, ["2"])
+    renamed["result"][0]["from_name"] = "rel"
+    export = write_annotations(tmp_path / "export.json", [(ids[0], renamed)])
+    assert "--answer-column" in load(export).err
+    assert "no answer column" in load([{"annotation_id": 1, "annotator": 1, "item_id": ids[0]}]).err
+    load(export, "--answer-column", "rel")
+    assert stored(study) == {("labelstudio:1", ids[0]): ("010", "counted")}
