@@ -38,16 +38,21 @@ class Untrained(Exception):
     """Carries the model of epoch 0 out of training."""
 
 
-def untrained_reader(study):
+def untrained_reader(training):
     def stop(epoch, model):
         raise Untrained(model)
 
-    training = prepare(study)
     try:
         training.fit(training.hyperparameters("dbow"), seeded=True, on_epoch=stop)
     except Untrained as stopped:
-        return Reader(training.completed(stopped.args[0]))
+        return Reader(training.with_readouts(stopped.args[0]))
     raise AssertionError("Training reported no epoch.")
+
+
+def replica_reader(training):
+    """The paper's readout of a model that is also trained with the paper's settings."""
+    training = training.with_settings({"preset": "paper"})
+    return Reader(training.fit(training.hyperparameters("dbow"), seeded=True), "paper")
 
 
 def encoder_cosines(python, language, texts, words):
@@ -73,13 +78,15 @@ def write_sheet(options):
     passed_over = drawn.index.get_loc(texts.index[-1]) + 1 - len(texts)
     lists, text_ids = lists[lists["text_id"].isin(texts["text_id"])], texts["text_id"].to_numpy()
 
-    untrained = untrained_reader(study)
+    training = prepare(study)
+    untrained, replica = untrained_reader(training), replica_reader(training)
     words = list(untrained.feature_words)
     cosines = encoder_cosines(options.encoder_python, study.language, texts["text"], words)
     lists = pd.concat(
         [
             lists,
             ranked_lists("blended at epoch 0", text_ids, untrained.weights(texts["text"]), words, TOP),
+            ranked_lists("paper, --preset paper", text_ids, replica.weights(texts["text"]), words, TOP),
             ranked_lists("MiniLM cosine", text_ids, cosines, words, TOP),
             shuffled_lists("shuffled", lists[lists["condition"].eq(DEFAULT)], rng),
             control_lists("control", dict.fromkeys(text_ids, TOP), [words], rng),

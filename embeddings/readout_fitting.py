@@ -18,41 +18,40 @@ if TYPE_CHECKING:
 Fit = Mapping[str, np.ndarray]
 
 # Chosen on model-labelled training and dev texts; see docs/readout.md.
-_RIDGE = 1.0
+_RIDGE = 10
 _NAME_WEIGHT = 0.75
 _WORD_FLOOR = 0.3
-_WORD_WEIGHT = 0.7
-_TEXT_WEIGHT = 0.25
+_SENSE_WEIGHT = 1.4
+_TEXT_WEIGHT = 0.2
 _HALF_TRUST_COUNT = 10
-_HALF_TRUST_TOKENS = 50_000
+_HALF_TRUST_TOKENS = 10_000
 
 _KEPT_PER_WORD = 16
 _SAMPLE_TEXTS, _SAMPLE_TOKENS = 4000, 200_000
 _LIST_LENGTH, _HUB_SHARE, _LEAST_DAMPING = 10, 0.26, 0.25
 
 
-def fit_readout(model: Model, sources: Sequence[TokenIds] = ()) -> dict[str, np.ndarray]:
-    """`sources` are sets of training texts; no feature word may be a hub in any of them."""
+def fit_readout(model: Model, sources: Sequence[TokenIds]) -> dict[str, np.ndarray]:
+    """`sources` are sets of training texts. The first gives the centre; hubs are damped in all of them."""
     if not model.seeded:
         return {}
     samples = [_sample(texts) for texts in sources if len(texts)]
     vectors = [model.infer(texts) for texts in samples]
-    pooled = np.concatenate([vectors[0] if vectors else model.text_vectors[model.trained_on][:_SAMPLE_TEXTS]])
-    pooled = pooled[pooled.any(axis=1)]
+    typical = vectors[0][vectors[0].any(axis=1)]
     lemmas = [model.lemmas.get(word, word) for word in model.vocabulary]
     links = named_links(model.dictionary, lemmas)
     words = _centred_words(model, links.any(axis=1))
 
     fit = {
-        "centre": pooled.sum(axis=0) / np.float32(len(pooled) + 1),
+        "centre": typical.sum(axis=0) / np.float32(len(typical) + 1),
         "mapping": _mapping(model, words, links),
     }
     # From here on a typical text's strongest feature word weighs 1.
-    fit["mapping"] /= max(1e-6, mapped_weights(fit, pooled).max(axis=1).mean()) if len(pooled) else 1
+    fit["mapping"] /= max(1e-6, mapped_weights(fit, typical).max(axis=1).mean()) if len(typical) else 1
     tokens = int(model.counts.sum())
     trust = tokens / (tokens + _HALF_TRUST_TOKENS)
     fit["text_weight"] = np.array([_TEXT_WEIGHT * trust], np.float32)
-    fit |= _word_table(model, lemmas, links, trust * np.maximum(words @ fit["mapping"] - _WORD_FLOOR, 0))
+    fit |= _word_table(model, lemmas, links, words @ fit["mapping"], trust)
     fit["damping"] = np.ones(links.shape[1], np.float32)
     fit["damping"] = _damping(
         [blended_weights(fit, *sample) for sample in zip(samples, vectors, strict=True)], fit
@@ -113,7 +112,8 @@ def _mapping(model: Model, words: np.ndarray, links: np.ndarray) -> np.ndarray:
     targets = np.minimum(links[core], 1)
     directions = np.linalg.solve(gram, weighted @ (targets - targets.mean(axis=0)))
     lengths = np.linalg.norm(directions, axis=0)
-    directions /= np.maximum(np.sqrt(lengths * lengths.mean()), 1e-9)
+    # Evened out, or the feature words with the most core words would lead every list.
+    directions /= np.maximum(lengths**0.75 * (lengths**0.25).mean(), 1e-9)
     for dimension, form in enumerate(model.dictionary.feature_forms):
         if form in model.index:
             directions[:, dimension] += _NAME_WEIGHT * words[model.index[form]]
@@ -121,12 +121,14 @@ def _mapping(model: Model, words: np.ndarray, links: np.ndarray) -> np.ndarray:
 
 
 def _word_table(
-    model: Model, lemmas: list[str], links: np.ndarray, learnt: np.ndarray
+    model: Model, lemmas: list[str], links: np.ndarray, mapped: np.ndarray, trust: float
 ) -> dict[str, np.ndarray]:
     """What each word adds to a text, as its strongest few feature words."""
     has_meaning = links.any(axis=1) | np.array([is_content_word(word) for word in model.vocabulary])
-    learnt *= _WORD_WEIGHT * _reliability(model.counts) * has_meaning[:, None]
-    table = links + learnt
+    reliability = trust * _reliability(model.counts) * has_meaning[:, None]
+    # The corpus picks the sense: a link grows if the trained vector bears it out, and shrinks if not.
+    table = links * (1 + _SENSE_WEIGHT * reliability * (np.clip(mapped, 0, 1) - 0.5))
+    table += reliability * np.maximum(mapped - _WORD_FLOOR, 0)
     _, families = np.unique(np.array(lemmas, object), return_inverse=True)
     table *= informativeness(np.bincount(families, model.counts)[families], int(model.counts.sum()))[:, None]
     kept = min(_KEPT_PER_WORD, table.shape[1])

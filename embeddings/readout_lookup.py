@@ -14,8 +14,8 @@ _OWN_NAME_WEIGHT = 3
 
 
 def named_links(dictionary: Dictionary, lemmas: Sequence[str]) -> np.ndarray:
-    """Link weights, with a feature word's link to itself above all others."""
-    links = dictionary.link_matrix(lemmas)
+    """Link weights, squared to favour the main ones, and a feature word's link to itself above them all."""
+    links = dictionary.link_matrix(lemmas) ** 2
     dimensions = {form: dimension for dimension, form in enumerate(dictionary.feature_forms)}
     for row, lemma in enumerate(lemmas):
         if lemma in dimensions:
@@ -45,7 +45,7 @@ class Lookup:
         lemma_sets = [sorted(set(map(self._lemma, self._tokenizer.tokens(text)))) for text in texts]
         rows = {lemma: row for row, lemma in enumerate(set().union(*lemma_sets))}
         # Where a text has few links, the links of those links fill its list, and then the corpus's commonest.
-        table = named_links(self._dictionary, list(rows)) + 0.05 * seed_vectors(self._dictionary, list(rows))
+        table = named_links(self._dictionary, list(rows)) + 0.01 * seed_vectors(self._dictionary, list(rows))
         table *= informativeness(np.array([self._counts[lemma] for lemma in rows]), self._counts.total())[
             :, None
         ]
