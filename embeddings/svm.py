@@ -1,4 +1,4 @@
-"""A linear SVM for dense vectors: scikit-learn's `LinearSVC(class_weight="balanced")`, solved with BLAS.
+"""A linear SVM for dense vectors: scikit-learn's `LinearSVC` with weighted texts, solved with BLAS.
 
 Each class against the rest minimises
 
@@ -13,6 +13,7 @@ import numpy as np
 
 COSTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 FOLDS = 5
+BALANCE = 0.5  # a text's weight is its class's size to the power of minus this
 
 _ENOUGH_HELD_OUT = 2000
 _MAX_STEPS = 50
@@ -25,10 +26,11 @@ class LinearSvm:
     def __init__(self, vectors: np.ndarray, classes: np.ndarray) -> None:
         sizes = np.bincount(classes)
         features = np.hstack([vectors, np.ones((len(vectors), 1))], dtype=np.float32)
-        balanced = len(classes) / len(sizes) / sizes[classes]
+        # Fully balanced weights predict the rare class too often where classes overlap, which lowers its F.
+        weights = sizes[classes] ** -BALANCE
         self._rows = len(classes)
         self._solvers = [
-            _MarginSolver(features, np.where(classes == own, 1.0, -1.0), balanced)
+            _MarginSolver(features, np.where(classes == own, 1.0, -1.0), weights / weights.mean())
             for own in (range(len(sizes)) if len(sizes) > 2 else [1])
         ]
 

@@ -15,7 +15,7 @@ def frequent_core_words(counts: np.ndarray, seeds: np.ndarray, min_count: int = 
     In a small corpus that share is all function words, so it is widened until it holds 30 core words.
     """
     ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= max(1, min_count))]
-    places = np.flatnonzero(seeds.any(axis=1)[ranked])
+    places = np.flatnonzero(seeds[ranked].any(axis=1))
     return ranked[places[: max(FEWEST_WORDS, np.count_nonzero(places < TOP_SHARE * len(ranked)))]]
 
 

@@ -30,7 +30,8 @@ def summed(bench: Bench) -> pd.DataFrame:
     names = bench.corpus["split"].to_numpy()[task.rows]
     splits = Splits(task.classes, *(np.flatnonzero(names == name) for name in (TRAIN, DEV, TEST)))
     counts = _word_counts(training, count_matrix(task_tokens(training, task)))
-    seed, rows = training.values["seed"], []
+    seed = training.values["seed"]
+    rows: list[tuple] = []
 
     def store(kind: str, size: int, depth: int | None, accuracies: tuple[float, float]) -> None:
         classifier = "logistic" if depth is None else "network"

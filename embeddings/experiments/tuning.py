@@ -6,7 +6,7 @@ stopped therefore goes on exactly as an unbroken one.
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -72,7 +72,7 @@ def ranked(table: pd.DataFrame) -> pd.DataFrame:
     return trials.sort_values("dev_f_score", ascending=False, kind="stable")
 
 
-def _search_name(training: TrainingSet, task: SentimentTask, architectures: list[str]) -> str:
+def _search_name(training: TrainingSet, task: SentimentTask, architectures: Sequence[str]) -> str:
     """Trials are comparable while the texts, the labels and the settings outside the search stay the same."""
     fixed = {key: value for key, value in training.values.items() if key not in {*SPACE, "threads", "preset"}}
     described = json.dumps([training.encoded.key, training.dictionary.fingerprint, fixed, architectures])

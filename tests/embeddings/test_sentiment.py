@@ -33,7 +33,8 @@ def corpus_of(classes):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_svm_predicts_as_liblinear_does(classes, cost):
     vectors, labels = blobs(classes=classes)
-    weights = (len(labels) / classes / np.bincount(labels))[labels]
+    weights = 1 / np.sqrt(np.bincount(labels))[labels]
+    weights /= weights.mean()
     expected = LinearSVC(C=cost, tol=1e-8).fit(vectors, labels, sample_weight=weights).predict(vectors)
     svm = LinearSvm(vectors, labels)
     svm.best_cost()  # earlier fits must leave no trace
@@ -93,11 +94,11 @@ def test_test_texts_shape_no_other_prediction():
 
 def test_polarity_comes_from_a_classifier_that_did_not_see_the_label():
     # With more dimensions than texts, a classifier that saw these random labels would repeat them all.
-    vectors, classes = blobs(rows=200, dimensions=400, gap=0)
-    corpus = corpus_of(classes)
+    vectors, _ = blobs(rows=200, dimensions=400, gap=0)
+    corpus = corpus_of(np.arange(200) % 2)
     corpus.loc[1, "copy_of"] = "t0"
     polarity = polarity_table(corpus, sentiment_task(corpus), vectors)["polarity"]
-    assert polarity.eq(corpus["label"]).mean() < 0.75
+    assert polarity.eq(corpus["label"]).mean() < 0.65
     assert polarity[1] == polarity[0]
 
 
