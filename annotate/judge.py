@@ -129,6 +129,7 @@ def _practice_page(session: Session, item: StoredItem, shown: Screen, problem: s
         attempts=session.attempts,
         expected=item.expected if over else "",
         passed=over and meets(item.expected, session.attempt_ticks),
+        extra=("0", "1") in zip(item.expected, session.attempt_ticks, strict=False),
     )
 
 

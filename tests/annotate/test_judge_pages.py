@@ -63,6 +63,8 @@ def test_practice_gives_two_attempts_and_then_the_answer(designed_study, visit):
     assert re.search(r'music</span><small class="good">', worker.send(none="on").html)
     assert worker.send().heading == "Practice 2 of 2"
     assert "Well done" in worker.send(word=[str(worker.words.index("music"))]).html
+    eager = visit(study).send().send()
+    assert "Leave out" in eager.send(word=[str(eager.words.index(word)) for word in ("music", "word1")]).html
     assert worker.send().heading == "Text 1 of 8"
     assert answer_table(study.database).empty
 
