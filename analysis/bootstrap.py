@@ -10,6 +10,7 @@ from analysis.clustering import LEVEL, MIN_WORKERS
 from analysis.tallies import Tallies
 
 _BATCH_CELLS = 2_000_000
+_MOST_WORK, _FEWEST_RESAMPLES = 300_000_000, 200
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: i
 
     Workers and texts are drawn independently, with replacement. That counts the noise of single ticks
     three times, so the intervals run wide. Where a pair has under ten workers, only texts are drawn.
+    A very large study gets fewer resamples, which keeps this cross-check to about a second.
     """
     counts = {
         name: tally for name in tallies.conditions if (tally := tallies.of(name, top)).texts.clusters > 1
@@ -41,6 +43,8 @@ def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: i
         grids[name] = [csr_array((cells, places)) for cells in (tally.meetings.ticked, tally.meetings.shown)]
         for grid in grids[name]:
             grid.eliminate_zeros()
+    work = len(tallies.meeting_text) + 10 * (texts + workers)
+    resamples = min(resamples, max(_FEWEST_RESAMPLES, _MOST_WORK // work))
     rng, batch = np.random.default_rng(seed), max(1, _BATCH_CELLS // (texts + workers))
     by_both: dict[str, list[np.ndarray]] = {name: [] for name in counts}
     by_text: dict[str, list[np.ndarray]] = {name: [] for name in counts}

@@ -7,15 +7,15 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from analysis.report.document import Cell, Document, Table
+from analysis.report.document import Cell, Document, Estimate, Table
 from analysis.report.markup import one_line
 
-_MAX_ROWS = 60
+_MAX_ROWS, _PIPED_WIDTH = 60, 400
 
 
 def print_summary(document: Document) -> None:
     # Piped output has no width to fit, and whoever searches it wants whole lines.
-    console = Console(width=None if sys.stdout.isatty() else 400, highlight=False)
+    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH, highlight=False)
     for mark in document.marks:
         console.print(_text(mark, "yellow"), soft_wrap=True)
     console.print(_text(document.finding, "bold"), soft_wrap=True)
@@ -25,21 +25,34 @@ def print_summary(document: Document) -> None:
         if table.main:
             console.print()
             console.print(_text(table.caption, "bold"), soft_wrap=True)
-            grid = _grid(table)
-            if console.measure(grid).maximum >= console.width:
-                grid.padding = 0
-            console.print(grid)
+            console.print(_fitted(table, console))
             if table.note:
                 console.print(_text(table.note, "dim"), soft_wrap=True)
     console.print()
 
 
-def _grid(table: Table) -> Grid:
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), header_style=None)
+def _fitted(table: Table, console: Console) -> Grid:
+    """Roomy if the terminal allows, then tight, then with each interval under its figure."""
+    unbounded = console.options.update_width(_PIPED_WIDTH)
+    for padding in (1, 0):
+        if console.measure(grid := _grid(table, padding, " "), options=unbounded).maximum <= console.width:
+            return grid
+    return _grid(table, 0, "\n")
+
+
+def _grid(table: Table, padding: int, before_aside: str) -> Grid:
+    def shown(cell: Cell) -> Text:
+        if isinstance(cell, Estimate) and cell.aside:
+            return Text.assemble(cell.value, before_aside, (cell.aside, "dim"))
+        return _text(cell)
+
+    grid = Grid(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, padding), header_style=None
+    )
     for column, name in enumerate(table.header):
         grid.add_column(_text(name), justify="left" if column < table.labels else "right", overflow="fold")
     for _, row in list(table.grouped_rows())[:_MAX_ROWS]:
-        grid.add_row(*map(_text, row))
+        grid.add_row(*map(shown, row))
     if len(table.rows) > _MAX_ROWS:
         grid.add_row(f"… tables/{table.name}.csv")
     return grid

@@ -170,7 +170,7 @@ def test_before_judgments_it_shows_f_scores_and_what_is_missing(make_study, pred
         "model-written",
         "no judgments yet",
         "seeded-dm beats random-dm",
-        "models tie",
+        "pair ties",
         "carries polarity",
     ):
         assert sentence in outcome.out

@@ -30,21 +30,24 @@ def blocks(findings: Findings, _: Wording) -> Iterator[Block]:
 
 
 def summary(findings: Findings, _: Wording, with_scores: bool = True) -> Iterator[str]:
-    """Seeded against random, on the task with the fewest classes."""
-    if not findings["f_scores"]:
-        return
-    classes = findings["f_scores"][0]["classes"]
-    scores = [row for row in findings["f_scores"] if row["classes"] == classes]
-    if with_scores:
-        named = _.series(f"{row['model']} {percent(row['f_score'])}" for row in scores)
-        yield _("Sentiment F with {classes} classes: {scores}.", classes=classes, scores=named)
-    twins = [test for test in findings["f_contrasts"] if test["classes"] == classes and test["b"] != BASELINE]
-    if decided := [test for test in twins if _is_significant(test)]:
-        yield from (_result(test, _) for test in decided)
-        if len(decided) < len(twins):
-            yield _("The other seeded and random models tie.")
-    elif twins:
-        yield _("Seeded and random models tie on sentiment: no difference between them is significant.")
+    """Seeded against random, after the scores of the task with the fewest classes."""
+    if with_scores and (scores := findings["f_scores"]):
+        classes = scores[0]["classes"]
+        named = (f"{row['model']} {percent(row['f_score'])}" for row in scores if row["classes"] == classes)
+        yield _("Sentiment F with {classes} classes: {scores}.", classes=classes, scores=_.series(named))
+    twins = [test for test in findings["f_contrasts"] if test["b"] != BASELINE]
+    for classes, tests in groupby(twins, lambda test: test["classes"]):
+        if results := [_result(test, _) for test in tests if _is_significant(test)]:
+            yield _(
+                "On {classes}-class sentiment, {results}; any other seeded and random pair ties.",
+                classes=classes,
+                results=_.series(results),
+            )
+        else:
+            yield _(
+                "On {classes}-class sentiment, seeded and random models tie: no difference is significant.",
+                classes=classes,
+            )
     if twins:
         yield _polarity_caution(findings, _)
 
@@ -55,12 +58,8 @@ def _is_significant(test: dict) -> bool:
 
 def _result(test: dict, _: Wording) -> str:
     winner, loser = (test["a"], test["b"]) if test["difference"] > 0 else (test["b"], test["a"])
-    return _(
-        "In sentiment F, {a} beats {b} by {difference} points.",
-        a=winner,
-        b=loser,
-        difference=percent(abs(test["difference"])),
-    )
+    points = percent(abs(test["difference"]))
+    return _("{a} beats {b} by {points} points", a=winner, b=loser, points=points)
 
 
 def _polarity_caution(findings: Findings, _: Wording) -> str:
