@@ -20,7 +20,7 @@ RIDGE = 0.6
 SHORTLIST = 10
 CHUNK = 4000
 HELD_OUT_EVERY = 5
-PRECISION = 0.75
+PRECISION = 0.82
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,11 @@ class _Scorer:
             views.definition @ names.definition.T,
             np.broadcast_to(self.own.weights.mean(axis=0), own.shape),
         ]
-        by_word = [kernel.max(axis=1), views.definition.any(axis=1), views.usage.any(axis=1)]
+        by_word: list[np.ndarray] = [
+            kernel.max(axis=1),
+            np.any(views.definition, axis=1),
+            np.any(views.usage, axis=1),
+        ]
         columns = [np.take_along_axis(scores, concepts, axis=1) for scores in by_pair]
         columns += [np.broadcast_to(values[:, None], concepts.shape) for values in by_word]
         return concepts, np.stack(columns, axis=2)

@@ -8,13 +8,24 @@ from nltk.corpus.reader import Synset
 from tools.dictionary.listed import HERE
 from tools.dictionary.vocabulary import Word
 
-EVALUATIVE = frozenset(
-    ["good", "bad", "quality", "praise", "complaint", "criticism", "dislike", "anger", "fear", "worry", "disappointment", "boredom", "humor", "crime", "police", "terrorism", "violence", "weapon", "war", "conflict", "danger", "deception", "strangeness", "problem", "failure", "difficulty", "lack", "damage", "cleanliness", "smell", "morals", "animal", "money", "price"]
-)
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+EVALUATIVE = _names("""
+    good bad quality praise complaint criticism dislike anger fear worry disappointment boredom humor
+    crime police terrorism violence weapon war conflict danger deception strangeness problem failure
+    difficulty lack damage cleanliness smell morals animal money price
+""")
 # Ancestors, in WordNet, of the words for ethnic, national, religious, gender, sexual and disability groups.
-GROUPS = frozenset(
-    ["inhabitant.n.01", "native.n.01", "native.n.02", "national.n.01", "person_of_color.n.01", "black.n.05", "white.n.01", "african.n.01", "amerindian.n.01", "slav.n.01", "semite.n.01", "jew.n.01", "gypsy.n.02", "ethnic_group.n.01", "race.n.03", "religious_person.n.01", "religion.n.02", "nonreligious_person.n.01", "homosexual.n.01", "bisexual.n.01", "transsexual.n.01", "transvestite.n.01", "homosexuality.n.01", "handicapped_person.n.01", "migrant.n.01", "refugee.n.01", "natural_language.n.01"]
-)
+GROUPS = _names("""
+    inhabitant.n.01 native.n.01 native.n.02 national.n.01 person_of_color.n.01 black.n.05 white.n.01
+    african.n.01 amerindian.n.01 slav.n.01 semite.n.01 jew.n.01 gypsy.n.02 ethnic_group.n.01 race.n.03
+    religious_person.n.01 religion.n.02 nonreligious_person.n.01 homosexual.n.01 bisexual.n.01
+    transsexual.n.01 transvestite.n.01 homosexuality.n.01 handicapped_person.n.01 migrant.n.01
+    refugee.n.01 natural_language.n.01
+""")
 PLACES = frozenset({"country.n.02", "state.n.04", "continent.n.01"})
 OFFENSIVE_USAGE = frozenset({"ethnic_slur.n.01", "disparagement.n.01", "obscenity.n.02"})
 OFFENSIVE_DEFINITION = re.compile(
@@ -56,4 +67,4 @@ def _ancestry(sense: Synset) -> frozenset[str]:
 @cache
 def _word_set(name: str) -> frozenset[str]:
     lines = (HERE / name).read_text(encoding="utf-8").splitlines()
-    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+    return _names(" ".join(line for line in lines if not line.startswith("#")))
