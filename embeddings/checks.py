@@ -41,7 +41,7 @@ def check_lists(
     evidence = _Evidence(study, searched["text"].tolist(), vocabulary)
     # A second list with the same word would stand out, so each word's plainest text comes before any other.
     turns: Counter[int] = Counter()
-    ordered = []
+    ordered: list[tuple[bool, int, int, int, int]] = []
     for support, text, word in sorted(evidence.plain_words(), key=lambda found: -found[0]):
         ordered.append((support < 0.5, turns[word], len(ordered), text, word))
         turns[word] += 1

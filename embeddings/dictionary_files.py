@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from study.decoding import decode, read_bytes
-from study.errors import UserError
+from study.errors import UserError, listed
 from study.language import Language
 from study.spreadsheet import unprotected
 from study.tables import column_key, delimited, workbook
@@ -29,20 +29,22 @@ _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:e[-+]?\d+)?", re.ASCII | re.IGNORECASE
 
 def read_entries(path: Path, language: Language, encoding: str | None = None) -> dict[str, dict[str, float]]:
     """Core word → feature word → weight, the largest weight being 1. A word may have no links."""
+    rows = _rows(path, language, encoding)
+    weighted = 2 * sum(len(cells) == 3 and _number(cells[2]) is not None for _, cells in rows) > len(rows)
     entries: dict[str, dict[str, float]] = {}
-    for line, (word, *names) in _without_header(_rows(path, language, encoding), path):
+    for line, (word, *names) in rows:
         if max(map(len, [word, *names])) > MAX_WORD_CHARACTERS:
             raise UserError(f"{path}, line {line}: a word has at most {MAX_WORD_CHARACTERS} characters.")
-        weight = 1.0
-        if names and _NUMBER.fullmatch(last := unicodedata.normalize("NFKC", names[-1])):
-            weight = float(last.replace(",", "."))
-            if len(names) != 2 or not 0 <= weight < 1e30:
+        weight: float | None = 1
+        if names and (_number(names[-1]) is not None or (weighted and len(names) > 1)):
+            weight = _number(names[-1]) if len(names) == 2 else None
+            if weight is None or not 0 <= weight < 1e30:
                 raise UserError(
-                    f"{path}, line {line}: {last} is not a feature word. A weight is 0 or more and "
+                    f"{path}, line {line} ({listed([word, *names])}): a weight is a number from 0 up, and "
                     "follows one word and one feature word."
                 )
             del names[-1]
-        entries.setdefault(word, {}).update(dict.fromkeys(names if weight else (), weight))
+        entries.setdefault(word, {}).update(dict.fromkeys(names, weight) if weight else {})
     largest = max((weight for links in entries.values() for weight in links.values()), default=1)
     if largest <= 1:
         return entries
@@ -63,13 +65,20 @@ def _rows(path: Path, language: Language, encoding: str | None) -> list[Row]:
     filled = [[cell for cell in cells if cell] for _, cells in rows]
     one_column = sum(len(cells) == 1 for cells in filled)
     if 2 * one_column >= len(rows):
-        return [(line, _pieces(" ".join(cells))) for line, cells in rows]
+        lines = [(line, pieces) for line, cells in rows if (pieces := _pieces(" ".join(cells)))]
+        # "word concept language" is an entry, so here a header holds column names and nothing else.
+        return [(line, cells) for line, cells in lines if len(_header(cells)) < len(cells)]
     if _lists_in_cells([cells for cells in filled if len(cells) == 2], len(rows)):
-        return [
+        rows = [
             (line, [cells[0], *_pieces(" ".join(cells[1:]))] if not _header(cells) else cells)
             for (line, _), cells in zip(rows, filled, strict=True)
         ]
-    return rows
+    return _without_header(rows, path)
+
+
+def _number(cell: str) -> float | None:
+    plain = unicodedata.normalize("NFKC", cell)
+    return float(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else None
 
 
 def _lists_in_cells(pairs: list[list[str]], rows: int) -> bool:

@@ -10,6 +10,7 @@ their dictionary entries. What these need is fitted at the end of training, in r
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,7 +20,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from embeddings.engine import TokenIds
-from embeddings.readout_fitting import blended_weights, fit_readout, mapped_weights, word_weights
+from embeddings.readout_fitting import blended_weights, mapped_weights, word_weights
 from embeddings.seeds import unit_rows
 from embeddings.tokenizing import is_word
 from study.errors import UserError
@@ -28,10 +29,11 @@ if TYPE_CHECKING:
     from embeddings.model import Model
     from study.folder import Study
 
-__all__ = ["Explanation", "FeatureWord", "Reader", "Readout", "fit_readout", "open_reader", "top_dimensions"]
+__all__ = ["Explanation", "FeatureWord", "Reader", "Readout", "open_reader", "top_dimensions"]
 
 _BATCH_TEXTS = 4000
 _BATCH_TOKENS = 50_000
+_TEXTS_PER_THREAD = 500
 _LEAST_DRIVER_SHARE = 0.25  # of the strongest driver's weight
 
 
@@ -91,7 +93,8 @@ class Reader:
         """
         if not isinstance(texts, TokenIds):
             texts = self.model.encode(map(self.model.tokenizer.tokens, texts))
-        vectors = self.model.infer(texts) if vectors is None else vectors
+        if vectors is None:
+            vectors = self.model.infer(texts, min(os.cpu_count() or 1, 1 + len(texts) // _TEXTS_PER_THREAD))
         if self.readout is Readout.PAPER:
             return np.array(vectors, np.float32)
         weights = np.empty(vectors.shape, np.float32)
@@ -113,15 +116,12 @@ class Reader:
         while batch := list(islice(token_lists, _BATCH_TEXTS)):
             yield from self._explained(batch, top, drivers)
 
-    def explain_word(self, token: str, top: int = 10) -> tuple[FeatureWord, ...]:
-        """Feature words of a word's own vector; under `blended`, what the word adds to a text."""
+    def largest_dimensions(self, token: str, top: int = 10) -> list[tuple[str, float]]:
+        """Of a word's raw vector, whatever the readout."""
         if (row := self.model.row(token)) < 0:
-            return ()
-        weights = self._word_weights(np.array([row]))
-        best = top_dimensions(weights, top)[0].tolist()
-        return tuple(
-            FeatureWord(self.feature_words[i], float(weights[0, i])) for i in best if weights[0, i] > 0
-        )
+            return []
+        vector = self.model.word_vectors[row]
+        return [(self.feature_words[i], float(vector[i])) for i in top_dimensions(vector[None], top)[0]]
 
     def neighbours(self, token: str, top: int = 10) -> list[tuple[str, float]]:
         """The trained words with the highest cosine to this one."""
@@ -137,12 +137,6 @@ class Reader:
             return mapped_weights(fit, vectors)
         return blended_weights(fit, texts, vectors)
 
-    def _word_weights(self, rows: np.ndarray) -> np.ndarray:
-        if self.readout is Readout.BLENDED:
-            return word_weights(self.model.extras, TokenIds.of([row] for row in rows.tolist()))
-        vectors = self.model.word_vectors[rows]
-        return vectors if self.readout is Readout.PAPER else unit_rows(vectors) @ self.model.extras["mapping"]
-
     def _explained(self, token_lists: list[list[str]], top: int, drivers: int) -> Iterator[Explanation]:
         rows = {token: self.model.row(token) for token in set().union(*token_lists) if is_word(token)}
         weights = self.weights(self.model.encode(token_lists))
@@ -152,7 +146,7 @@ class Reader:
         alone = self._alone(np.array([rows[token] for token in known], np.int64))
         listed = zip(best.tolist(), np.take_along_axis(weights, best, 1).tolist(), strict=True)
         for tokens, has_words, (dimensions, values) in zip(
-            token_lists, weights.any(axis=1), listed, strict=True
+            token_lists, np.count_nonzero(weights, axis=1), listed, strict=True
         ):
             distinct = dict.fromkeys(tokens)
             unknown = tuple(token for token in distinct if rows.get(token, 0) < 0)
@@ -168,9 +162,10 @@ class Reader:
 
     def _alone(self, rows: np.ndarray) -> np.ndarray:
         """What each word gives by itself."""
-        if self.readout is Readout.BLENDED or not len(rows):
-            return self._word_weights(rows)
-        return self.weights(TokenIds.of([row] for row in rows.tolist()))
+        words = TokenIds.of([row] for row in rows.tolist())
+        return (
+            word_weights(self.model.extras, words) if self.readout is Readout.BLENDED else self.weights(words)
+        )
 
 
 def _drivers(words: Sequence[str], pulls: np.ndarray, most: int) -> Iterator[tuple[str, ...]]:

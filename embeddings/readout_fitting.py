@@ -40,7 +40,7 @@ def fit_readout(model: Model, sources: Sequence[TokenIds]) -> dict[str, np.ndarr
     typical = vectors[0][vectors[0].any(axis=1)]
     lemmas = [model.lemmas.get(word, word) for word in model.vocabulary]
     links = named_links(model.dictionary, lemmas)
-    words = _centred_words(model, links.any(axis=1))
+    words = _centred_words(model, links)
 
     fit = {
         "centre": typical.sum(axis=0) / np.float32(len(typical) + 1),
@@ -91,10 +91,10 @@ def _sample(texts: TokenIds) -> TokenIds:
     return texts.take(chosen[:enough])
 
 
-def _centred_words(model: Model, is_core: np.ndarray) -> np.ndarray:
+def _centred_words(model: Model, links: np.ndarray) -> np.ndarray:
     """Word plus output vectors. Training moves all words one way, the more so the more often it sees them."""
     words = model.word_vectors + model.output_vectors
-    drift = words[is_core & (model.counts > 0)].mean(axis=0)
+    drift = words[links.any(axis=1) & (model.counts > 0)].mean(axis=0)
     words -= _reliability(model.counts) * drift
     return unit_rows(words)
 

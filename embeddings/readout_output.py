@@ -43,8 +43,8 @@ def write_tables(reader: Reader, texts: NamedTexts, top: int, file: IO[str]) -> 
         if not explanation.words:
             unexplained.append(text_id)
         elif len(text) < 100 and len(tokens := reader.model.tokenizer.tokens(text)) == 1:
-            nearest = (f"{word} {cosine:.2f}" for word, cosine in reader.neighbours(tokens[0], top))
-            lines.append(f"  Nearest words: {', '.join(nearest)}")
+            lines.append(f"  Word vector: {_scored(reader.largest_dimensions(tokens[0], top))}")
+            lines.append(f"  Nearest words: {_scored(reader.neighbours(tokens[0], top))}")
         print(plain("\n".join(lines)), end="\n\n", file=file)
     return unexplained
 
@@ -59,3 +59,7 @@ def _table(explanation: Explanation) -> list[str]:
     if explanation.unknown:
         lines.append(f"  Unknown to the model: {listed(explanation.unknown)}")
     return lines
+
+
+def _scored(words: Sequence[tuple[str, float]]) -> str:
+    return ", ".join(f"{word} {value:.2f}" for word, value in words)

@@ -133,7 +133,9 @@ class Tokenizer:
         phrase, base = opening + last, self._inflections[last]
         if phrase not in self._core_words and not (base and opening + base[0] in self._core_words):
             return False
-        # Particles and endings spell short words by chance: は + い, し + た.
+        # Particles and endings spell short words by chance: は + い, し + た, 時 + に.
+        if len(phrase) == 2 and last in "にはがのでと":
+            return False
         return len(phrase) > 3 or not all("ぁ" <= character <= "ん" for character in phrase)
 
     def _english_forms(self, token: str) -> list[str]:

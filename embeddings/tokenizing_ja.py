@@ -74,4 +74,7 @@ class Inflections(dict[str, tuple[str, ...]]):
         kinds = {kind for _, kind, _ in entries}
         if kinds & {"助詞", "助動詞", "連体詞"} or (len(token) == 1 and token not in _ONE_CHARACTER_VERBS):
             return ()
-        return tuple(dict.fromkeys(base for _, kind, base in entries if kind in ("動詞", "形容詞")))
+        bases = dict.fromkeys(base for _, kind, base in entries if kind in ("動詞", "形容詞"))
+        # 入れ is far more often the stem of 入れる than the imperative of 入る.
+        stem_of = token + "る" if token[-1] in "えけげせてねべめれ" else ""
+        return tuple(sorted(bases, key=lambda base: base != stem_of))

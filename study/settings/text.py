@@ -9,5 +9,5 @@ class TextSettings(Section):
     """How texts become tokens. Changes apply to the next `legivec train`."""
 
     mecab_dictionary: str = Field(
-        "", description="Folder of another UTF-8 MeCab dictionary, such as NEologd. Empty: ipadic."
+        default="", description="Folder of another UTF-8 MeCab dictionary, such as NEologd. Empty: ipadic."
     )

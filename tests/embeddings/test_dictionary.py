@@ -49,6 +49,10 @@ def test_every_layout_gives_the_same_dictionary(tmp_path, name, content):
     assert installed(tmp_path, name, content) == LINKS
 
 
+def test_an_entry_is_not_taken_for_a_header(tmp_path):
+    assert list(installed(tmp_path, "words.txt", "tea drink\nword concept language\n")) == ["tea", "word"]
+
+
 def test_a_workbook(tmp_path):
     book = Workbook()
     for row in ROWS.splitlines():
@@ -73,11 +77,12 @@ def test_weights_are_scaled_and_zero_is_no_link(tmp_path):
     [
         ("", "fewer than two feature words"),
         ("tea\ncoffee\n", "fewer than two feature words"),
-        ("tea,drink,-1\n", "line 1: -1 is not a feature word"),
+        ("tea,drink,-1\n", "line 1 .*a weight is a number from 0 up"),
+        ("tea,drink,1\ntea,plant,n/a\nale,drink,1\n", "line 2 .*a weight is a number"),
         ("word,feature\ntea,drink\n,plant\n", "line 3: the word is missing"),
         ("".join(f"w f{n}\n" for n in range(2001)), "the limit is 2,000"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_faulty_files_name_the_cause(tmp_path, content, message):
     with pytest.raises(UserError, match=message):
