@@ -9,7 +9,7 @@ import numpy as np
 
 from embeddings.dictionary_coverage import is_content_word
 from embeddings.engine import TokenIds
-from embeddings.readout_lookup import informativeness, named_links
+from embeddings.readout_lookup import named_links, weighted_words
 from embeddings.seeds import unit_rows
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ def _word_table(
     table = links * (1 + _SENSE_WEIGHT * reliability * (np.clip(mapped, 0, 1) - 0.5))
     table += reliability * np.maximum(mapped - _WORD_FLOOR, 0)
     _, families = np.unique(np.array(lemmas, object), return_inverse=True)
-    table *= informativeness(np.bincount(families, model.counts)[families], int(model.counts.sum()))[:, None]
+    table = weighted_words(table, np.bincount(families, model.counts)[families], int(model.counts.sum()))
     kept = min(_KEPT_PER_WORD, table.shape[1])
     features = np.argpartition(-table, kept - 1, axis=1)[:, :kept]
     return {

@@ -23,10 +23,14 @@ def named_links(dictionary: Dictionary, lemmas: Sequence[str]) -> np.ndarray:
     return links
 
 
-def informativeness(counts: np.ndarray, tokens: int) -> np.ndarray:
-    """Inverse frequency: near 0 for a word that makes up 5% of the tokens, 1 from about 1 in 60,000."""
-    surprise = np.log((tokens + 1000) / (counts + 1))
-    return np.clip((surprise - 3) / 8, 0.02, 1).astype(np.float32)
+def weighted_words(table: np.ndarray, counts: np.ndarray, tokens: int) -> np.ndarray:
+    """Each word's row, scaled by how much the word tells.
+
+    Rarity runs from near 0, for a word that makes up 5% of the tokens, to 1 at about 1 in 60,000. A word that
+    points to many feature words (pizza) also tells more than one that points to few (thing).
+    """
+    rarity = np.clip((np.log((tokens + 1000) / (counts + 1)) - 3) / 8, 0.02, 1)
+    return table * (rarity * (table.sum(axis=1) / 3) ** 0.6).astype(np.float32)[:, None]
 
 
 class Lookup:
@@ -43,13 +47,12 @@ class Lookup:
     def weights(self, texts: Iterable[str]) -> np.ndarray:
         """Float32 (texts, feature words), all zero for a text with no core word."""
         lemma_sets = [sorted(set(map(self._lemma, self._tokenizer.tokens(text)))) for text in texts]
-        rows = {lemma: row for row, lemma in enumerate(set().union(*lemma_sets))}
+        rows = {lemma: row for row, lemma in enumerate(sorted(set().union(*lemma_sets)))}
         # Where a text has few links, the links of those links fill its list, and then the corpus's commonest.
         table = named_links(self._dictionary, list(rows)) + 0.01 * seed_vectors(self._dictionary, list(rows))
-        table *= informativeness(np.array([self._counts[lemma] for lemma in rows]), self._counts.total())[
-            :, None
-        ]
+        counts = np.array([self._counts[lemma] for lemma in rows])
+        table = weighted_words(table, counts, self._counts.total())
         weights = np.zeros((len(lemma_sets), len(self.feature_words)), np.float32)
         for text, lemmas in enumerate(lemma_sets):
             weights[text] = table[[rows[lemma] for lemma in lemmas]].sum(axis=0)
-        return weights + np.float32(1e-5 * self._usual) * weights.any(axis=1, keepdims=True)
+        return weights + np.float32(1e-7 * self._usual) * weights.any(axis=1, keepdims=True)
