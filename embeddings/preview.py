@@ -77,6 +77,8 @@ def judge(
 
 def load_encoder(name: str) -> Encoder:
     """From a folder or the model hub. Only data is read: no code that comes with a model, and no pickle."""
+    if not name:
+        raise UserError("--encoder is empty. Give a model's name or folder, or leave the option out.")
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError as error:

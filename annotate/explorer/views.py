@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 PAGE = 50
 MIX_TOP = 100
 MAX_POINTS = 3000
-EXTREME_POINTS = 100  # at each end of each axis
+EXTREME_POINTS = 5  # at each end of each axis
+CELLS = 32  # along each axis, for judging how crowded a place is
 LISTED_CHARACTERS = 600
 TIP_CHARACTERS = 200
 
@@ -84,12 +85,15 @@ class Selection:
         return self.space.scores(axis) if axis else np.zeros(len(self.space.usable), np.float32)
 
     def _plotted(self) -> np.ndarray:
-        """A sample would miss the few texts that are about a concept, so the extremes are always drawn."""
+        """A plain sample would miss the few texts that are about a concept, so crowds are thinned most."""
         rows = self.matching
         if len(rows) <= MAX_POINTS:
             return rows
         ends = [highest(scores, rows, EXTREME_POINTS) for scores in (self.x, -self.x, self.y, -self.y)]
-        sample = np.random.default_rng(0).choice(rows, MAX_POINTS - 4 * EXTREME_POINTS, replace=False)
+        cells = _cells(self.x[rows]) * (CELLS + 1) + _cells(self.y[rows])
+        luck = np.random.default_rng(0).random(len(self.x), np.float32)
+        luck[rows] *= -np.sqrt(np.bincount(cells))[cells]
+        sample = highest(luck, rows, MAX_POINTS - 4 * EXTREME_POINTS)
         return np.unique(np.concatenate([*ends, sample]))
 
     def _mix(self, rows: np.ndarray) -> list[tuple[str, int]]:
@@ -113,3 +117,7 @@ class Selection:
                 texts.records(rows), *(column.tolist() for column in columns), strict=True
             )
         ]
+
+
+def _cells(scores: np.ndarray) -> np.ndarray:
+    return ((scores - scores.min()) * (CELLS / (np.ptp(scores) or 1))).astype(np.intp)

@@ -5,11 +5,8 @@ to one substring test, because texts and terms alike get a space on each side of
 """
 
 import html
-import operator
 import re
 import unicodedata
-from collections.abc import Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +14,7 @@ import numpy as np
 from study.errors import UserError
 
 MAX_TERMS = 12
+_BLOCK = 1 << 18  # bytes, which fit a processor's cache
 
 _SPACED_WORD = re.compile(r"([0-9a-z\u00df-\u00f6\u00f8-\u024f\u0370-\u052f]+)")
 _TERM = re.compile(r'(-?)(?:"([^"]*)"?|([^\s"]+))')
@@ -49,8 +47,30 @@ def search_terms(query: str) -> list[Term]:
     return terms
 
 
-def holding(piece: str, texts: Sequence[str]) -> np.ndarray:
-    return np.frombuffer(bytes(map(operator.contains, texts, repeat(piece))), bool)
+def packed(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The searchable texts as lines of UTF-8, and where each line ends."""
+    data = np.frombuffer("".join([searchable(text) + "\n" for text in texts]).encode(), np.uint8)
+    return data, np.flatnonzero(data == ord("\n"))
+
+
+def holding(piece: str, data: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Whether each packed text holds the piece. Its two rarest bytes rule out nearly every place at once."""
+    wanted = np.frombuffer(piece.encode(errors="replace"), np.uint8)
+    order = np.argsort(np.bincount(data[:_BLOCK], minlength=256)[wanted]).tolist()
+    rarest, second = (order * 2)[:2]
+    found = np.zeros(len(ends), bool)
+    starts = len(data) - len(wanted) + 1
+    for first in range(0, starts, _BLOCK):
+        block, size = data[first:], min(_BLOCK, starts - first)
+        places = np.flatnonzero(
+            (block[rarest:][:size] == wanted[rarest]) & (block[second:][:size] == wanted[second])
+        )
+        for shift in order[2:]:
+            if not len(places):
+                break
+            places = places[block[places + shift] == wanted[shift]]
+        found[np.searchsorted(ends, first + places)] = True
+    return found
 
 
 def _folded(text: str) -> str:

@@ -1,19 +1,19 @@
 """The corpus, laid out so that a query reads only what it shows."""
 
 import json
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from embeddings.axes.cache import cached, stamp
-from embeddings.axes.search import holding, search_terms, searchable
+from embeddings.axes.search import holding, packed, search_terms
 from study.folder import Study
 from study.records import NEGATIVE, NEUTRAL, POSITIVE
 
 OTHER = "other"  # another class, or neither a label nor a prediction
 SENTIMENTS = (POSITIVE, NEGATIVE, NEUTRAL, OTHER)
 
-_PARTS = ("records", "offsets", "searchable", "sentiments", "predicted", "original")
+_PARTS = ("records", "offsets", "searchable", "ends", "sentiments", "predicted", "original")
 
 
 def text_sources(study: Study) -> tuple:
@@ -25,11 +25,9 @@ class Texts:
 
     def __init__(self, study: Study) -> None:
         arrays = cached(study, "texts", text_sources(study), _PARTS, lambda: _build(study))
-        self._records, self._offsets, self._searchable, self.sentiments, self.predicted, self.original = (
-            arrays
-        )
+        self._records, self._offsets, data, ends, self.sentiments, self.predicted, self.original = arrays
         # While someone types or adjusts an axis, most terms stay the same.
-        self._holding = lru_cache(32)(lambda piece: holding(piece, self._lines))
+        self._holding = lru_cache(32)(lambda piece: holding(piece, data, ends))
 
     def records(self, rows: np.ndarray) -> list[list[str]]:
         """[id, text] of each row."""
@@ -42,10 +40,6 @@ class Texts:
         for piece, wanted in search_terms(query):
             found &= self._holding(piece) == wanted
         return found
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return str(self._searchable.data, "utf-8").split("\n")
 
 
 def _build(study: Study) -> list[np.ndarray]:
@@ -61,7 +55,7 @@ def _build(study: Study) -> list[np.ndarray]:
     return [
         np.frombuffer(b"".join(records), np.uint8),
         np.cumsum([0, *map(len, records)]),
-        np.frombuffer("\n".join(map(searchable, texts)).encode(), np.uint8),
+        *packed(texts),
         np.array([codes.get(name, codes[OTHER]) for name in sentiments], np.int8),
         np.array([name != label for name, label in zip(sentiments, labels, strict=True)], bool),
         (corpus["copy_of"] == "").to_numpy(bool),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from embeddings.axes import opening, rank_texts
 from embeddings.axes.expression import axis_weights
-from embeddings.axes.search import search_terms, searchable
+from embeddings.axes.search import holding, packed, search_terms, searchable
 from embeddings.axes.space import highest
 from embeddings.dictionary import Dictionary
 from embeddings.readout import open_reader
@@ -93,9 +93,11 @@ def test_words_are_found_as_people_mean_them(query, text, found):
     assert all((piece in searchable(text)) == wanted for piece, wanted in search_terms(query)) == found
 
 
-@given(st.text())
-def test_a_searchable_text_is_one_line(text):
-    assert "\n" not in searchable(text)
+@given(st.lists(st.text("ab 猫描\n", max_size=8), max_size=8), st.text("ab 猫描", min_size=1, max_size=3))
+def test_the_byte_search_agrees_with_a_plain_one(texts, piece):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("embeddings.axes.search._BLOCK", 5)
+        assert holding(piece, *packed(texts)).tolist() == [piece in searchable(text) for text in texts]
 
 
 @given(st.lists(st.integers(-2, 2), max_size=30), st.integers(1, 35))
