@@ -33,14 +33,14 @@ def train_study(
     with training_lock(study):
         training = prepare(study, settings, progress)
         drafts = _draft_folder(study, training)
-        _train_missing(training, drafts, progress)
-        # First, so that no break can leave the old models' figures beside the new models.
-        for result in _OUTDATED_RESULTS:
-            study.drop_result(result)
-        model_files.publish(study.models_path, {name: drafts / name for name in MODEL_NAMES})
-        study.write_result("training", _description(training))
-        shutil.rmtree(drafts.parent, ignore_errors=True)
+        # The mark outlives a break during the predictions, which would otherwise cost the whole training.
+        published = drafts / "published"
+        if not published.exists():
+            _train_missing(training, drafts, progress)
+            _publish(study, training, drafts)
+            published.touch()
         store_predictions(study, progress, training)
+        shutil.rmtree(drafts.parent, ignore_errors=True)
     return training
 
 
@@ -88,6 +88,16 @@ def _train_missing(training: TrainingSet, drafts: Path, progress: Progress) -> N
             report = partial(progress, f"{name}: text vectors")
             model_files.write_model(training.completed(models.pop(name), threads, report), drafts / name)
             (drafts / f"{name}.checkpoint").unlink(missing_ok=True)
+
+
+def _publish(study: Study, training: TrainingSet, drafts: Path) -> None:
+    # These go first, so that no break can leave what describes the old models beside the new ones.
+    for result in _OUTDATED_RESULTS:
+        study.drop_result(result)
+    for mark in drafts.parent.glob("*/published"):
+        mark.unlink()
+    model_files.publish(study.models_path, {name: drafts / name for name in MODEL_NAMES})
+    study.write_result("training", _description(training))
 
 
 def _description(training: TrainingSet) -> pd.DataFrame:

@@ -10,6 +10,7 @@ _PAPER = {
     "text_epochs": 20,
     "min_count": 5,
     "subsampling": 1e-5,
+    "dm_mean": False,
     "seed_outputs": False,
     "anchor": 0.0,
 }
@@ -28,6 +29,7 @@ def _scaled(tokens: int) -> dict[str, Any]:
         "min_count": 2 if tokens < 1e6 else 3 if tokens < 1e7 else 5,
         # Thinning starts at about 800 occurrences, so a small corpus loses only its function words.
         "subsampling": float(f"{min(1e-3, max(1e-5, 300 / tokens)):.1g}"),
+        "dm_mean": True,  # about 3 points of F-score better than the sum, on SemEval's dev texts
         "seed_outputs": True,
         "anchor": 0.0,
     }

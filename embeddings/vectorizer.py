@@ -103,7 +103,9 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
         else:
             file = Path(self.dictionary)
             dictionary = Dictionary.from_entries(file.name, language, read_entries(file, language))
-        training = TrainingSet.from_texts(_strings(texts), dictionary, TextSettings(), settings)
+        training = TrainingSet.from_texts(
+            _strings(texts), dictionary, TextSettings.model_validate({}), settings
+        )
         start, _, architecture = self.model.partition("-")
         # Threads race, so they are used only when asked for: fitting twice then gives the same model.
         threads = settings.threads or 1

@@ -29,6 +29,8 @@ def run_all(
     runs: Mapping[str, Run[Result]], at_once: int, progress: Progress = no_progress
 ) -> dict[str, Result]:
     """Each run's result under its name. `at_once` limits local runs; a cluster takes what it can."""
+    for name in list(runs)[:at_once]:
+        progress(name, 0)  # so that the bars keep this order
     with _reporting(progress) as reporter:
         parallel = Parallel(n_jobs=-1 if on_cluster() else at_once, prefer="threads", batch_size=1)
         results = parallel(delayed(run)(reporter(name)) for name, run in runs.items())

@@ -32,8 +32,11 @@ def run(
 
     from embeddings.model import load_model
     from embeddings.word2vec_format import save_vectors, write_vectors
+    from study.errors import UserError
     from study.folder import Study
 
+    if out is None and sys.stdout.isatty():
+        raise UserError("The vectors would flood the terminal. Pass --out FILE, or redirect the output.")
     loaded = load_model(Study(study_path), model)
     vectors = loaded.output_vectors if outputs else loaded.word_vectors
     if out is None:

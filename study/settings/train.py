@@ -38,7 +38,7 @@ class TrainSettings(Section):
     negatives: int = Field(15, ge=1, le=100, description="Negative samples for each predicted word.")
     learning_rate: float = Field(0.025, gt=0, description="Learning rate at the start.")
     final_learning_rate: float = Field(0.0001, ge=0, description="Learning rate at the end.")
-    dm_mean: bool = Field(False, description="PV-DM averages its inputs. The paper sums them.")
+    dm_mean: bool | None = Field(None, description="PV-DM averages its inputs, not sums them. Paper: false.")
     seed_outputs: bool | None = Field(
         None, description="Output vectors also start at the seeds, not at zero. Paper: false."
     )

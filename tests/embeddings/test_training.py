@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -113,20 +114,27 @@ def test_another_process_gives_the_same_vector(trained):
 
 
 def test_an_interruption_keeps_old_models_and_finished_work(trained, retrainable):
-    settings = TrainSettings(**QUICK, seed=2)
+    def steps_until(last):
+        steps = set()
 
-    def interrupt(step, share):
-        if step == "random-dm":
-            raise KeyboardInterrupt
+        def note(step, share):
+            if step == last:
+                raise KeyboardInterrupt
+            steps.add(step)
 
-    with pytest.raises(KeyboardInterrupt):
-        train_study(retrainable, settings, interrupt)
+        with pytest.raises(KeyboardInterrupt) if last else nullcontext():
+            train_study(retrainable, TrainSettings(**QUICK, seed=2), note)
+        return steps
+
+    steps_until("random-dm")
     assert fingerprints(retrainable) == fingerprints(trained)
     assert retrainable.read_result("predictions") is not None
-    steps = set()
-    train_study(retrainable, settings, lambda step, share: steps.add(step))
+    steps = steps_until("Sentiment")
     assert "random-dm" in steps and not {"Tokenising", "seeded-dbow"} & steps
     assert not set(fingerprints(retrainable)) & set(fingerprints(trained))
+    assert retrainable.read_result("predictions") is None
+    assert not steps_until(None) & set(MODEL_NAMES)
+    assert set(retrainable.read_result("predictions")["seed"]) == {2}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends Unix signals")
@@ -150,8 +158,9 @@ def test_a_signalled_process_leaves_a_checkpoint_to_go_on_from(small_study, name
     shares = []
 
     def first_share(step, share):
-        shares.append(share)
-        raise KeyboardInterrupt
+        if share:
+            shares.append(share)
+            raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         train_study(study, TrainSettings(epochs=10_000, threads=1), first_share)
