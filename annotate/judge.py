@@ -61,13 +61,9 @@ def act(token: str) -> Response:
 
 
 @blueprint.errorhandler(UnknownSession)
-def unknown_session(_error: UnknownSession) -> Response:
-    return notice("not_found", 404)
-
-
 @blueprint.errorhandler(UnknownItem)
-def unknown_item(_error: UnknownItem) -> Response:
-    return notice("replaced", 409)
+def unknown(_error: LookupError) -> Response:
+    return notice("not_found", 404)
 
 
 def consent_page(ticket: str = "") -> Response:

@@ -20,7 +20,10 @@ def run(
     ] = None,
     lang: Annotated[Language | None, typer.Option(help="Language of the sample. Default: en.")] = None,
     no_serve: Annotated[bool, typer.Option("--no-serve", help="Stop before starting the judge app.")] = False,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="Port of the judge app.")] = 8000,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="Port of the judge app. Default: 8000, or any free one."),
+    ] = None,
 ) -> None:
     """Set up a five-minute study on model-written posts, and serve it."""
     from annotate.server import serve

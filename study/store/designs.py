@@ -69,7 +69,8 @@ def _is_unused(connection: Connection, design_id: int) -> bool:
         schema.answers.c.item_id == schema.items.c.id, schema.items.c.design_id == design_id
     )
     exported = exists().where(schema.designs.c.id == design_id, schema.designs.c.exported)
-    return not connection.scalar(select(answered | exported))
+    on_screen = exists().where(schema.sessions.c.design_id == design_id)
+    return not connection.scalar(select(answered | exported | on_screen))
 
 
 def _design(row: Row) -> Design:

@@ -37,7 +37,7 @@ class UnknownSession(LookupError):
 
 
 class UnknownItem(LookupError):
-    """No item has this id: its round was replaced before anyone had answered."""
+    """No item has this id."""
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,11 @@ class Desk:
             return load_session(connection, token)
 
     def resume(self, token: str) -> Session:
-        """The session, brought up to date with a closed study, a replaced round or a lapsed plan."""
+        """The session, brought up to date with a closed study or a lapsed plan."""
         session = self.find(token)
         if session is None:
             raise UnknownSession
-        if _under_way(session) and (session.closed or session.design_id is None or session.current is None):
+        if _under_way(session) and (session.closed or session.current is None):
             with self._session(token) as (connection, session):
                 self._settle(connection, session, on_screen=session.judging)
         return session
@@ -121,7 +121,7 @@ class Desk:
         Returns the session if it has moved on.
         """
         with self._session(token) as (connection, session):
-            if reply.item.id == session.current and session.judging and session.design_id is not None:
+            if reply.item.id == session.current and session.judging:
                 self._add(connection, session, reply)
                 return session
             if reply.item.id == session.previous and not session.closed:
@@ -182,7 +182,7 @@ class Desk:
         if not _under_way(session):
             return
         if session.design_id != session.latest_design_id:
-            cut_plan(connection, session, keep_current=on_screen and session.design_id is not None)
+            cut_plan(connection, session, keep_current=on_screen)
         if session.closed or not (
             session.current or lease_plan(connection, session, self.clock(), self._lease_seconds)
         ):

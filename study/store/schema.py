@@ -99,7 +99,7 @@ sessions = Table(
     Column("worker_id", ForeignKey("workers.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("submission", Text, nullable=False),
     Column("code", Text, nullable=False),
-    Column("design_id", ForeignKey("designs.id", ondelete="SET NULL")),
+    Column("design_id", ForeignKey("designs.id")),
     Column("task", Text, nullable=False),
     Column("briefed", Boolean, nullable=False),
     Column("practice", Text, nullable=False),

@@ -24,7 +24,7 @@ class Session:
     worker_id: int
     submission: str  # Prolific's SESSION_ID
     code: str
-    design_id: int | None  # None before the start, and when the round was replaced
+    design_id: int | None  # None before the start
     task: str  # which instructions apply
     briefed: bool
     practice: list[str]  # item ids

@@ -156,7 +156,7 @@ def test_the_owners_texts_replace_the_built_in_ones(designed_study, visit):
     assert "Bye" in worker.finish().html
 
 
-def test_a_round_replaced_under_an_open_page(designed_study, visit):
+def test_another_task_is_designed_under_an_open_page(designed_study, visit):
     study = designed_study()
     worker = visit(study).send().send()
     designed_study(study=study, texts=2, task=Task.SENTIMENT, practice=0)
@@ -174,7 +174,7 @@ def test_forged_and_oversized_requests_are_refused(designed_study, visit):
     assert worker.open(start, "POST", data=consent | {"more": "x" * 70_000}).status == 413
     assert worker.open(start + "judge/" + "0" * 32).status == worker.open(start + "judge/%00").status == 404
     assert worker.open(start, "POST", data=consent, headers={"Origin": start[:-1]}).status == 200
-    assert worker.send(step="item", item="\0").status == 409
+    assert worker.send(step="item", item="\0").status == 404
 
 
 def test_every_message_has_a_japanese_translation():

@@ -232,14 +232,14 @@ def test_a_new_round_keeps_the_answer_on_screen_and_does_not_lengthen_the_sessio
     assert not c.desk.has_more(c.desk.resume(token))
 
 
-def test_a_replaced_round_takes_its_leases_with_it(crowd, designed_study):
+def test_the_very_first_answer_survives_a_new_design(crowd, designed_study):
     c = crowd(texts=2, judges=1, conditions=("a",))
     token = c.join()
-    gone = c.desk.item(c.desk.resume(token).current)
+    on_screen = c.desk.item(c.desk.resume(token).current)
     designed_study(study=c.study, texts=3, judges=1, conditions=("b",), checks=0, practice=0)
-    c.desk.answer(token, Reply(gone, "0" * 10))
+    c.desk.answer(token, Reply(on_screen, "0" * 10))
     c.finish(token)
-    assert c.answers()["condition"].tolist() == ["b"] * 3
+    assert c.answers()["condition"].tolist() == ["a", "b", "b"]
 
 
 def test_pausing_stops_newcomers_and_closing_everyone(crowd):
