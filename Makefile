@@ -1,20 +1,33 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO_LANG ?= en
+EXTRAS ?= dev
+INSTALLED := .venv/installed-$(EXTRAS)
 
-.PHONY: demo test lint test-labelstudio
+.PHONY: demo test lint test-labelstudio reference
 
 demo: .venv/installed
 	$(BIN)/legivec demo --lang $(DEMO_LANG)
 
-test: .venv/installed-dev
+test: $(INSTALLED)
 	$(BIN)/pytest
 
-lint: .venv/installed-dev
+# Label Studio is large and pins its own libraries, so it gets an environment of its own.
+test-labelstudio: $(INSTALLED) .venv-labelstudio/bin/label-studio
+	PATH="$$PATH:$(CURDIR)/.venv-labelstudio/bin" $(BIN)/pytest -m labelstudio tests/exports
+
+.venv-labelstudio/bin/label-studio:
+	$(PYTHON) -m venv .venv-labelstudio
+	.venv-labelstudio/bin/python -m pip install --quiet label-studio==1.23.2
+
+lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: $(INSTALLED)
+	$(BIN)/python -m tools.reference
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -23,6 +36,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
 	touch $@ .venv/installed

@@ -1,16 +1,16 @@
 """The `legivec` command."""
 
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
 from study.terminal import run_program
 
 COMMANDS = (
-    "demo init texts train explain design power preview serve status links erase export import judgments labels "
-    "evaluate report explore rank vectors"
-).split()
+    *("demo", "init", "texts", "train", "explain", "vectors", "evaluate"),
+    *("power", "design", "preview", "serve", "status", "links", "erase", "export", "import"),
+    *("judgments", "labels", "report", "explore", "rank"),
+)
 
 app = typer.Typer(
     help="Measure whether people can read an embedding.",
@@ -20,13 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for name in COMMANDS:
-    if find_spec(f"legivec.commands.{name}"):
-        app.command(name)(import_module(f"legivec.commands.{name}").run)
-
-
-@app.callback()
-def _options() -> None:
-    pass
+    app.command(name)(import_module(f"legivec.commands.{name}").run)
 
 
 def main() -> None:
