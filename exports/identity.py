@@ -72,7 +72,14 @@ def check_server(
     names, logged_names = set(workers), {name for name, _ in logged}
     for name, receipt in logged:
         now = given.get(receipt, name)
-        if "@" in receipt and name != now and _person(name) == _person(now):
+        if "@" not in receipt or name in names:
+            continue
+        if _person(name).isdigit() != _person(now).isdigit():
+            raise UserError(
+                f"Worker {now} of {file.path} was {name} in earlier results, and would count twice. "
+                "Import a download that names its workers as the earlier one did."
+            )
+        if name != now and _person(name) == _person(now):
             earlier = f"with --server {_server(name)}" if _server(name) else "without --server"
             raise UserError(f"The answers in {file.path} were imported {earlier}. Do the same again.")
     if not (shared := names & logged_names):

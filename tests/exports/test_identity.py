@@ -174,3 +174,10 @@ def test_a_workers_id_as_a_spreadsheet_saves_it(study, ids, load):
     assert "worker 7 was 007 in earlier results" in load(rows("7")).err
     assert "1 added" in load(rows("12")).err
     assert all("1 already known" in load(rows(twin)).err for twin in ("12.0", "１２", " 12 "))
+
+
+def test_a_worker_under_number_and_name_does_not_count_twice(study, ids, load):
+    row = turkle_row(ids[0], "1")
+    load([row])
+    del row["Turkle.Username"]
+    assert "was ann in earlier results" in load([row]).err
