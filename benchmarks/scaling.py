@@ -9,6 +9,7 @@ processes, whose memory does not depend on the size.
 
 import argparse
 import time
+from collections import defaultdict
 from itertools import chain, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,19 +22,21 @@ from study.settings.train import TrainSettings
 
 
 def measure(path, values):
-    spans = {}
+    marks = defaultdict(list)
 
-    def note(step, share):
-        now = time.perf_counter()
-        spans[step] = spans.get(step, (now,))[0], now
+    def seconds(step):
+        """For the whole step, from its pace between the first and last reports; that leaves out set-up."""
+        (first, before), *_, (last, after) = (mark for mark in marks[step] if 0 < mark[1] < 1)
+        return (last - first) / (after - before)
 
     started = time.perf_counter()
-    training = train_study(Study(path), TrainSettings(**values), note)
-    seconds = [
-        spans["Tokenising"][1] - started,
-        *(spans[n][1] - spans[n][0] for n in ("seeded-dbow", "seeded-dm")),
-    ]
-    return training.values, training.tokens, seconds, time.perf_counter() - started, peak_megabytes()
+    training = train_study(
+        Study(path),
+        TrainSettings(**values),
+        lambda step, share: marks[step].append((time.perf_counter(), share)),
+    )
+    steps = [marks["Tokenising"][-1][0] - started, seconds("seeded-dbow"), seconds("seeded-dm")]
+    return training.values, training.tokens, steps, time.perf_counter() - started, peak_megabytes()
 
 
 def main():

@@ -1,6 +1,7 @@
 """The default engine: Numba kernels over padded tables."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -26,35 +27,37 @@ class NativeTrainer:
         self._ids, self._offsets = read_only(texts.ids, np.int32), read_only(texts.offsets, np.int64)
         self._rows = read_only(texts.checked_rows(len(counts)), np.int32)
         self._keep = keep_probabilities(counts, hyper.subsampling)
-        noise = noise_table(counts, hyper.negatives)
-        self._network = kernels.network(self._words, self._outputs, noise, hyper, frozen=False)
+        self._noise = noise_table(counts, hyper.negatives)
         self._longest = int(texts.lengths.max())
         self._tokens = int(texts.offsets[-1] - texts.offsets[0])
         self._chunks = np.array(texts.chunks(int(np.clip(self._tokens // 64, *_CHUNK_TOKENS))))
 
     def run(self, done: int, progress: Callable[[float], None], after_epoch: Callable[[int], None]) -> None:
         for epoch in range(done, self._hyper.epochs):
-            for share in each_done(self._train_chunk, self._tasks(epoch), self._threads):
+            # Seeded by the epoch's number, so that a resumed run goes on exactly as an unbroken one.
+            random = np.random.default_rng([self._hyper.seed, epoch])
+            # Words that were always negatives together would be pushed alike.
+            noise = random.permuted(self._noise, axis=0)
+            network = kernels.network(self._words, self._outputs, noise, self._hyper, frozen=False)
+            for share in each_done(
+                partial(self._train_chunk, network), self._tasks(epoch, random), self._threads
+            ):
                 progress((epoch + share) / self._hyper.epochs)
             after_epoch(epoch + 1)
 
-    def _tasks(self, epoch: int) -> list[tuple[int, int, float, int]]:
-        """Chunks in a new order, each with its learning rate and seed. They depend on the epoch's number
-        alone, so a resumed run goes on exactly as an unbroken one."""
-        random = np.random.default_rng([self._hyper.seed, epoch])
+    def _tasks(self, epoch: int, random: np.random.Generator) -> list[tuple[int, int, float, int]]:
+        """Chunks in a new order, each with its learning rate and seed."""
         firsts, lasts = random.permutation(self._chunks).T
         sizes = self._offsets[lasts] - self._offsets[firsts]
         shares = (epoch + (np.cumsum(sizes) - sizes) / self._tokens) / self._hyper.epochs
         seeds = random.integers(1 << 62, size=len(sizes))
         return list(zip(firsts, lasts, map(self._hyper.rate_at, shares), seeds, strict=True))
 
-    def _train_chunk(self, task: tuple[int, int, float, int]) -> None:
+    def _train_chunk(self, network: kernels.Network, task: tuple[int, int, float, int]) -> None:
         first, last, rate, seed = task
         hyper = self._hyper
         work = kernels.workspace(hyper, self._longest)
         work.state[:] = seed
         slope = (hyper.rate_at(1) - hyper.rate_at(0)) / (hyper.epochs * self._tokens)
         texts = self._ids, self._offsets[first : last + 1], self._rows
-        kernels.train_texts(
-            self._network, work, *texts, self._keep, self.text_vectors[first:last], rate, slope
-        )
+        kernels.train_texts(network, work, *texts, self._keep, self.text_vectors[first:last], rate, slope)
