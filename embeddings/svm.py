@@ -11,9 +11,8 @@ cross-validation cost little more than one fit.
 
 import numpy as np
 
-COSTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
+COSTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 FOLDS = 5
-BALANCE = 0.5  # a text's weight is its class's size to the power of minus this
 
 _ENOUGH_HELD_OUT = 2000
 _MAX_STEPS = 50
@@ -26,8 +25,8 @@ class LinearSvm:
     def __init__(self, vectors: np.ndarray, classes: np.ndarray) -> None:
         sizes = np.bincount(classes)
         features = np.hstack([vectors, np.ones((len(vectors), 1))], dtype=np.float32)
-        # Fully balanced weights predict the rare class too often where classes overlap, which lowers its F.
-        weights = sizes[classes] ** -BALANCE
+        # With two classes, fully balanced weights predict the rare one too often, which lowers the F-score.
+        weights = sizes[classes] ** (-0.5 if len(sizes) == 2 else -1.0)
         self._rows = len(classes)
         self._solvers = [
             _MarginSolver(features, np.where(classes == own, 1.0, -1.0), weights / weights.mean())

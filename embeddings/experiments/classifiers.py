@@ -67,6 +67,8 @@ def network_accuracies(
     for epoch in range(_MAX_EPOCHS):
         report(epoch / _MAX_EPOCHS)
         network.partial_fit(train, splits.classes[splits.train], classes=[0, 1])
+        if len(network.loss_curve_) == epoch:
+            raise KeyboardInterrupt  # scikit-learn turns Ctrl-C into a warning and an unfinished epoch
         loss = log_loss(splits.classes[splits.dev], network.predict_proba(dev)[:, 1], labels=[0, 1])
         if loss < least:
             least, best_epoch = loss, epoch

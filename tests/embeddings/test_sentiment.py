@@ -33,7 +33,7 @@ def corpus_of(classes):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_svm_predicts_as_liblinear_does(classes, cost):
     vectors, labels = blobs(classes=classes)
-    weights = 1 / np.sqrt(np.bincount(labels))[labels]
+    weights = np.bincount(labels)[labels] ** {2: -0.5, 3: -1.0}[classes]
     weights /= weights.mean()
     expected = LinearSVC(C=cost, tol=1e-8).fit(vectors, labels, sample_weight=weights).predict(vectors)
     svm = LinearSvm(vectors, labels)
