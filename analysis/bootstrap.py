@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.clustering import LEVEL, MIN_WORKERS
+from analysis.clustering import LEVEL, these_judges
 from analysis.tallies import Tallies
 
 _BATCH_CELLS = 2_000_000
@@ -59,8 +59,7 @@ def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: i
             by_text[name].append(_ratio(tally.texts.ticked @ text_draws, tally.texts.shown @ text_draws))
     results = []
     for a, b in combinations(counts, 2):
-        few = np.count_nonzero(counts[a].workers.shown + counts[b].workers.shown) < MIN_WORKERS
-        rates = by_text if few else by_both
+        rates = by_text if these_judges(counts[a], counts[b]) else by_both
         differences = np.concatenate(rates[a]) - np.concatenate(rates[b])
         if len(differences := differences[~np.isnan(differences)]) > 1:
             low, high = np.quantile(differences, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()

@@ -26,11 +26,7 @@ class Spread:
     df: float
     workers: int
     texts: int
-
-    @property
-    def these_judges(self) -> bool:
-        """Whether the result holds only for the workers who took part."""
-        return self.workers < MIN_WORKERS
+    these_judges: bool = False
 
     @property
     def critical_t(self) -> float:
@@ -48,9 +44,9 @@ def spread(*tallies: Tally) -> Spread:
     judgments = sum(tally.judgments for tally in tallies)
     scale = (judgments - 1) / max(1, judgments - len(tallies))
     by_text, text_df = _one_way(texts)
-    if worker_count < MIN_WORKERS:
+    if these_judges(*tallies):
         bias = _leniency_bias(*workers) if len(tallies) == 2 else 0
-        return Spread(scale * by_text + bias**2, text_df, worker_count, text_count)
+        return Spread(scale * by_text + bias**2, text_df, worker_count, text_count, these_judges=True)
 
     by_worker, worker_df = _one_way(workers)
     meetings = [tally.meetings for tally in tallies]
@@ -64,6 +60,15 @@ def spread(*tallies: Tally) -> Spread:
     )
 
 
+def these_judges(*tallies: Tally) -> bool:
+    """Whether there are too few workers to speak of others.
+
+    A study with enough does not change its claim because some of them missed a condition.
+    """
+    taking_part, in_study = _count([tally.workers for tally in tallies]), len(tallies[0].workers.shown)
+    return taking_part < MIN_WORKERS and (in_study < MIN_WORKERS or 2 * taking_part < in_study)
+
+
 def _count(margins: list[Margin]) -> int:
     return int(np.count_nonzero(sum(margin.shown for margin in margins)))
 
@@ -73,13 +78,15 @@ def _squared_gap(influences: list[np.ndarray]) -> float:
 
 
 def _one_way(margins: list[Margin]) -> tuple[float, float]:
-    """The variance and its degrees of freedom, after Bell and McCaffrey.
+    """The jackknife variance, leaving out a cluster at a time, and Satterthwaite's degrees of freedom.
 
     A large cluster draws the rate towards itself and so hides part of its own deviation. With G equal
     clusters this comes to the usual factor G/(G-1), and to G-1 degrees of freedom.
     """
     visible = [np.where(margin.share < 1, 1 - margin.share, 1) for margin in margins]
-    variance = _squared_gap([m.influence / np.sqrt(part) for m, part in zip(margins, visible, strict=True)])
+    variance = _squared_gap(
+        [m.influence / part * (1 - 1 / m.clusters) ** 0.5 for m, part in zip(margins, visible, strict=True)]
+    )
     # A cluster moves a rate in proportion to its share and to p(1-p), kept off zero as by Laplace.
     rates = [(margin.ticked.sum() + 1) / (margin.shown.sum() + 2) for margin in margins]
     weights = np.sum([(m.share * p * (1 - p)) ** 2 for m, p in zip(margins, rates, strict=True)], axis=0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scipy.special import ndtri
 
-from analysis.clustering import LEVEL, spread
+from analysis.clustering import LEVEL, spread, these_judges
 from analysis.judgments import Judgments, counted
 from analysis.tallies import TOPS, Tallies, Tally
 
@@ -21,6 +21,7 @@ class Rate:
     judgments: int
     workers: int
     texts: int
+    these_judges: bool  # too few workers to speak of others
 
 
 def readability(judgments: Judgments, tops: Sequence[int] = TOPS, source: str | None = None) -> list[Rate]:
@@ -34,7 +35,7 @@ def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str]
         for group in groups or tallies.groups:
             for top in tops:
                 if (tally := tallies.of(condition, top, group)).judgments:
-                    sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters
+                    sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters, these_judges(tally)
                     rates.append(Rate(condition, group, top, tally.rate, *interval(tally), *sizes))
     return rates
 

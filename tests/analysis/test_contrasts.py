@@ -142,6 +142,14 @@ def test_degenerate_studies_say_why(workers, texts, related, reason):
     assert (test.undefined, test.se, test.p, test.p_adjusted) == (reason, None, None, None)
 
 
+def test_a_study_of_ten_still_speaks_of_others_when_one_misses_a_condition(simulated):
+    table = simulated(latin_square(10, 18, 3)).query("worker != 'w000000' or condition == 'control'")
+    test = compare(table, "dbow", "dm")
+    assert (test.workers, test.these_judges) == (9, False)
+    assert test.df <= 8
+    assert compare(table.query("worker < 'w000003' or condition == 'control'"), "dbow", "dm").these_judges
+
+
 def test_two_lone_workers_cannot_compare_two_conditions():
     rows = [(c, t, c, 1, "x", int(t % 5 < share)) for t in range(30) for c, share in (("a", 4), ("b", 1))]
     assert compare(table_of(rows), "a", "b").undefined is Undefined.SEPARATE_WORKERS

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from analysis.clustering import MIN_WORKERS
 from analysis.judgments import ALL
 from analysis.report import charts
 from analysis.report.document import Block, Cell, Figure, Paragraph, Table
@@ -107,7 +106,7 @@ def _cautions(judged: Findings, _: Wording) -> Iterator[str]:
             names=_.series(short),
             top=top,
         )
-    if any(row["workers"] < MIN_WORKERS for row in deepest):
+    if any(row["these_judges"] for row in judged["readability"]):
         yield _("An interval from fewer than ten workers holds for those judges only.")
     if any(ROUND_MARK in condition["name"] for condition in judged["conditions"]):
         yield _("A name that changed its meaning between rounds is kept apart as name@round.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from analysis.clustering import MIN_WORKERS
 from analysis.contrasts import ALPHA
 from analysis.report.findings import Findings
 from analysis.report.sections import sentiment
@@ -79,7 +78,7 @@ def _readability(findings: Findings, rates: dict[str, dict], _: Wording) -> Iter
         if control != others[0]:
             values = {"other": percent(rates[others[0]]["rate"]), "verdict": _verdict(tests[others[0]], _)}
             yield _("Against {b}, at {other}%: {verdict}.", b=others[0], **values)
-    if any(test["these_judges"] for test in tests.values()) or (not others and rate["workers"] < MIN_WORKERS):
+    if any(test["these_judges"] for test in tests.values()) or (not others and rate["these_judges"]):
         yield _("With fewer than ten workers, the result holds for these judges only.")
 
 
