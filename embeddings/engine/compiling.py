@@ -10,7 +10,8 @@ from numba import njit
 from numba.core.caching import FunctionCache
 
 # Kernels allocate nothing, so they can do without reference counts, which threads would contend for.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINED_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 
 # Numba notices changes to a kernel's own file only, so the code that it inlines goes into the cache name.
 _REVISION = zlib.crc32(
@@ -38,4 +39,4 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def routine(function: Callable[..., Any]) -> Any:
     """A function that only kernels call."""
-    return njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return njit(**_INLINED_OPTIONS)(function)

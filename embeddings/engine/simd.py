@@ -13,7 +13,8 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_CHOSEN_FEATURES = vars(config)["CPU_FEATURES"]  # set from NUMBA_CPU_FEATURES or NUMBA_CPU_NAME
+_FEATURES = binding.get_host_cpu_features().flatten() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
 """Floats in a vector, and output rows in a block: a block takes half of the vector registers."""
 

@@ -26,6 +26,6 @@ def each_done(work: Callable[[Task], None], tasks: Sequence[Task], threads: int)
 
 def read_only(array: np.ndarray, dtype: type) -> np.ndarray:
     """Numba compiles again for each kind of array, so in-memory and memory-mapped ones are made alike."""
-    view = np.ascontiguousarray(array, dtype).view()
+    view: np.ndarray = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
