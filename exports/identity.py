@@ -47,12 +47,16 @@ def numbered_receipts(keys: Iterable[Hashable]) -> list[str]:
     return numbers
 
 
-def check_leading_zeros(file: ResultsFile, study: Study, platform: Origin, workers: Sequence[str]) -> None:
-    """Excel saves worker 007 as 7, who would then count a second time."""
+def check_spellings(file: ResultsFile, study: Study, platform: Origin, workers: Sequence[str]) -> None:
+    """Excel saves worker 007 as 7, and Ann signs her next sheet ann. Each would count a second time."""
+
+    def key(name: str) -> str:
+        return name.lstrip("0") if name.isdigit() else name.casefold() if platform is Origin.CSV else name
+
     known, given = known_workers(study.database, platform), set(workers)
-    numbers = {name.lstrip("0"): name for name in known - given if name.isdigit()}
-    twins = {name: numbers.get(name.lstrip("0")) for name in given - known}
-    reason = "worker {} was {} in earlier results, and spreadsheets drop zeros. Spell the id as it was"
+    earlier = {key(name): name for name in known - given}
+    twins = {name: earlier.get(key(name)) for name in given - known}
+    reason = "worker {} was {} in earlier results. Spell the name as it was, with its zeros and capitals"
     if problems := {
         place: reason.format(name, twins[name]) for place, name in enumerate(workers) if twins.get(name)
     }:

@@ -9,8 +9,8 @@ from exports import labelstudio, prolific, sheets, toloka, turkle, yahoo
 from exports.cells import SKIPPED, check_not_rounded, status_of
 from exports.forms import read_form
 from exports.identity import (
-    check_leading_zeros,
     check_server,
+    check_spellings,
     numbered_receipts,
     sheet_versions,
     worker_names,
@@ -131,11 +131,13 @@ def _submissions(file: ResultsFile, platform: Origin, study: Study) -> list[Subm
         file.require_flags(results.flags, max((len(item.words) for item in items), default=0))
     if platform is Origin.CSV:
         sheets.check_alignment(file, items)
+        if results.flags:
+            results.answers = sheets.without_doubt(file, results, items, votes)
     statuses = file.read(results.statuses, status_of)
     ticks = _ticks(file, results, items, votes, statuses)
     ids = [item.id for item in items]
     workers = worker_names(file, results.workers, ids, ticks)
-    check_leading_zeros(file, study, platform, workers)
+    check_spellings(file, study, platform, workers)
     if platform is Origin.CSV:
         receipts = numbered_receipts(zip(workers, ids, strict=True))
     else:

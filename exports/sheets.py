@@ -2,14 +2,15 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from exports.bundle import Bundle, Shown
 from exports.escaping import csv_line, cut, padded, printable
 from exports.options import Blank
 from exports.results import ANSWER_NAMES, ITEM, WORKER_NAMES, Results, ResultsFile, read_mapped
-from exports.ticks import NONE, folded
+from exports.ticks import NONE, Answer, folded
 from study.errors import UserError
 from study.records import Item
 from study.spreadsheet import protected, unprotected
@@ -38,16 +39,54 @@ def recognises(file: ResultsFile) -> bool:
 
 
 def read(file: ResultsFile) -> Results:
-    if not recognises(file) or any(map(file.has, ANSWER_NAMES)) or file.options.answer_column:
+    if not recognises(file) or file.options.answer_column:
         return read_mapped(file)
     found = {column: re.fullmatch(rf"tick(\d+)|({NONE})", column_key(column)) for column in file.table}
     answers = file.flagged({column: name[1] or name[2] for column, name in found.items() if name})
-    if not any(answers):
+    if any(map(str.strip, file.cells(*ANSWER_NAMES))):
+        if any(answers):
+            raise UserError(
+                f"{file.path} has both ticks and a column {file.column('answer', ANSWER_NAMES)}. "
+                "Empty or rename the one that does not hold the answers."
+            )
+        return read_mapped(file)
+    if not any(answers) and not any(map(str.strip, file.cells("tick_1"))):
         raise UserError(f"{file.path} has no tick in it. Import the copy that the worker filled in.")
     items, workers = file.required("item", ITEM), _signed(file)
     return Results(
         items, workers, answers, file.statuses(), file.seconds(), blank=Blank.SKIPPED, flags="tick"
     )
+
+
+def without_doubt(
+    file: ResultsFile, results: Results, items: Sequence[Item], votes: Collection[str]
+) -> list[Answer]:
+    """The answers, with "nothing relates" told from a skip: taking one for the other raises every rate.
+
+    A row of zeros is an answer. Empty rows are skips, unless a worker left several among their answers and
+    never used the column `none`, which they may have overlooked.
+    """
+    answers = list(results.answers)
+    rows = zip(items, file.cells("tick_1"), file.cells(NONE), strict=True)
+    by_worker = defaultdict(list)
+    for place, (item, first, none) in enumerate(rows):
+        if item.id not in votes:
+            by_worker[results.workers[place]].append(place)
+            if not answers[place] and first.strip() and not none.strip():
+                answers[place] = (NONE,)
+    gaps: list[int] = []
+    for places in by_worker.values():
+        if file.options.blank or any(NONE in answers[place] for place in places):
+            continue
+        last = max((place for place in places if answers[place]), default=len(answers))
+        empty = [place for place in places if place < last and not answers[place]]
+        gaps += empty if len(empty) > 1 else []
+    if gaps:
+        file.refuse(
+            dict.fromkeys(gaps, f"nothing is ticked, and this worker never used the column {NONE}"),
+            "If no word related there, pass --blank none. If those texts were skipped, pass --blank skipped.",
+        )
+    return answers
 
 
 def check_alignment(file: ResultsFile, items: Sequence[Item]) -> None:

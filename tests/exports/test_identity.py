@@ -130,6 +130,39 @@ def test_a_sheet_can_be_finished_later(study, sheet, load):
     assert ticks_of(study, "ann") == ["010", "000", "001", ""]
 
 
+def test_a_row_of_zeros_says_that_nothing_relates(study, sheet, load):
+    rows = sheet("ann")
+    for row in rows[:3]:
+        row |= {"tick_1": "0", "tick_2": "0", "tick_3": "0"}
+    rows[1]["tick_2"] = "1"
+    load(rows)
+    assert ticks_of(study, "ann") == ["000", "010", "000", ""]
+
+
+def test_empty_rows_are_in_doubt_if_the_worker_never_used_none(study, sheet, load):
+    rows = sheet("ann", "tick_1")
+    rows[3]["tick_2"] = "x"
+    assert "row 3 and 1 more: nothing is ticked" in load(rows).err
+    assert stored(study) == {}
+    load(rows, "--blank", "skipped")
+    assert ticks_of(study, "ann") == ["100", "", "", "010"]
+    load(rows, "--blank", "none")
+    assert ticks_of(study, "ann") == ["100", "000", "000", "010"]
+
+
+def test_an_added_column_does_not_hide_a_sheets_ticks(study, sheet, load):
+    rows = [row | {"answer": ""} for row in sheet("ann", "tick_1")]
+    load(rows)
+    assert ticks_of(study, "ann")[0] == "100"
+    rows[0]["answer"] = "2"
+    assert "both ticks and a column answer" in load(rows).err
+
+
+def test_a_name_in_other_capitals_does_not_count_twice(sheet, load):
+    load(sheet("Ann", "tick_1"))
+    assert "worker ann was Ann in earlier results" in load(sheet("ann", "tick_1")).err
+
+
 def test_two_peoples_sheets_never_merge(study, sheet, load):
     assert "no tick in it" in load(sheet("ann")).err
     assert "does not say whose" in load(sheet("", "tick_1")).err
