@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from analysis.judgments import checked, sources, with_reason
+from analysis.judgments import UNCOUNTED, checked, sources, with_reason
 from analysis.quality import FAILED_CHECKS, TOO_FAST, worker_quality
 from analysis.tallies import ROUND_MARK
 from study.errors import UserError, listed
-from study.records import Condition, Design
+from study.records import Condition, Design, Source
 from study.settings.report import ReportSettings
 
 if TYPE_CHECKING:
@@ -47,6 +47,18 @@ def excluded_workers(study: Study) -> set[str]:
 
     settings = study.settings.report
     return set().union(*_ruled_out(worker_quality(answer_table(study.database), settings), settings).values())
+
+
+def counting_votes(study: Study) -> pd.DataFrame:
+    """People's sentiment votes that count, one per worker and text."""
+    from study.store.judgments import vote_table
+
+    votes = vote_table(study.database)
+    if votes.empty:
+        return votes
+    counts = (votes["source"] == Source.HUMAN) & ~votes["status"].isin(UNCOUNTED)
+    counts &= ~votes["worker"].isin(excluded_workers(study))
+    return votes[counts].drop_duplicates(["worker", "text_id"], keep="last")
 
 
 def _ruled_out(quality: pd.DataFrame, settings: ReportSettings) -> dict[str, Iterable[str]]:

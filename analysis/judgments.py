@@ -12,6 +12,7 @@ import pandas as pd
 from analysis import columns
 from study.errors import UserError, listed
 from study.records import Source, Status
+from study.spreadsheet import is_rounded
 from study.tables import find_column, read_table
 
 REQUIRED = ("worker", "text_id", "condition", "rank", "word", "related")
@@ -23,7 +24,6 @@ Judgments: TypeAlias = pd.DataFrame | str | PathLike[str]
 """A judgment table, or the path of a file that holds one."""
 
 UNCOUNTED = (Status.REJECTED, Status.SURPLUS, Status.SKIPPED, Status.REPORTED)
-_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
 def checked(judgments: Judgments, encoding: str | None = None) -> pd.DataFrame:
@@ -145,7 +145,7 @@ def _check_names(table: pd.DataFrame, origin: str) -> None:
 
 def _check_repeats(table: pd.DataFrame, origin: str) -> None:
     place = ["text_id", "condition", "rank", "design_id"]
-    if rounded := [name for name in table["text_id"].cat.categories.tolist() if _ROUNDED_ID.fullmatch(name)]:
+    if rounded := list(filter(is_rounded, table["text_id"].cat.categories.tolist())):
         lists = table[table["text_id"].isin(rounded)].drop_duplicates([*place, "word"])
         if lists.duplicated(place).any():
             raise UserError(

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from exports.ticks import Unreadable, folded
 from study.errors import listed
+from study.spreadsheet import is_rounded
 from study.store.imports import Review
 from study.tables import column_key
 
@@ -23,7 +24,6 @@ _STATUSES = {
     }.items()
     for name in names.split(",")
 }
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _SPELT_DATE = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\w+) (\d{4})")
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 _OFFSETS = {"PST": "-08:00", "PDT": "-07:00"}
@@ -39,7 +39,7 @@ def status_of(cell: str) -> str:
 
 
 def check_not_rounded(cell: str, role: str) -> None:
-    if _ROUNDED.fullmatch(cell.strip()):
+    if is_rounded(cell):
         raise Unreadable(f"a spreadsheet rounded the {role} to {cell}. Import the file as it was downloaded")
 
 

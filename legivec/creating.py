@@ -7,7 +7,7 @@ from pathlib import Path
 
 from embeddings.dictionary import describe_coverage, install_dictionary
 from study.corpus import Corpus, ReadOptions, read_corpus, unlabelled_texts
-from study.errors import UserError, listed
+from study.errors import UserError, listed, plural
 from study.folder import SETTINGS_FILE, Study
 from study.settings import Settings
 
@@ -56,7 +56,10 @@ def _describe(corpus: Corpus) -> list[str]:
     table = corpus.table
     roles = ", ".join(f"{role} = {name}" for role, name in vars(corpus.columns).items() if name)
     dropped = f" ({_counts(corpus.dropped)})" if corpus.dropped else ""
-    lines = [f"Kept {len(table):,} rows, dropped {corpus.dropped.total():,}{dropped}.", f"Columns: {roles}"]
+    lines = [
+        f"Kept {plural(len(table), 'row')}, dropped {corpus.dropped.total():,}{dropped}.",
+        f"Columns: {roles}",
+    ]
     if copies := table["copy_of"].ne("").sum():
         lines.append(f"Copies and retweets: {copies:,}; each counts as one text with its original.")
     if table["label"].ne("").any():

@@ -4,33 +4,18 @@ from collections import Counter
 
 import pandas as pd
 
-from study.errors import UserError, listed
+from study.corpus import require_known_texts
 from study.folder import Study
 from study.labels import UNRELATED
-from study.records import Source, Status
-from study.store.judgments import vote_table
 
 # The labels that votes replaced, so that counting again starts from the user's own.
 _REPLACED = "labels-before-votes"
 
 
-def collected_votes(study: Study) -> pd.DataFrame:
-    """People's votes that count, one per worker and text."""
-    from analysis.exclusions import excluded_workers
-
-    votes = vote_table(study.database)
-    votes = votes[(votes["source"] == Source.HUMAN) & votes["status"].isin([Status.COUNTED, Status.LATE])]
-    votes = votes[~votes["worker"].isin(excluded_workers(study))]
-    if votes.empty:
-        raise UserError("There are no votes yet. Run `legivec design --task sentiment`, or pass --votes.")
-    return votes.drop_duplicates(["worker", "text_id"], keep="last")
-
-
 def apply_labels(study: Study, decided: pd.DataFrame, replace: bool) -> Counter[str]:
     """Write the decided labels into the corpus. As in the paper, ties and unrelated texts get none."""
     corpus = study.corpus().set_index("text_id", drop=False)
-    if unknown := sorted(set(decided["text_id"]) - set(corpus.index)):
-        raise UserError(f"The votes name texts that the study does not have: {listed(unknown, 5)}.")
+    require_known_texts(decided["text_id"], corpus, "votes")
     stored = study.read_result(_REPLACED)
     earlier = {} if stored is None else dict(zip(stored["text_id"], stored["label"], strict=True))
     own = corpus["label"].to_dict() | earlier

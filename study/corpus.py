@@ -1,6 +1,5 @@
 """Reading a user's texts into a corpus."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,12 +9,12 @@ import pandas as pd
 
 from study.cleaning import duplicate_key
 from study.columns import Columns, read_text_table, role_column, text_column
-from study.errors import UserError
+from study.errors import UserError, listed
 from study.labels import label_classes
 from study.language import Language
 from study.splits import TEST, TRAIN, assign_splits, split_names
-
-_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+from study.spreadsheet import is_rounded
+from study.tables import ROWS_ABOVE
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,7 @@ def read_corpus(path: Path, options: ReadOptions) -> Corpus:
     dropped: Counter[str] = Counter()
     blank = corpus["text"].str.strip().eq("")
     repeated = corpus.duplicated(["text_id", "text"]) & keys.ne("")
+    dropped["above the header"] = table.attrs.get(ROWS_ABOVE, 0)
     dropped["no text"] = int(blank.sum())
     dropped["only URLs and handles"] = int((keys.eq("") & ~blank).sum())
     dropped["same id and text as an earlier row"] = int(repeated.sum())
@@ -92,6 +92,16 @@ def unlabelled_texts(
                 yield text
 
 
+def require_known_texts(text_ids: pd.Series, corpus: pd.DataFrame, source: str) -> None:
+    """Refuse a user's lists or votes if they name texts that are not in the corpus."""
+    if unknown := sorted(set(text_ids) - set(corpus["text_id"])):
+        cause = " A spreadsheet has rounded the long ids." if any(map(is_rounded, unknown)) else ""
+        raise UserError(
+            f"The {source} name texts that the study does not have: {listed(unknown, 5)}.{cause} "
+            f"Its ids look like {listed(corpus['text_id'].head(3))}; `legivec texts` prints them all."
+        )
+
+
 def _texts(table: pd.DataFrame, text: str, id_column: str | None) -> pd.DataFrame:
     numbers = pd.Series(range(1, len(table) + 1), table.index).astype(str)
     ids = numbers if id_column is None else table[id_column].str.strip()
@@ -111,7 +121,7 @@ def _check_ids(corpus: pd.DataFrame, path: Path) -> None:
     first, second = corpus.index[corpus["text_id"] == text_id][:2]
     cause = (
         "A spreadsheet has rounded the long ids. Use the original file, or import the id column as text."
-        if _ROUNDED_ID.fullmatch(text_id)
+        if is_rounded(text_id)
         else "Make the ids unique, or pass another --id-column."
     )
     raise UserError(

@@ -44,10 +44,12 @@ def decode(data: bytes, path: Path, language: Language | None = None, encoding: 
             return data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
             raise UserError(f"{path} cannot be read with --encoding {encoding}: {error}.") from error
+    if not data:
+        return ""
     from bs4 import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=_ENCODINGS[language])
-    if data and decoded.original_encoding not in (
+    if decoded.original_encoding not in (
         *_ENCODINGS[language],
         decoded.detector.sniffed_encoding or "",
     ):

@@ -12,3 +12,8 @@ def listed(values: Iterable[object], most: int = 12) -> str:
     shown = [str(value)[:40] for value in values]
     rest = f" and {len(shown) - most} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
+
+
+def plural(number: int, noun: str) -> str:
+    """For a message: 1 text, 1,200 texts."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -26,7 +26,6 @@ _CODES = (
     {"1": POSITIVE, "-1": NEGATIVE},
     {"1": POSITIVE, "0": NEUTRAL, "-1": NEGATIVE},
     {"true": POSITIVE, "false": NEGATIVE},
-    {"n": NEGATIVE},
 )
 
 
@@ -44,8 +43,16 @@ def parse_label_map(option: str) -> dict[str, str]:
     return mapping
 
 
+def are_class_names(labels: Iterable[str]) -> bool:
+    """Whether every label spells a sentiment class."""
+    return all(_CLASSES.get(_key(label)) for label in labels)
+
+
 def label_classes(
-    labels: Iterable[str], mapping: Mapping[str, str] | None = None, positive_from: float | None = None
+    labels: Iterable[str],
+    mapping: Mapping[str, str] | None = None,
+    positive_from: float | None = None,
+    other_ways: str = ", or --positive-from 4 for stars, or --no-labels",
 ) -> dict[str, str]:
     """The class of each distinct label. Codes that could be read two ways are an error."""
     keys = {label: _key(label) for label in set(labels)}
@@ -54,12 +61,15 @@ def label_classes(
     if positive_from is not None:
         grades = {key: grade for key in unknown if (grade := _number(key)) is not None}
         classes |= {key: POSITIVE if grade >= positive_from else NEGATIVE for key, grade in grades.items()}
+    elif unknown == {"n"} and NEGATIVE not in map(classes.get, keys.values()):
+        # Beside another word for negative, it may as well be neutral.
+        classes["n"] = NEGATIVE
     elif not mapping:
         classes |= next((codes for codes in _CODES if set(codes) == unknown), {})
     if unknown := set(keys.values()) - set(classes):
         raise UserError(
             f"Cannot tell what these labels mean: {listed(sorted(unknown))}. Pass a mapping such as "
-            "--label-map 0=negative,1=neutral,2=positive, or --positive-from 4 for stars, or --no-labels."
+            f"--label-map 0=negative,1=neutral,2=positive{other_ways}."
         )
     return {label: classes[key] for label, key in keys.items()}
 

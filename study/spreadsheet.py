@@ -13,6 +13,12 @@ if TYPE_CHECKING:
 
 # Apostrophes before such a cell count too, so that protection can always be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+
+
+def is_rounded(cell: str) -> bool:
+    """Whether this is what a spreadsheet makes of a long id, such as 1.29403E+18."""
+    return _ROUNDED.fullmatch(cell.strip()) is not None
 
 
 def protected(cell: str) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from study.errors import UserError, listed
 from study.language import Language
-from study.spreadsheet import unprotect
+from study.spreadsheet import is_rounded, unprotect
 from study.tables import read_table, require_columns
 
 LIST_COLUMNS = ["text_id", "condition", "rank", "word"]
@@ -37,6 +37,11 @@ def read_word_lists(
 
     for column in LIST_COLUMNS:
         refuse(lists[column].eq(""), f"{column} is empty")
+    rounded = lists["text_id"].isin(list(filter(is_rounded, lists["text_id"].unique())))
+    refuse(
+        rounded & lists.duplicated(["text_id", "condition", "rank"]),
+        "a spreadsheet has rounded the long ids, so that texts share one. Use the file as it was written",
+    )
     refuse(
         lists["word"].str.len() > MAX_WORD_CHARACTERS, f"a word has at most {MAX_WORD_CHARACTERS} characters"
     )
@@ -51,7 +56,7 @@ def read_word_lists(
 
     lists["rank"] += lists.groupby("condition")["rank"].transform("min").eq(0)
     place = lists.groupby(["text_id", "condition"])["rank"].rank().astype(int)
-    refuse(lists["rank"] != place, "a rank before this one is missing from the list")
+    refuse(lists["rank"] != place, "an earlier rank is missing, or the condition is spelt two ways")
     refuse(lists["rank"] > MAX_WORDS, f"a list has at most {MAX_WORDS} words")
     return lists.sort_values(LIST_COLUMNS).reset_index(drop=True)
 

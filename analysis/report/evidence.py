@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.exclusions import assessed, excluded_workers, judged_designs
-from analysis.judgments import UNCOUNTED, checked
+from analysis.exclusions import assessed, counting_votes, judged_designs
+from analysis.judgments import checked
 from analysis.quality import table_quality
 from study.errors import UserError
 from study.folder import SETTINGS_FILE, Study
@@ -54,7 +54,6 @@ def load_evidence(path: Path, encoding: str | None = None) -> Evidence:
 
 def _from_study(study: Study) -> Evidence:
     from study.store.designs import all_designs, load_items
-    from study.store.judgments import vote_table
 
     def shown_texts() -> dict[tuple[str, str], str]:
         return {
@@ -63,8 +62,7 @@ def _from_study(study: Study) -> Evidence:
 
     judgments, quality = assessed(study)
     designs = [design for design in all_designs(study.database) if design.task is Task.RELATEDNESS]
-    if len(votes := vote_table(study.database)):
-        votes = votes[~votes["status"].isin(UNCOUNTED) & ~votes["worker"].isin(excluded_workers(study))]
+    votes = counting_votes(study)
     return Evidence(
         name=study.path.resolve().name,
         folder=study.report_path,

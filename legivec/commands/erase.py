@@ -13,16 +13,18 @@ def run(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Erase a worker and all their answers, at their request. This cannot be undone."""
+    from study.errors import plural
     from study.folder import Study
     from study.store.erasure import erase_worker, find_worker
     from study.terminal import plain, say, say_next
 
     study = Study(path)
     found = find_worker(study.database, worker)
+    answers = plural(found.answers, "answer")
     if not yes:
-        typer.confirm(plain(f"Erase {found.worker} and their {found.answers} answers?"), abort=True, err=True)
+        typer.confirm(plain(f"Erase {found.worker} and their {answers}?"), abort=True, err=True)
     erase_worker(study.database, found)
-    say(f"Erased {found.worker} and {found.answers} answers. Earlier reports and downloads still hold them.")
+    say(f"Erased {found.worker} and {answers}. Earlier reports and downloads still hold them.")
     if found.worker in study.settings.report.exclude_workers:
         say("Remove the name from exclude_workers in study.toml as well.")
     say_next("report", path)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from legivec.commands.options import Encoding, LabelMap
+from study.errors import UserError, listed, plural
 from study.terminal import say, say_next
 
 
@@ -33,16 +34,26 @@ def run(
 ) -> None:
     """Turn sentiment votes into labels, print them as CSV, and put them in the study's corpus."""
     from analysis.agreement import krippendorff_alpha
+    from analysis.exclusions import counting_votes
     from analysis.votes import dawid_skene, majority_vote, read_votes
-    from legivec.labelling import apply_labels, collected_votes
+    from legivec.labelling import apply_labels
     from study.folder import Study
-    from study.labels import label_classes, parse_label_map
-    from study.spreadsheet import write_csv
+    from study.labels import are_class_names, label_classes, parse_label_map
+    from study.spreadsheet import is_rounded, write_csv
 
     study = Study(source) if source.is_dir() or votes else None
-    cast = collected_votes(study) if study and not votes else read_votes(votes or source, encoding)
-    if study or label_map:
-        classes = label_classes(cast["vote"].unique(), parse_label_map(label_map or ""))
+    cast = counting_votes(study) if study and not votes else read_votes(votes or source, encoding)
+    if cast.empty and study and not votes:
+        raise UserError("There are no votes yet. Run `legivec design --task sentiment`, or pass --votes.")
+    if not study and (rounded := list(filter(is_rounded, cast["text_id"].unique()))):
+        raise UserError(
+            f"{source}: a spreadsheet has rounded the long ids ({listed(rounded, 2)}), so that texts may "
+            "share one. Use the file as it was written."
+        )
+    given = cast["vote"].unique()
+    # A table that is only counted may hold any classes.
+    if study or label_map or are_class_names(given):
+        classes = label_classes(given, parse_label_map(label_map or ""), other_ways="")
         cast = cast.assign(vote=cast["vote"].map(classes)).query("vote != ''")
     decided = (majority_vote if method is Method.MAJORITY else dawid_skene)(cast)
     outcomes = apply_labels(study, decided, replace) if study else None
@@ -50,7 +61,7 @@ def run(
 
     agreement = krippendorff_alpha(cast["text_id"], cast["vote"])
     alpha = f"not defined ({agreement.undefined})" if agreement.alpha is None else f"{agreement.alpha:.3f}"
-    say(f"{len(cast):,} votes on {len(decided):,} texts. Krippendorff's alpha: {alpha}.")
+    say(f"{plural(len(cast), 'vote')} on {plural(len(decided), 'text')}. Krippendorff's alpha: {alpha}.")
     if outcomes is None:
         say_next("labels", "STUDY", "--votes", source)
     else:

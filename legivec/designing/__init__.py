@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from analysis.clustering import MIN_WORKERS
+from analysis.exclusions import counting_votes
 from analysis.power.advice import JUDGES, Question, options
 from embeddings.checks import check_lists
 from legivec.designing.methods import Methods
 from study.cleaning import masked
-from study.errors import UserError
+from study.errors import UserError, listed, plural
 from study.folder import Study
 from study.items import ShownText, known_answer_items, task_items, vote_items
 from study.records import NEUTRAL, Condition, Design, Item, ItemKind, Layout, Task
 from study.sampling import alternating, shuffled_texts
 from study.store.designs import freeze
-from study.store.judgments import vote_table
 from study.wordlists import equal_lengths
 from study.workload import Workload, workload
 
@@ -59,8 +59,11 @@ def design_relatedness(study: Study, request: Request, methods: Methods) -> Roun
 
     lists, conditions = methods.lists(candidates, request.texts or _advised_texts(question, request), rng)
     chosen = texts[texts["text_id"].isin(lists["text_id"])]
-    _require_texts(len(chosen), request, "have a full list under every condition and can be sampled")
+    _require_texts(len(chosen), request, "with a full list under every condition")
     notes = []
+    if partial := methods.incomplete():
+        left_out = plural(len(partial), "text")
+        notes.append(f"Left out for lack of a list under every condition: {left_out} ({listed(partial, 5)}).")
     if request.layout is Layout.LIST and len(even := equal_lengths(lists)) < len(lists):
         notes.append(
             "Each text's lists were cut to its shortest, so that length does not reveal the condition."
@@ -76,7 +79,8 @@ def design_relatedness(study: Study, request: Request, methods: Methods) -> Roun
     checks, practice = _known_answer_items(study, others, methods.check_vocabulary(), pool, items, rng)
     if len(checks) < settings.checks_per_worker or len(practice) < settings.practice_items:
         notes.append(
-            f"The other texts gave only {len(checks)} attention checks and {len(practice)} practice items."
+            f"The other texts gave only {plural(len(checks), 'attention check')} and "
+            f"{plural(len(practice), 'practice item')}."
         )
 
     design = _design(
@@ -92,13 +96,13 @@ def design_relatedness(study: Study, request: Request, methods: Methods) -> Roun
 
 
 def design_votes(study: Study, request: Request) -> Round:
-    """Five-way sentiment votes on texts that have neither a label nor a vote."""
+    """Five-way sentiment votes on texts that have neither a label nor a vote that counts."""
     corpus = study.corpus()
     open_texts = corpus["label"].eq("") & corpus["copy_of"].eq("")
-    open_texts &= ~corpus["text_id"].isin(vote_table(study.database)["text_id"])
+    open_texts &= ~corpus["text_id"].isin(counting_votes(study)["text_id"])
     rng = np.random.default_rng(study.settings.design.seed)
     chosen = shuffled_texts(corpus[open_texts], None, rng).head(request.texts or TEXTS_TO_VOTE_ON)
-    _require_texts(len(chosen), request, "have neither a label nor a vote")
+    _require_texts(len(chosen), request, "with neither a label nor a vote")
     judges = request.judges or min(VOTES_PER_TEXT, request.people or VOTES_PER_TEXT)
     load = workload(len(chosen), 1, judges, study.settings.design.screens_per_worker, request.people)
     items = vote_items(_shown(study, chosen), study.language)
@@ -128,9 +132,12 @@ def _workload(question: Question, request: Request, texts: int, per_text: int) -
 
 
 def _require_texts(found: int, request: Request, which: str) -> None:
+    if not found:
+        raise UserError(f"The study has no text {which}, so there is nothing to judge.")
     if found < (request.texts or 1):
-        fix = f"Pass --texts {found} or fewer." if found else "There is nothing to judge."
-        raise UserError(f"Only {found} texts {which}. {fix}")
+        raise UserError(
+            f"Only {plural(found, 'text')} {which} can be sampled. Pass --texts {found} or fewer."
+        )
 
 
 def _shown(study: Study, texts: pd.DataFrame) -> dict[str, ShownText]:

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 
 from embeddings.conditions import feature_words, word_lists
+from study.corpus import require_known_texts
 from study.errors import UserError, listed
 from study.folder import Study
 from study.records import Condition
 from study.sampling import alternating
 from study.wordlists import (
-    check_condition_names,
     CONTROL,
     LIST_COLUMNS,
     SHUFFLED,
+    check_condition_names,
     control_lists,
     shuffled_lists,
 )
@@ -55,12 +56,12 @@ class Methods:
         """The texts that have all of the user's own lists."""
         if not self.own_names:
             return corpus
-        if unknown := sorted(set(self._own["text_id"]) - set(corpus["text_id"])):
-            raise UserError(
-                f"The lists name texts that the study does not have: {listed(unknown, 5)}. "
-                f"Its ids look like {listed(corpus['text_id'].head(3))}; `legivec texts` prints them all."
-            )
+        require_known_texts(self._own["text_id"], corpus, "lists")
         return corpus[corpus["text_id"].isin(_complete(self._own, self.own_names))]
+
+    def incomplete(self) -> list[str]:
+        """The ids of texts that have some of the user's own lists, but not all."""
+        return sorted(set(self._own["text_id"]) - set(_complete(self._own, self.own_names)))
 
     def check_vocabulary(self) -> list[str]:
         return self._vocabulary((self.own_names or self._methods)[0])

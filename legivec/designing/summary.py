@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 
 from legivec.designing import Round
+from study.errors import plural
 from study.records import ItemKind, Layout
 from study.workload import screen_seconds
 
@@ -20,29 +21,28 @@ def describe_round(frozen: Round) -> str:
     minutes = load.minutes_each(screen_seconds(words), design.checks_per_worker + practice)
 
     lines = [
-        f"Round {design.id}: {len(polarity):,} texts" + (f" (predicted {predicted})." if predicted else ".")
+        f"Round {design.id}: {plural(len(polarity), 'text')}"
+        + (f" (predicted {predicted})." if predicted else ".")
     ]
     if design.conditions:
         pooled = f", pooled into screens of about {words:.0f} words" if design.layout is Layout.POOLED else ""
         lines.append(f"Conditions: {', '.join(condition.name for condition in design.conditions)}{pooled}.")
     lines += [
-        f"{len(tasks):,} items × {_counted(load.judges, 'judge')} = {len(tasks) * load.judges:,} screens.",
-        f"It needs {_counted(load.people, 'worker')}, with up to {load.screens_per_worker} screens and "
-        f"{_counted(design.checks_per_worker, 'attention check')} each: about {minutes:.0f} minutes each, "
-        f"{minutes * load.people:,.0f} minutes in all.",
+        f"{plural(len(tasks), 'item')} × {plural(load.judges, 'judge')} = "
+        f"{plural(len(tasks) * load.judges, 'screen')}.",
+        f"It needs {plural(load.people, 'worker')}, with up to {plural(load.screens_per_worker, 'screen')} "
+        f"and {plural(design.checks_per_worker, 'attention check')} each: "
+        f"about {plural(round(minutes), 'minute')} each, "
+        f"{plural(round(minutes * load.people), 'minute')} in all.",
     ]
     per_text = len(tasks) // len(polarity)
     if load.repeat_texts:
         lines.append("With so few people, a worker meets a text again under another condition.")
     elif per_text > 1:
         lines.append(
-            f"Nobody sees a text twice, so {_counted(load.judges, 'judge')} under {per_text} conditions take at "
-            f"least {load.judges * per_text} people. For a smaller lab, pass --people."
+            f"Nobody sees a text twice, so {plural(load.judges, 'judge')} under {per_text} conditions "
+            f"will take at least {load.judges * per_text} people. For a smaller lab, pass --people."
         )
     if design.id > 1:
         lines.append("Earlier rounds and their judgments are kept.")
     return "\n".join([*lines, *frozen.notes])
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

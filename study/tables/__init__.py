@@ -11,9 +11,9 @@ from study.decoding import decode, read_bytes
 from study.errors import UserError, listed
 from study.language import Language
 from study.tables import delimited, jsonlines, workbook
-from study.tables.header import column_key, to_table
+from study.tables.header import ROWS_ABOVE, column_key, to_table
 
-__all__ = ["column_key", "find_column", "read_table", "require_columns"]
+__all__ = ["ROWS_ABOVE", "column_key", "find_column", "read_table", "require_columns"]
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 

@@ -14,6 +14,9 @@ from study.errors import UserError
 Row = tuple[int, list[str]]
 """A row's line in the file, and its cells."""
 
+ROWS_ABOVE = "rows_above"
+"""The key in a table's `attrs` for the number of filled rows that were passed over as titles."""
+
 TOP_ROWS = 40
 MAX_COLUMNS = 5_000
 _BATCH_ROWS = 200  # so few that rows are freed before the garbage collector visits them
@@ -62,6 +65,7 @@ def to_table(rows: Iterable[Row], path: Path, keys: set[str]) -> pd.DataFrame:
         if len(shared) > _SHARED_CELLS:
             shared.clear()
     table = pd.DataFrame(dict(zip(names, columns, strict=True)), index=pd.Index(lines, dtype=int), dtype=str)
+    table.attrs[ROWS_ABOVE] = start
     unnamed = (name for name, cell in zip(names, header, strict=True) if not cell.strip())
     return table.drop(columns=[name for name in unnamed if table[name].eq("").all()])
 

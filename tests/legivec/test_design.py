@@ -152,3 +152,11 @@ def test_copies_and_texts_of_unknown_words_are_never_items(legivec, tmp_path):
     assert "Only 2 texts" in legivec(*design, "--texts", 3).err
     legivec(*design)
     assert {item.text for item in tasks(Study(tmp_path / "s"))} == {"Pizza with @user [link]", "A late train"}
+
+
+def test_texts_that_lack_one_of_the_users_lists_are_named(legivec, make_study, tmp_path):
+    study = make_study(rows=5)
+    rows = "t0,lda,1,a\nt0,nmf,1,b\nt1,lda,1,c\n"
+    (tmp_path / "lists.csv").write_text("text_id,condition,rank,word\n" + rows, encoding="utf-8")
+    told = legivec("design", study.path, "--lists", tmp_path / "lists.csv").err
+    assert "every condition: 1 text (t1)" in told

@@ -50,3 +50,18 @@ def test_a_mistake_in_the_settings_is_named(make_study, old, new, message):
     path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
     with pytest.raises(UserError, match=message):
         Study(path.parent)
+
+
+def test_rows_taken_for_titles_are_counted_as_dropped(legivec, tmp_path):
+    (tmp_path / "bare.csv").write_text("nice day\npizza\ncomment\nbad movie\n", encoding="utf-8")
+    told = legivec("init", tmp_path / "s", "--corpus", tmp_path / "bare.csv", "--lang", "en").err
+    assert "Kept 1 row, dropped 2 (above the header 2)" in told
+
+
+def test_the_label_n_is_negative_only_where_no_other_label_is(legivec, tmp_path):
+    for name, labels, told in (("a", "p n", "negative 1"), ("b", "pos neg n", "these labels mean: n.")):
+        rows = "".join(f"text {label},{label}\n" for label in labels.split())
+        (tmp_path / "corpus.csv").write_text("text,label\n" + rows, encoding="utf-8")
+        assert (
+            told in legivec("init", tmp_path / name, "--corpus", tmp_path / "corpus.csv", "--lang", "en").err
+        )

@@ -20,7 +20,7 @@ def test_votes_on_raw_texts_become_labels(legivec, tmp_path):
 
     assert "tied, so set aside: 1" in legivec("labels", study.path).err
     assert study.corpus()["label"].tolist() == ["positive", "negative", "", "", "mixed"]
-    assert "Only 0 texts" in legivec("design", study.path, "--task", "sentiment").err
+    assert "nothing to judge" in legivec("design", study.path, "--task", "sentiment").err
 
 
 def test_the_corpuss_own_labels_are_kept_unless_replaced_and_never_lost(legivec, make_study, tmp_path):
@@ -30,3 +30,32 @@ def test_the_corpuss_own_labels_are_kept_unless_replaced_and_never_lost(legivec,
     for options, label in (((), own), (("--replace",), "mixed"), ((), own)):
         assert legivec("labels", study.path, "--votes", tmp_path / "votes.csv", *options).code == 0
         assert study.corpus()["label"][0] == label
+
+
+def test_a_text_whose_votes_were_all_rejected_is_asked_again(legivec, tmp_path):
+    (tmp_path / "tweets.txt").write_text("good\nbad", encoding="utf-8")
+    legivec("init", tmp_path / "s", "--corpus", tmp_path / "tweets.txt", "--lang", "en")
+    legivec("design", tmp_path / "s", "--task", "sentiment")
+    study = Study(tmp_path / "s")
+    kept, rejected = load_items(study.database)
+    given = [("ann", kept.id, TICKS["p"]), ("bot", rejected.id, TICKS["p"], Status.REJECTED)]
+    add_answers(study.database, "csv", Source.HUMAN, given)
+    assert "Round 2: 1 text." in legivec("design", study.path, "--task", "sentiment").err
+    assert [item.text for item in load_items(study.database, 2)] == [rejected.text]
+
+
+def test_counting_a_table_joins_spellings_of_a_class_and_keeps_other_classes(legivec, tmp_path):
+    for votes, label in ((("Positive", "pos", "neg"), "positive"), (("cat", "cat", "none"), "cat")):
+        rows = "".join(f"w{number},t,{vote}\n" for number, vote in enumerate(votes))
+        (tmp_path / "votes.csv").write_text("worker,text_id,vote\n" + rows, encoding="utf-8")
+        assert f"t,{label},0.66" in legivec("labels", tmp_path / "votes.csv").out
+
+
+def test_rounded_ids_in_lists_and_votes_are_named_as_the_cause(legivec, make_study, tmp_path):
+    study, table = make_study(rows=5), tmp_path / "table.csv"
+    for rows in ("1.29403E+18,lda,1,a\n", "1.29403E+18,lda,1,a\n1.29403E+18,lda,1,b\n"):
+        table.write_text("text_id,condition,rank,word\n" + rows, encoding="utf-8")
+        assert "has rounded the long ids" in legivec("design", study.path, "--lists", table).err
+    table.write_text("worker,text_id,vote\na,1.29403E+18,pos\n", encoding="utf-8")
+    assert "has rounded the long ids" in legivec("labels", study.path, "--votes", table).err
+    assert "has rounded the long ids" in legivec("labels", table).err
