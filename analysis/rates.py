@@ -35,8 +35,11 @@ def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str]
         for group in groups or tallies.groups:
             for top in tops:
                 if (tally := tallies.of(condition, top, group)).judgments:
-                    sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters, these_judges(tally)
-                    rates.append(Rate(condition, group, top, tally.rate, *interval(tally), *sizes))
+                    low, high = interval(tally)
+                    sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters
+                    rates.append(
+                        Rate(condition, group, top, tally.rate, low, high, *sizes, these_judges(tally))
+                    )
     return rates
 
 

@@ -115,7 +115,7 @@ def _statistics(findings: Findings, _: Wording) -> Iterator[str]:
         yield _(
             "Differences were tested with variances clustered by worker and by text, floored at the larger "
             "one-way variance, against t with one degree of freedom fewer than the lesser number of workers "
-            "or texts (fewer still, by Satterthwaite's rule, where the design was unbalanced)."
+            "or texts (with jackknife variances and Satterthwaite's rule where the design was unbalanced)."
         )
     if any(test["these_judges"] for test in tests):
         yield _(
