@@ -22,6 +22,8 @@ from study.wordlists import (
 )
 
 DEFAULT_CONDITIONS = ("seeded-dbow", "seeded-dm", CONTROL)
+# Each is weighed against thousands of texts, and a keyword method may have a million.
+MOST_CHECK_WORDS = 5_000
 
 
 class Methods:
@@ -64,7 +66,11 @@ class Methods:
         return sorted(set(self._own["text_id"]) - set(_complete(self._own, self.own_names)))
 
     def check_vocabulary(self) -> list[str]:
-        return self._vocabulary((self.own_names or self._methods)[0])
+        """The words of checks and practice: of the user's first method, those that it uses most."""
+        if not self.own_names:
+            return feature_words(self._study)
+        words = self._own.loc[self._own["condition"] == self.own_names[0], "word"]
+        return sorted(words.value_counts().index[:MOST_CHECK_WORDS])
 
     def lists(
         self, candidates: pd.DataFrame, count: int, rng: np.random.Generator

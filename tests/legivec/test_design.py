@@ -3,6 +3,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 
+from legivec.designing.methods import MOST_CHECK_WORDS, Methods
 from study.folder import Study
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
@@ -160,3 +161,11 @@ def test_texts_that_lack_one_of_the_users_lists_are_named(legivec, make_study, t
     (tmp_path / "lists.csv").write_text("text_id,condition,rank,word\n" + rows, encoding="utf-8")
     told = legivec("design", study.path, "--lists", tmp_path / "lists.csv").err
     assert "every condition: 1 text (t1)" in told
+
+
+def test_checks_draw_on_a_bounded_share_of_a_huge_vocabulary(make_study):
+    words = [f"k{number}" for number in range(2 * MOST_CHECK_WORDS)] + ["pizza"] * 2
+    own = pd.DataFrame({"text_id": "t0", "condition": "llm", "rank": 1, "word": words})
+    vocabulary = Methods(make_study(rows=5), own=own).check_vocabulary()
+    assert len(vocabulary) == MOST_CHECK_WORDS
+    assert "pizza" in vocabulary
