@@ -47,7 +47,9 @@ def read_settings(path: Path) -> Settings:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{path} is not valid TOML: {error}") from error
     if isinstance(values.get("format"), int) and values["format"] > FORMAT:
-        raise UserError(f"{path} was written by a newer legivec (format {values['format']}). Upgrade legivec.")
+        raise UserError(
+            f"{path} was written by a newer legivec (format {values['format']}). Upgrade legivec."
+        )
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

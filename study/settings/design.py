@@ -8,11 +8,15 @@ from study.settings.section import Section
 class DesignSettings(Section):
     """What `legivec design` freezes. Changes apply to the next design."""
 
-    words: int = Field(10, ge=1, le=50, description="Words in each list made from a model.")
+    words: int = Field(default=10, ge=1, le=50, description="Words in each list made from a model.")
     screens_per_worker: int = Field(
-        60, ge=1, description="Most items for one worker, checks aside, unless --people needs more."
+        default=60, ge=1, description="Most items for one worker, checks aside, unless --people needs more."
     )
-    checks_per_worker: int = Field(2, ge=0, le=20, description="Attention checks that each worker meets.")
-    practice_items: int = Field(2, ge=0, le=10, description="Practice items, with feedback, before the task.")
-    mask: bool = Field(True, description="Hide handles, URLs and e-mail addresses from judges.")
-    seed: int = Field(1, ge=0, description="Seed for sampling texts and control words.")
+    checks_per_worker: int = Field(
+        default=2, ge=0, le=20, description="Attention checks that each worker meets."
+    )
+    practice_items: int = Field(
+        default=2, ge=0, le=10, description="Practice items, with feedback, before the task."
+    )
+    mask: bool = Field(default=True, description="Hide handles, URLs and e-mail addresses from judges.")
+    seed: int = Field(default=1, ge=0, description="Seed for sampling texts and control words.")
