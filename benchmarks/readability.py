@@ -79,6 +79,8 @@ def write_sheet(options):
     lists, text_ids = lists[lists["text_id"].isin(texts["text_id"])], texts["text_id"].to_numpy()
 
     training = prepare(study)
+    if training.dictionary.fingerprint != open_reader(study).model.dictionary.fingerprint:
+        sys.exit("The dictionary has changed since training. Run `legivec train` again.")
     untrained, replica = untrained_reader(training), replica_reader(training)
     words = list(untrained.feature_words)
     cosines = encoder_cosines(options.encoder_python, study.language, texts["text"], words)
