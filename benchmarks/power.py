@@ -52,9 +52,7 @@ def main() -> None:
         ("advised, pooled", options(replace(question, layout=Layout.POOLED))[0], Effects()),
         ("advised from a pilot, other effects", options(informed)[0], OTHER_EFFECTS),
     ]
-    print(
-        "| Design | Texts × judges | Word judgments | Interval (± points) | Predicted power | Simulated power |"
-    )
+    print("| Design | Texts × judges | Word judgments | ± points | Predicted power | Simulated power |")
     print("|---|---|---|---|---|---|")
     for name, plan, effects in cases:
         power, half_width = simulate(plan, effects, studies)

@@ -28,7 +28,9 @@ class Study:
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
         if not (self.path / SETTINGS_FILE).is_file():
-            raise UserError(f"{self.path} is not a study (it has no {SETTINGS_FILE}). Run `legivec init` first.")
+            raise UserError(
+                f"{self.path} is not a study (it has no {SETTINGS_FILE}). Run `legivec init` first."
+            )
         self.settings = read_settings(self.path / SETTINGS_FILE)
         self.corpus_path = self.path / "corpus.jsonl"
         self.unlabelled_path = self.path / "unlabelled.jsonl"

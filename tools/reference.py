@@ -42,7 +42,7 @@ def _table(section: Section) -> Iterator[str]:
 
 def _commands() -> Iterator[str]:
     yield "# Commands\n"
-    yield "Data goes to stdout and messages to stderr, in UTF-8. A mistake in the input exits with status 2.\n"
+    yield "Data goes to stdout and messages to stderr, in UTF-8. A user's mistake exits with status 2.\n"
     for name, command in get_command(app).commands.items():  # type: ignore[attr-defined]
         arguments = [parameter for parameter in command.params if parameter.param_type_name == "argument"]
         options = [parameter for parameter in command.params if parameter not in arguments]
