@@ -27,8 +27,8 @@ class Score:
     model: str
     classes: int
     f_score: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     sd: float | None  # over training seeds, if there are several
     seeds: list[int]
     texts: int
@@ -43,8 +43,8 @@ class Comparison:
     b: str
     classes: int
     difference: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     p: float | None  # paired bootstrap
     p_adjusted: float | None
     only_a_right: int  # on each model's first seed, as is McNemar's test
@@ -130,6 +130,9 @@ def _paired(
     undefined = None if differences.any() else Undefined.SAME_PREDICTIONS
     undefined = Undefined.ONE_TEXT if len(texts) == 1 else undefined
     tail = min(np.sum(differences <= 0), np.sum(differences >= 0))
+    # The bootstrap is overconfident on a few texts: n that differ all favour one model by chance 2 in 2^n.
+    differing = np.count_nonzero((by_a[:, None] != by_b).any(axis=(0, 1)))
+    p = max(2 * (tail + 1) / (resamples + 1), 2 * 0.5**differing)
     low, high = _interval(differences)
     return Comparison(
         a=a,
@@ -138,7 +141,7 @@ def _paired(
         difference=score_a - score_b,
         low=low,
         high=high,
-        p=None if undefined else min(1.0, float(2 * (tail + 1) / (resamples + 1))),
+        p=None if undefined else min(1.0, float(p)),
         p_adjusted=None,
         only_a_right=only_a,
         only_b_right=only_b,
@@ -188,9 +191,10 @@ def _resampled(labels: np.ndarray, models: list[np.ndarray], resamples: int, see
     ]
 
 
-def _interval(drawn: np.ndarray) -> tuple[float, float]:
+def _interval(drawn: np.ndarray) -> tuple[float, float] | tuple[None, None]:
+    """None where the resamples do not vary, as an interval of no width would claim certainty."""
     low, high = np.quantile(drawn, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
-    return float(low), float(high)
+    return (float(low), float(high)) if low < high else (None, None)
 
 
 def _class_place(name: str) -> tuple[int, str]:

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from analysis.judgments import UNCOUNTED, checked, sources, with_reason
+from analysis.judgments import UNCOUNTED, checked, screen_columns, sources, with_reason
 from analysis.quality import FAILED_CHECKS, TOO_FAST, worker_quality
 from analysis.tallies import ROUND_MARK
 from study.errors import UserError, listed
 from study.records import Condition, Design, Source
-from study.settings.report import ReportSettings
 
 if TYPE_CHECKING:
     from study.folder import Study
@@ -32,11 +31,10 @@ def assessed(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     from study.store.designs import all_designs
     from study.store.judgments import answer_table, judgment_table
 
-    settings = study.settings.report
     table = checked(judgment_table(study.database))
-    quality = worker_quality(answer_table(study.database), settings)
+    quality = worker_quality(answer_table(study.database), study.settings.report)
     table = _with_versions(table, all_designs(study.database))
-    for reason, workers in _ruled_out(quality, settings).items():
+    for reason, workers in _ruled_out(study, quality).items():
         table = with_reason(table, table["worker"].isin(workers), reason)
     return table, quality
 
@@ -45,8 +43,8 @@ def excluded_workers(study: Study) -> set[str]:
     """The workers whom the [report] settings leave out, whatever their task."""
     from study.store.judgments import answer_table
 
-    settings = study.settings.report
-    return set().union(*_ruled_out(worker_quality(answer_table(study.database), settings), settings).values())
+    quality = worker_quality(answer_table(study.database), study.settings.report)
+    return set().union(*_ruled_out(study, quality).values())
 
 
 def counting_votes(study: Study) -> pd.DataFrame:
@@ -61,11 +59,16 @@ def counting_votes(study: Study) -> pd.DataFrame:
     return votes[counts].drop_duplicates(["worker", "text_id"], keep="last")
 
 
-def _ruled_out(quality: pd.DataFrame, settings: ReportSettings) -> dict[str, Iterable[str]]:
-    if unknown := sorted(set(settings.exclude_workers) - set(quality["worker"])):
+def _ruled_out(study: Study, quality: pd.DataFrame) -> dict[str, Iterable[str]]:
+    from study.store.imports import erased_among
+
+    settings = study.settings.report
+    # A misspelt name would leave its worker in the results; an erased worker has nothing left to exclude.
+    known = set(quality["worker"]) | erased_among(study.database, settings.exclude_workers)
+    if unknown := sorted(set(settings.exclude_workers) - known):
         raise UserError(
             f"exclude_workers in study.toml names {listed(unknown)}, who gave no answer in this study. Spell "
-            "each name as in the worker column of `legivec judgments`, and remove those who were erased."
+            "each name as in the worker column of `legivec judgments`."
         )
     return {
         LISTED: settings.exclude_workers,
@@ -111,8 +114,5 @@ def _with_versions(table: pd.DataFrame, designs: list[Design]) -> pd.DataFrame:
 
 def repeat_sightings(table: pd.DataFrame) -> int:
     """How often a worker met a text that they had already seen, on another screen."""
-    has_items = (table["item_id"] != "").all()
-    screens = table.drop_duplicates(
-        ["worker", "text_id", "design_id", "item_id" if has_items else "condition"]
-    )
+    screens = table.drop_duplicates(screen_columns(table))
     return int(screens.duplicated(["worker", "text_id"]).sum())

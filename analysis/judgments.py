@@ -72,6 +72,11 @@ def counted(judgments: Judgments, source: str | None = None) -> pd.DataFrame:
     return table[(table["source"] == source) & (table["excluded"] == 0)]
 
 
+def screen_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that tell one worker's screen from another. Without item ids, a screen is a list."""
+    return ["worker", "text_id", "design_id", "item_id" if (table["item_id"] != "").all() else "condition"]
+
+
 def _typed(given: dict[str, pd.Series], origin: str) -> pd.DataFrame:
     rename = "(rename the column if it means something else)"
     named: dict[str, tuple[Callable[[str], str], str]] = {

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from analysis.columns import combined
+from analysis.judgments import screen_columns
 from analysis.power.advice import Question
 from analysis.power.variation import estimate_variation
 from analysis.tallies import Tallies
@@ -21,14 +23,14 @@ def informed_by(question: Question, pilot: pd.DataFrame) -> tuple[Question, list
         raise UserError("A pilot needs judgments under two conditions.")
     question = replace(question, variation=estimate_variation(pilot[pilot["condition"].isin(compared)]))
 
+    if (pilot["word"] == "").any():
+        # Words that the table does not name are taken to be all different.
+        pilot = pilot.assign(word=combined(pilot, ["condition", "rank"]))
     words = pilot.drop_duplicates(["design_id", "text_id", "condition", "word"])
     question = replace(question, pooled_share=1 - words.duplicated(["design_id", "text_id", "word"]).mean())
     timed = pilot[pilot["seconds"] > 0]
     if not timed.empty:
-        screen = (
-            ["worker", "item_id"] if (timed["item_id"] != "").all() else ["worker", "text_id", "condition"]
-        )
-        screens = timed.groupby(screen, observed=True).agg(
+        screens = timed.groupby(screen_columns(timed), observed=True).agg(
             seconds=("seconds", "first"), words=("word", "nunique")
         )
         question = replace(

@@ -39,10 +39,11 @@ def power_chart(advised: Plan) -> str:
     for judges in JUDGES:
         most = max(20, 2 * advised.texts * advised.judges // judges)
         plans = [Plan(question, int(texts), judges) for texts in np.linspace(10, most, _POINTS)]
-        series[f"{judges} judges"] = [(plan.cost, 100 * plan.rough_power) for plan in plans]
-    series["advised"] = [(advised.cost, 100 * advised.rough_power)]
-    axis = f"Power for {100 * question.effect:g} points (%)"
-    cost = f"Cost at {question.hourly_pay:g} an hour"
+        series[f"{judges} judges per item"] = [(plan.cost, 100 * plan.rough_power) for plan in plans]
+    label = f"Advised: {advised.texts:,} texts × {advised.judges}"
+    series[label] = [(advised.cost, 100 * advised.rough_power)]
+    axis = f"Chance of finding {100 * question.effect:g} points (%)"
+    cost = f"Cost, at a pay of {question.hourly_pay:,g} an hour"
     return line_chart(
-        [Lines(cost, axis, series, {"advised": "#000000"}, from_zero=True)], "Predicted, not observed"
+        [Lines(cost, axis, series, {label: "#000000"}, from_zero=True)], "Predicted, not observed"
     )

@@ -63,10 +63,13 @@ def _judged(evidence: Evidence, source: Source) -> Findings:
     by_word = words.by_word(table)
     recognised, unrecognised = words.notable_words(by_word)
     left_out = given[given["excluded"] == 1].groupby("reason", observed=True)
+    contrasts = [contrast for top in TOPS for contrast in contrasts_of(tallies, top)]
+    tested = {(test.a, test.b, test.top) for test in contrasts if not test.undefined}
+    resampled = two_way_bootstrap(tallies, primary, evidence.settings.resamples, evidence.settings.seed)
     tables = {
         "readability": rates_of(tallies),
-        "contrasts": [contrast for top in TOPS for contrast in contrasts_of(tallies, top)],
-        "bootstrap": two_way_bootstrap(tallies, primary, evidence.settings.resamples, evidence.settings.seed),
+        "contrasts": contrasts,
+        "bootstrap": [drawn for drawn in resampled if (drawn.a, drawn.b, drawn.top) in tested],
         "by_rank": words.by_rank(table),
         "by_word": by_word,
         "recognised": recognised,
@@ -74,7 +77,7 @@ def _judged(evidence: Evidence, source: Source) -> Findings:
         "examples": _examples(evidence, table, tallies, primary),
         "exclusions": left_out.agg(workers=("worker", "nunique"), judgments=("worker", "size")).reset_index(),
         "sensitivity": _sensitivity(given, table, quality, tallies, primary),
-        "workers": _anonymous(quality, given, table),
+        "workers": _anonymous(quality, table, evidence.votes),
     }
     return {
         "source": source,
@@ -109,10 +112,10 @@ def _sensitivity(
     return results
 
 
-def _anonymous(quality: pd.DataFrame, given: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+def _anonymous(quality: pd.DataFrame, table: pd.DataFrame, votes: pd.DataFrame | None) -> pd.DataFrame:
     """Workers by number, in an order that owes nothing to their names."""
-    left_out = set(given["worker"].unique()) - set(table["worker"].unique())
-    rows = quality.assign(counted=~quality["worker"].isin(left_out)).drop(columns="worker")
+    counted = {*table["worker"].unique(), *(() if votes is None else votes["worker"].unique())}
+    rows = quality.assign(counted=quality["worker"].isin(counted)).drop(columns="worker")
     rows = rows.sort_values(["answers", *rows.columns.drop("answers")], ascending=False)
     rows.insert(0, "number", range(1, len(rows) + 1))
     return rows

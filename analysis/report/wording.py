@@ -59,6 +59,12 @@ class Wording:
     def series(self, names: Iterable[object]) -> str:
         return ("、" if self.language is Language.JA else ", ").join(map(str, names))
 
+    def not_defined(self, results: Iterable[dict]) -> str:
+        """Each reason why one of these results has no value."""
+        _ = self
+        reasons = dict.fromkeys(result["undefined"] for result in results if result["undefined"])
+        return _.sentences(_("Not defined: {reason}.", reason=_.term(reason)) for reason in reasons)
+
     def mark(self, source: str) -> str:
         """What stands beside every figure that did not come from people."""
         _ = self

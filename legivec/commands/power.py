@@ -1,5 +1,6 @@
 """legivec power"""
 
+import math
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +24,7 @@ def run(
     budget: Annotated[
         float | None, typer.Option(min=0, help="The most to pay judges, before any fees.")
     ] = None,
-    hourly_pay: Annotated[float, typer.Option(min=0, help="Pay per hour, in the budget's currency.")] = 12,
+    hourly_pay: Annotated[float, typer.Option(help="Pay per hour, in the budget's currency.")] = 12,
     power: Annotated[float, typer.Option(min=0.5, max=0.99, help="The wanted chance of finding it.")] = 0.8,
     conditions: Annotated[int, typer.Option(min=2, max=20, help="Conditions in the study.")] = 3,
     layout: Annotated[Layout, typer.Option(help="As for `design`.")] = Layout.LIST,
@@ -37,28 +38,30 @@ def run(
     encoding: Encoding = None,
 ) -> None:
     """Advise how many texts and judges a study needs, and what it will cost."""
-    from analysis.exclusions import with_exclusions
-    from analysis.judgments import checked, counted
+    from analysis.judgments import counted
     from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Plan, Question, as_precise_as, options
     from analysis.power.pilot import informed_by
     from analysis.power.presentation import plan_table, power_chart
+    from analysis.report.evidence import load_evidence
     from study.files import write_text
-    from study.folder import Study
     from study.records import Source
     from study.spreadsheet import write_csv
 
     share = effect if effect < 1 else effect / 100
     if not 0 < share < 1:
         raise UserError("--effect is a difference in points, above 0 and below 100.")
+    if not 0 < hourly_pay < math.inf:
+        raise UserError("--hourly-pay must be above 0, as designs are ranked by cost. For volunteers, use 1.")
     if plot and plot.suffix.lower() != ".svg":
         raise UserError("The figure is SVG. Give --plot a name that ends in .svg.")
     question = Question(share, power, conditions, layout, hourly_pay)
-    study = Study(source) if source and source.is_dir() else None
+    study = pilot = None
+    if source:
+        evidence = load_evidence(source, encoding)
+        study = evidence.study
+        pilot = counted(evidence.judgments, Source.HUMAN if study else None)
     if study:
         question = replace(question, settings=study.settings.design)
-        pilot = counted(with_exclusions(study), Source.HUMAN)
-    else:
-        pilot = counted(checked(source, encoding)) if source else None
     if pilot is None or (study and pilot.empty):
         say("With no pilot, the variation between texts and judges is assumed.")
     else:
@@ -80,6 +83,8 @@ def run(
         )
     reached = table["power"].iloc[0]
     say(f"The advised design found a {100 * share:g}-point difference in {reached:.0%} of simulated studies.")
+    if conditions > 3:
+        say("That assumes one close pair. With more, Holm's correction lowers the power.")
     if advised.rough_power < power:
         say(f"That is short of {power:.0%}: raise the budget, or look for a larger difference.")
     figure = plot or (study.path if study else Path()) / "power.svg"

@@ -107,6 +107,13 @@ def remember_erasure(connection: Connection, worker: str) -> None:
         connection.execute(insert(schema.erasures), {"digest": digest})
 
 
+def erased_among(engine: Engine, workers: Sequence[str]) -> set[str]:
+    """Those of these "<platform>:<name>" who were erased."""
+    with engine.connect() as connection:
+        digests = set(connection.scalars(select(schema.erasures.c.digest)))
+    return {worker for worker in workers if _digest(worker) in digests}
+
+
 def _digest(worker: str) -> str:
     return hashlib.sha256(worker.encode()).hexdigest()
 

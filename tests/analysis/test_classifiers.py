@@ -53,3 +53,17 @@ def test_identical_models_have_no_p_value(predictions):
         None,
         Undefined.SAME_PREDICTIONS,
     )
+
+
+@pytest.mark.parametrize("texts", [4, 100])
+def test_four_differing_texts_are_never_significant(predictions, texts):
+    table = predictions({"seeded-dm": 1, "random-dm": 1}, texts=texts)
+    wrong = (table["model"] == "random-dm") & table["text_id"].isin(["t0", "t1", "t2", "t3"])
+    opposite = table["label"].map({"positive": "negative", "negative": "positive"})
+    table["predicted"] = np.where(wrong, opposite, table["label"])
+    assert comparisons(table)[0].p == 0.125
+
+
+def test_a_score_that_cannot_vary_has_no_interval(predictions):
+    (score,) = scores(predictions({"seeded-dm": 1}, texts=40))
+    assert (score.f_score, score.low, score.high) == (1, None, None)

@@ -212,3 +212,12 @@ def test_few_false_positives_with_shared_workers_and_texts():
     simulator, rng = Simulator({"a": 0.35, "b": 0.35}), np.random.default_rng(0)
     studies = (Tallies(simulator.run(latin_square(16, 16, 2), rng).judgments) for _ in range(150))
     assert np.mean([contrasts_of(tallies, 5)[0].p < 0.05 for tallies in studies]) <= 0.08
+
+
+@pytest.mark.parametrize(
+    ("few", "reason"), [(1, Undefined.LONE_WORKERS), (2, Undefined.LONE_WORKERS), (3, None)]
+)
+def test_one_or_two_workers_cannot_stand_against_a_crowd(simulated, few, reason):
+    worker, text = np.divmod(np.arange((few + 12) * 10), 10)
+    table = simulated(Assignment(worker, text, 1 * (worker >= few)), rates={"a": 0.4, "b": 0.4})
+    assert compare(table, "a", "b").undefined is reason

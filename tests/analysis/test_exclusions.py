@@ -2,10 +2,13 @@ import pytest
 
 from analysis.exclusions import excluded_workers, repeat_sightings, with_exclusions
 from analysis.quality import worker_quality
+from analysis.report.evidence import load_evidence
+from analysis.report.findings import findings_of
 from study.errors import UserError
 from study.records import Layout, Status
 from study.store.answers import add_answers
 from study.store.designs import load_items
+from study.store.erasure import erase_worker, find_worker
 from study.store.judgments import answer_table
 
 
@@ -60,6 +63,17 @@ def test_settings_exclude(mixed_crowd):
 def test_a_misspelt_worker_is_an_error(mixed_crowd):
     with pytest.raises(UserError, match="names hasty"):
         with_exclusions(mixed_crowd(exclude_workers=["hasty"]))
+
+
+def test_an_erased_worker_may_stay_listed(mixed_crowd):
+    study = mixed_crowd(exclude_workers=["web:hasty", "web:late"])
+    erase_worker(study.database, find_worker(study.database, "hasty"))
+    assert reasons(study).keys() == {"web:late", "web:rejected", "web:surplus"}
+
+
+def test_a_worker_who_only_skipped_is_not_said_to_count(mixed_crowd):
+    workers = findings_of(load_evidence(mixed_crowd().path))["workers"]
+    assert [worker["counted"] for worker in workers if worker["many_skips"]] == [False]
 
 
 def test_a_study_without_answers_has_empty_tables(designed_study):

@@ -3,10 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from analysis.judgments import counted
 from analysis.power.advice import Plan, Question, as_precise_as, forecast, options
+from analysis.power.pilot import informed_by
 from analysis.power.variation import estimate_variation
 from analysis.simulation import Effects, Simulator, latin_square
 from study.errors import UserError
+from study.workload import screen_seconds
 
 
 def pilot(effects, workers=40, texts=150):
@@ -54,3 +57,13 @@ def test_the_command_plans_from_a_pilot_table(legivec, tmp_path):
 def test_a_pilot_of_identical_answers_is_refused():
     with pytest.raises(UserError, match="varied answers"):
         estimate_variation(pilot(Effects()).assign(related=1))
+
+
+def test_a_pilot_without_words_keeps_its_pace():
+    table = pilot(Effects(), workers=6, texts=20).assign(seconds=screen_seconds(10), word="")
+    question, _ = informed_by(Question(), counted(table))
+    assert (question.pace, question.pooled_share) == (1, 1)
+
+
+def test_no_pay_is_refused(legivec):
+    assert "--hourly-pay must be above 0" in legivec("power", "--hourly-pay", 0).err

@@ -27,7 +27,14 @@ HOSTILE = [
     '_a|b\\input{c}, "d"\n[red]\x1b[31m',
     "海",
 ]
-MODELS = {"seeded-dbow": 0.8, "random-dbow": 0.8, "seeded-dm": 0.8, "random-dm": 0.3, "tfidf": 0.8}
+MODELS = {
+    "seeded-dbow": 0.8,
+    "random-dbow": 0.8,
+    "seeded-dm": 0.8,
+    "random-dm": 0.3,
+    "seeded-both": 0.3,
+    "tfidf": 0.8,
+}
 
 
 def written(folder):
@@ -93,6 +100,14 @@ def test_users_text_stays_text(simulated, report_of, tmp_path, page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+def test_the_finding_uses_the_methods_own_controls(simulated, report_of):
+    rates = {"lda": 0.7, "nmf": 0.5, "control:lda": 0.1, "control:nmf": 0.3, "shuffled": 0.2}
+    outcome, found, page = report_of(simulated(latin_square(10, 20, 5), rates=rates))
+    assert "for control:lda: a significant" in found["finding"]
+    assert re.findall(r"Comparing lda with (\S+)", outcome.out) == ["shuffled", "nmf"]
+    assert "workers were not screened" in page
+
+
 def test_tables_escape_their_markup():
     rows = [["[a]_b & 5% --x", Estimate("−1.0", "[−2.0, 0.5]")], ["a|b\n<i>", "< 0.001"]]
     table = Table("t", "#1", ["Name", "p"], rows, [])
@@ -142,6 +157,7 @@ def test_sources_are_kept_apart_and_marked(simulated, report_of, tmp_path):
 def test_thin_tables_are_reported_plainly(simulated, report_of, change, says):
     _, _, page = report_of(change(simulated()))
     assert says in page
+    assert "not defined, as" not in says or "table-bootstrap" not in page
     assert not re.search(r"\b(nan|None|inf)\b", page)
 
 
@@ -171,6 +187,7 @@ def test_before_judgments_it_shows_f_scores_and_what_is_missing(make_study, pred
         "no judgments yet",
         "seeded-dm beats random-dm",
         "pair ties",
+        "tf-idf beats seeded-both",
         "carries polarity",
     ):
         assert sentence in outcome.out

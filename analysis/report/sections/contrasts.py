@@ -52,8 +52,7 @@ def table(judged: Findings, _: Wording) -> Table:
             _("With fewer than ten workers, errors are clustered by text and hold for these judges only.")
         )
     notes.append(_("Holm's correction runs across the contrasts at one k."))
-    reasons = dict.fromkeys(test["undefined"] for test in tests if test["undefined"])
-    notes += [_("Not defined: {reason}.", reason=_.term(reason)) for reason in reasons]
+    notes += [_("The intervals are not adjusted."), _.not_defined(tests)]
     return Table(
         file_name("contrasts", judged),
         _.marked(judged["source"], _("Differences between conditions (points), with 95% intervals")),

@@ -37,7 +37,9 @@ def _ranks(findings: Findings, _: Wording) -> Iterator[Block]:
         rates[row["condition"]][row["rank"]] = row["rate"]
     series = {name: [(rank, 100 * rate) for rank, rate in by_rank.items()] for name, by_rank in rates.items()}
     lines = charts.Lines(_("Rank"), _("Judged related (%)"), series, colour, from_zero=True)
-    caption = _("Relatedness by rank. A line that falls shows that the order of the words carries meaning.")
+    caption = _(
+        "Relatedness by rank. A line that falls suggests that the order of the words carries meaning."
+    )
     yield Figure(
         "ranks", _.marked(findings["source"], caption), charts.line_chart([lines], _.mark(findings["source"]))
     )

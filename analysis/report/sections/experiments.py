@@ -48,8 +48,8 @@ def _correlations(rows: list[dict], _: Wording) -> Iterator[Block]:
         labels=2,
         note=_(
             "Over frequent core words. Closed: they were seeded. Open: their seeds were withheld. Control: "
-            "the random model. Published closed, open and control: PV-DM 0.608, 0.340, 0.224; PV-DBOW "
-            "0.642, 0.395, 0.211."
+            "the random model, against its own starting vectors and against the seeds. Published closed, "
+            "open and control: PV-DM 0.608, 0.340, 0.224; PV-DBOW 0.642, 0.395, 0.211."
         ),
         main=True,
     )
@@ -103,7 +103,7 @@ def _summed(rows: list[dict], _: Wording) -> Iterator[Block]:
             return _("Logistic regression")
         return _("Network, hidden layers: {layers}", layers=int(row["hidden_layers"]))
 
-    named = [row | {"name": classifier(row)} for row in rows]
+    named = [row | {"name": classifier(row)} for row in sorted(rows, key=lambda row: row["features"])]
     sweep = [row for row in named if (row["features"], row["split"]) == ("summed", "dev")]
     series = _series(sweep, lambda row: row["name"], "dimensions", "accuracy", 100)
     if series := {name: points for name, points in series.items() if len(points) > 1}:

@@ -8,6 +8,7 @@ from analysis.report.document import Block, Paragraph, Table
 from analysis.report.findings import Findings
 from analysis.report.sections.judged import primary_contrasts, primary_rates
 from analysis.report.sections.summary import marks
+from analysis.report.sections.workers import sightings
 from analysis.report.wording import Wording, decimal
 from study.records import Layout, Source
 
@@ -95,6 +96,7 @@ def _collection(findings: Findings, _: Wording) -> Iterator[str]:
             "In the pooled layout a screen showed a text with all conditions' words, once each and in "
             "random order; a tick counted for every list that held the word."
         )
+    yield sightings(findings, _)
     if excluded := findings["exclusions"]:
         reasons = (f"{_.term(row['reason'])} ({row['judgments']:,})" for row in excluded)
         yield _("Judgments were left out for these reasons: {reasons}.", reasons=_.series(reasons))
@@ -131,7 +133,7 @@ def _sentiment(findings: Findings, _: Wording) -> Iterator[str]:
         yield _(
             "Sentiment was classified by an SVM and scored on a test split that was fixed before training, "
             "as the mean of the positive and negative F-scores. Intervals and tests come from {resamples:,} "
-            "paired bootstrap resamples of the test texts.",
+            "paired bootstrap resamples of the test texts and training seeds, with Holm's correction.",
             resamples=findings["settings"]["report"]["resamples"],
         )
     if findings["f_scores"] or findings["readability"]:

@@ -79,7 +79,9 @@ def _rates_table(judged: Findings, _: Wording) -> Table:
     if any(row["group"] in (POSITIVE, NEGATIVE) for row in records):
         notes.append(_("Texts are split by predicted polarity."))
     if scores:
-        notes.append(_("F is the sentiment score of the model that the lists were frozen from."))
+        notes.append(
+            _("F is the two-class sentiment score of the one training run that the lists came from.")
+        )
     return Table(
         file_name("readability", judged),
         _.marked(judged["source"], _("Words judged related (%), with 95% intervals")),

@@ -10,6 +10,7 @@ from analysis.report.document import Block, Cell, Figure, Paragraph, Table
 from analysis.report.findings import Findings
 from analysis.report.sections.judged import point
 from analysis.report.wording import NOTHING, Wording, decimal, p_value, pair, percent, with_interval
+from analysis.undefined import Undefined
 
 _SCORE_FIELDS = ("model", "classes", "f_score", "low", "high", "sd", "accuracy", "texts")
 _POLAR_DICTIONARY = ("dictionary_carries_polarity", "true")
@@ -35,21 +36,31 @@ def summary(findings: Findings, _: Wording, with_scores: bool = True) -> Iterato
         classes = scores[0]["classes"]
         named = (f"{row['model']} {percent(row['f_score'])}" for row in scores if row["classes"] == classes)
         yield _("Sentiment F with {classes} classes: {scores}.", classes=classes, scores=_.series(named))
-    twins = [test for test in findings["f_contrasts"] if test["b"] != BASELINE]
-    for classes, tests in groupby(twins, lambda test: test["classes"]):
-        if results := [_result(test, _) for test in tests if _is_significant(test)]:
-            yield _(
-                "On {classes}-class sentiment, {results}; any other seeded and random pair ties.",
-                classes=classes,
-                results=_.series(results),
-            )
-        else:
-            yield _(
-                "On {classes}-class sentiment, seeded and random models tie: no difference is significant.",
-                classes=classes,
-            )
-    if twins:
+    for classes, tests in groupby(findings["f_contrasts"], lambda test: test["classes"]):
+        yield from _verdicts(classes, list(tests), _)
+    if any(test["b"] != BASELINE for test in findings["f_contrasts"]):
         yield _polarity_caution(findings, _)
+
+
+def _verdicts(classes: int, tests: list[dict], _: Wording) -> Iterator[str]:
+    twins = [test for test in tests if test["b"] != BASELINE and test["undefined"] != Undefined.ONE_TEXT]
+    if results := [_result(test, _) for test in twins if _is_significant(test)]:
+        yield _("On {classes}-class sentiment, {results}.", classes=classes, results=_.series(results))
+        if len(results) < len(twins):
+            yield _("Every other seeded and random pair ties.")
+    elif twins:
+        yield _(
+            "On {classes}-class sentiment, seeded and random models tie: no difference is significant.",
+            classes=classes,
+        )
+    if beaten := [t["a"] for t in tests if t["b"] == BASELINE and _is_significant(t) and t["difference"] < 0]:
+        yield _("With {classes} classes, tf-idf beats {models}.", classes=classes, models=_.series(beaten))
+
+
+def _outcome(test: dict, _: Wording) -> str:
+    if _is_significant(test):
+        return _("better") if test["difference"] > 0 else _("worse")
+    return _("not defined") if test["undefined"] == Undefined.ONE_TEXT else _("tie")
 
 
 def _is_significant(test: dict) -> bool:
@@ -108,7 +119,7 @@ def _scores(scores: list[dict], _: Wording) -> Table:
         labels=2,
         note=_(
             "F is the mean of the positive and negative F-scores, averaged over training seeds; SD is their "
-            "spread."
+            "spread. A model named -both joins the PV-DBOW and PV-DM vectors."
         ),
         main=True,
     )
@@ -120,7 +131,7 @@ def _contrasts(findings: Findings, _: Wording) -> Table:
         [
             *(str(test["classes"]), pair(test), with_interval(test, "difference")),
             *(p_value(test[name]) for name in ("p", "p_adjusted", "p_mcnemar")),
-            (_("better") if test["difference"] > 0 else _("worse")) if _is_significant(test) else _("tie"),
+            _outcome(test, _),
         ]
         for test in tests
     ]
@@ -132,9 +143,8 @@ def _contrasts(findings: Findings, _: Wording) -> Table:
         _("Holm's correction runs over the contrasts with random models, and apart over those with tf-idf."),
         _("A tie means that Holm's p is 0.05 or more."),
         _polarity_caution(findings, _),
+        _.not_defined(tests),
     ]
-    reasons = dict.fromkeys(test["undefined"] for test in tests if test["undefined"])
-    notes += [_("Not defined: {reason}.", reason=_.term(reason)) for reason in reasons]
     return Table(
         "sentiment-contrasts",
         _("Differences in sentiment F (points), with 95% intervals"),

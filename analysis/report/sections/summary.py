@@ -7,7 +7,7 @@ from analysis.report.findings import Findings
 from analysis.report.sections import sentiment
 from analysis.report.sections.judged import primary_contrasts, primary_rates
 from analysis.report.wording import Wording, p_clause, percent
-from analysis.tallies import CONTROLS, kind_of
+from analysis.tallies import CONTROLS, ROUND_MARK, kind_of
 from study.records import Source
 
 
@@ -63,8 +63,7 @@ def _readability(findings: Findings, rates: dict[str, dict], _: Wording) -> Iter
             **values,
         )
     else:
-        controls = (name for kind in reversed(CONTROLS) for name in others if kind_of(name) == kind)
-        control = next(controls, others[0])
+        control, *further = _rivals(best, others)
         yield _(
             "For {a}, {rate}% of the Top-{top} words were judged related, against {other}% for {b}: "
             "{verdict}.",
@@ -75,11 +74,20 @@ def _readability(findings: Findings, rates: dict[str, dict], _: Wording) -> Iter
             other=percent(rates[control]["rate"]),
             verdict=_verdict(tests[control], _),
         )
-        if control != others[0]:
-            values = {"other": percent(rates[others[0]]["rate"]), "verdict": _verdict(tests[others[0]], _)}
-            yield _("Against {b}, at {other}%: {verdict}.", b=others[0], **values)
+        for name in further:
+            values = {"other": percent(rates[name]["rate"]), "verdict": _verdict(tests[name], _)}
+            yield _("Comparing {a} with {b} ({other}%): {verdict}.", a=best, b=name, **values)
     if any(test["these_judges"] for test in tests.values()) or (not others and rate["these_judges"]):
         yield _("With fewer than ten workers, the result holds for these judges only.")
+
+
+def _rivals(best: str, others: list[str]) -> list[str]:
+    """The method's own controls or else the shared ones, never another method's; then the runner-up."""
+    named = {name.partition(ROUND_MARK)[0].casefold(): name for name in reversed(others)}
+    method = best.partition(ROUND_MARK)[0].casefold()
+    controls = [named.get(f"{kind}:{method}") or named.get(kind) for kind in reversed(CONTROLS)]
+    runner_up = next((name for name in others if kind_of(name) not in CONTROLS), None)
+    return list(filter(None, [*controls, runner_up])) or others[:1]
 
 
 def _verdict(test: dict, _: Wording) -> str:

@@ -27,28 +27,33 @@ def blocks(findings: Findings, _: Wording) -> Iterator[Block]:
         yield _votes(findings["votes"], _)
 
 
+def sightings(findings: Findings, _: Wording) -> str:
+    if repeats := findings["sample"]["repeat_sightings"]:
+        return _("Times that a worker met a text again, on another screen: {count:,}.", count=repeats)
+    return _("No worker met a text twice.")
+
+
 def _overview(findings: Findings, _: Wording) -> Iterator[str]:
     agreement, workers = findings["agreement"], findings["workers"]
     if agreement["undefined"]:
         yield _("Krippendorff's alpha is not defined, as {reason}.", reason=_.term(agreement["undefined"]))
     else:
         yield _(
-            "Two workers agreed on a word {share}% of the time; Krippendorff's alpha is {alpha}.",
+            "Pairs of workers agreed on a word {share}% of the time; Krippendorff's alpha is {alpha}.",
             share=percent(agreement["observed"]),
             alpha=decimal(agreement["alpha"]),
         )
-    if repeats := findings["sample"]["repeat_sightings"]:
-        yield _("Times that a worker met a text again, on another screen: {count:,}.", count=repeats)
-    else:
-        yield _("No worker met a text twice.")
+    yield sightings(findings, _)
     if flagged := [worker for worker in workers if worker["flags"]]:
         yield _(
             "Flagged for failed checks, speed or skipping: {workers}, of whom {counted:,} still count.",
             workers=_.workers(len(flagged)),
             counted=sum(worker["counted"] for worker in flagged),
         )
-    else:
+    elif any(worker["checks"] or worker["median_seconds"] is not None for worker in workers):
         yield _("No worker was flagged.")
+    else:
+        yield _("No attention checks or times are recorded, so workers were not screened.")
     if not findings["exclusions"]:
         yield _("No judgment was excluded.")
 
@@ -121,8 +126,5 @@ def _votes(votes: list[dict], _: Wording) -> Table:
         [_.term(row["source"]), *(f"{row[name]:,}" for name in counts), decimal(row["alpha"])]
         for row in votes
     ]
-    notes = [
-        _("Not defined: {reason}.", reason=_.term(row["undefined"])) for row in votes if row["undefined"]
-    ]
     header = [_("Source"), _("Workers"), _("Texts"), _("Votes"), _("Tied"), _("Krippendorff's alpha")]
-    return Table("votes", _("Sentiment votes"), header, rows, votes, note=_.sentences(notes), main=True)
+    return Table("votes", _("Sentiment votes"), header, rows, votes, note=_.not_defined(votes), main=True)
