@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 from filelock import FileLock, Timeout
+from threadpoolctl import threadpool_limits
 
 from embeddings import model_files
 from embeddings.engine.runs import on_cluster, run_all, usable_threads
@@ -54,7 +55,8 @@ def training_lock(study: Study) -> Iterator[None]:
         raise UserError(
             f"{study.path} is being trained or evaluated. Wait for that run, or stop it."
         ) from error
-    with lock:
+    # Runs already fill the cores, and on a busy machine BLAS threads wait far longer than they work.
+    with lock, threadpool_limits(1, "blas"):
         yield
 
 

@@ -8,10 +8,8 @@ import numpy as np
 from embeddings.engine import kernels
 from embeddings.engine.hyperparameters import Hyperparameters
 from embeddings.engine.sampling import keep_probabilities, noise_table
-from embeddings.engine.tables import TokenIds, WordVectors, padded
+from embeddings.engine.tables import TokenIds, WordVectors, padded, training_chunks
 from embeddings.engine.threads import each_done, read_only
-
-_CHUNK_TOKENS = 2_000, 50_000  # least and most in one kernel call
 
 
 class NativeTrainer:
@@ -30,7 +28,7 @@ class NativeTrainer:
         self._noise = noise_table(counts, hyper.negatives)
         self._longest = int(texts.lengths.max())
         self._tokens = int(texts.offsets[-1] - texts.offsets[0])
-        self._chunks = np.array(texts.chunks(int(np.clip(self._tokens // 64, *_CHUNK_TOKENS))))
+        self._chunks = training_chunks(texts)
 
     def run(self, done: int, progress: Callable[[float], None], after_epoch: Callable[[int], None]) -> None:
         for epoch in range(done, self._hyper.epochs):

@@ -10,7 +10,7 @@ from gensim.models import Doc2Vec, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from embeddings.engine.hyperparameters import Architecture, Hyperparameters
-from embeddings.engine.tables import TokenIds, WordVectors
+from embeddings.engine.tables import TokenIds, WordVectors, training_chunks
 
 
 def gensim_model(
@@ -44,13 +44,16 @@ def gensim_model(
     return model
 
 
-def write_corpus_file(texts: TokenIds, words: int, path: Path) -> int:
-    """Write one text a line, and return the number of tokens. gensim would drop an empty line, and then
-    give the wrong vector to every later text, so a text without known words gets an unknown one."""
+def write_corpus_file(texts: TokenIds, words: int, path: Path, seed: int) -> int:
+    """Write one text a line, and return the number of tokens.
+
+    Chunks are shuffled as in the native engine, or the files given last would be learnt best. gensim would
+    drop an empty line and then miscount the texts, so a text without known words gets an unknown one.
+    """
     names = np.array([*map(str, range(words)), ""], dtype=object)[texts.checked_rows(words)]
     tokens = 0
     with path.open("w", encoding="ascii", newline="\n") as file:
-        for first, last in texts.chunks(1 << 16):
+        for first, last in np.random.default_rng(seed).permutation(training_chunks(texts)).tolist():
             offsets = texts.offsets[first : last + 1]
             flat = names[texts.ids[offsets[0] : offsets[-1]]].tolist()
             ends = (offsets - offsets[0]).tolist()
@@ -76,7 +79,7 @@ class GensimTrainer(CallbackAny2Vec):
         self._done, self._progress, self._after_epoch = done, progress, after_epoch
         with TemporaryDirectory(prefix="legivec-") as folder:
             path = Path(folder) / "corpus.txt"
-            tokens = write_corpus_file(self._texts, len(self.vectors.words), path)
+            tokens = write_corpus_file(self._texts, len(self.vectors.words), path, self._hyper.seed)
             self._model.train(
                 corpus_file=str(path),
                 total_examples=len(self._texts),

@@ -52,7 +52,7 @@ def dask_cluster(address: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise UserError("Dask is not installed. Run: pip install 'legivec[dask]'") from error
+        raise UserError('Dask is not installed. Run: pip install ".[dask]" in the legivec folder.') from error
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
@@ -60,6 +60,9 @@ def dask_cluster(address: str | None) -> Iterator[None]:
             f"No Dask scheduler answers at {address}. Give the address that it prints."
         ) from error
     with client, parallel_config(backend="dask"):
+        # joblib would take that for no cluster at all, and run everything here.
+        if sum(client.nthreads().values()) == 1:
+            raise UserError(f"The Dask cluster at {address} has one thread. Give it two or more.")
         yield
 
 

@@ -103,3 +103,9 @@ def padded(*tables: np.ndarray) -> np.ndarray:
     copy = aligned_zeros(sum(map(len, tables)), dimensions)
     np.concatenate(tables, out=copy[:, :dimensions])
     return copy
+
+
+def training_chunks(texts: TokenIds) -> np.ndarray:
+    """(first, last) of the runs of texts that are shuffled whole, each enough work for one kernel call."""
+    tokens = int(texts.offsets[-1] - texts.offsets[0])
+    return np.array(texts.chunks(int(np.clip(tokens // 64, 2_000, 50_000))))

@@ -60,7 +60,9 @@ def run(
         table = read_texts(input_file, study.language, encoding)
         named = list(zip(table["text_id"].tolist(), table["text"].tolist(), strict=True))
     else:
-        named = [(str(number), text) for number, text in enumerate(texts or (), 1)]
+        # Under an ASCII locale, Python hands over other characters as escaped bytes.
+        typed = (text.encode(errors="surrogateescape").decode(errors="replace") for text in texts or ())
+        named = [(str(number), text) for number, text in enumerate(typed, 1)]
     if output_format is Format.CSV:
         unexplained = write_csv(reader, named, top, drivers, sys.stdout)
     else:
