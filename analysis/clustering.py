@@ -52,7 +52,7 @@ def spread(*tallies: Tally) -> Spread:
     meetings = [tally.meetings for tally in tallies]
     by_meeting = _squared_gap([margin.influence for margin in meetings]) / (1 - 1 / _count(meetings))
     variance, df = max(by_worker + by_text - by_meeting, by_worker, by_text), min(text_df, worker_df)
-    if len(tallies) == 2 and variance > 0:
+    if len(tallies) == 2 and variance > 0 and _mostly_shared(*workers):
         # Leniency mostly cancels in a difference, so busy workers cost only their part of it (Welch).
         df = max(df, 1 / ((by_text / variance) ** 2 / text_df + (1 - by_text / variance) ** 2 / worker_df))
     return Spread(
@@ -71,6 +71,11 @@ def these_judges(*tallies: Tally) -> bool:
 
 def _count(margins: list[Margin]) -> int:
     return int(np.count_nonzero(sum(margin.shown for margin in margins)))
+
+
+def _mostly_shared(a: Margin, b: Margin) -> bool:
+    """Whether half or more of each side comes from clusters that are on the other side too."""
+    return min(a.share[b.shown > 0].sum(), b.share[a.shown > 0].sum()) >= 0.5
 
 
 def _squared_gap(influences: list[np.ndarray]) -> float:

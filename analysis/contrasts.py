@@ -12,8 +12,6 @@ from study.errors import UserError, listed
 
 ALPHA = 0.05
 _ROUNDING_ERROR = 1e-24
-# One worker against twelve others gave 40% false positives, and two gave 12%.
-_MIN_WORKERS_A_SIDE = 3
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ def _test(contrast: Contrast, a: Tally, b: Tally) -> Contrast:
         Undefined.SAME_ANSWER: a.rate == b.rate and a.rate in (0, 1),
         Undefined.ONE_TEXT: min(a.texts.clusters, b.texts.clusters) == 1,
         Undefined.SEPARATE_WORKERS: clustered.these_judges and not (a.workers.shown * b.workers.shown).any(),
-        Undefined.LONE_WORKERS: not clustered.these_judges and fewest_workers < _MIN_WORKERS_A_SIDE,
+        Undefined.LONE_WORKER: not clustered.these_judges and fewest_workers == 1,
         Undefined.NO_VARIATION: clustered.variance < _ROUNDING_ERROR,
     }
     if reason := next((reason for reason, holds in obstacles.items() if holds), None):

@@ -9,6 +9,6 @@ class Undefined(StrEnum):
     SAME_ANSWER = "every answer is the same"
     NO_VARIATION = "the difference is exactly the same on every text"
     SEPARATE_WORKERS = "no worker judged both conditions, and there are too few workers to compare groups"
-    LONE_WORKERS = "one or two workers judged a condition, so their leniency cannot be told from its effect"
+    LONE_WORKER = "only one worker judged a condition, so their leniency cannot be told from its effect"
     NO_OVERLAP = "nothing was judged by two workers"
     SAME_PREDICTIONS = "the two models score exactly alike"

@@ -214,10 +214,15 @@ def test_few_false_positives_with_shared_workers_and_texts():
     assert np.mean([contrasts_of(tallies, 5)[0].p < 0.05 for tallies in studies]) <= 0.08
 
 
-@pytest.mark.parametrize(
-    ("few", "reason"), [(1, Undefined.LONE_WORKERS), (2, Undefined.LONE_WORKERS), (3, None)]
-)
-def test_one_or_two_workers_cannot_stand_against_a_crowd(simulated, few, reason):
+@pytest.mark.parametrize(("few", "reason"), [(1, Undefined.LONE_WORKER), (2, None)])
+def test_one_worker_cannot_stand_against_a_crowd(simulated, few, reason):
     worker, text = np.divmod(np.arange((few + 12) * 10), 10)
     table = simulated(Assignment(worker, text, 1 * (worker >= few)), rates={"a": 0.4, "b": 0.4})
     assert compare(table, "a", "b").undefined is reason
+
+
+def test_a_small_separate_group_of_workers_sets_the_degrees_of_freedom(simulated):
+    worker, text = np.divmod(np.arange(15 * 30), 30)
+    for seed in range(5):
+        table = simulated(Assignment(worker, text, 1 * (worker >= 3)), seed, {"a": 0.4, "b": 0.4})
+        assert compare(table, "a", "b").df < 4
