@@ -24,7 +24,7 @@ def run(
     budget: Annotated[
         float | None, typer.Option(min=0, help="The most to pay judges, before any fees.")
     ] = None,
-    hourly_pay: Annotated[float, typer.Option(help="Pay per hour, in the budget's currency.")] = 12,
+    hourly_pay: Annotated[float, typer.Option(min=0, help="Pay per hour, in the budget's currency.")] = 12,
     power: Annotated[float, typer.Option(min=0.5, max=0.99, help="The wanted chance of finding it.")] = 0.8,
     conditions: Annotated[int, typer.Option(min=2, max=20, help="Conditions in the study.")] = 3,
     layout: Annotated[Layout, typer.Option(help="As for `design`.")] = Layout.LIST,
