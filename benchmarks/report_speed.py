@@ -5,16 +5,12 @@ python benchmarks/report_speed.py [--only NAME] [--runs 3] [--keep DIR]
 
 import argparse
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
+from measuring import measure
 
 from analysis.simulation import Simulator, latin_square
 from study.folder import CORPUS_COLUMNS, Study
@@ -67,20 +63,6 @@ def as_study(table, path):
     return path
 
 
-def measure(source, out):
-    """Seconds on the clock, seconds of CPU and megabytes, sampled every 10 ms."""
-    command = [sys.executable, "-m", "analysis.report", str(source), "--out", str(out)]
-    start, cpu, peak = time.perf_counter(), 0, 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
-        time.sleep(0.01)
-    if process.returncode:
-        sys.exit(process.stderr.read().decode())
-    return time.perf_counter() - start, cpu, peak / 1e6
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="run the sizes whose name holds this text")
@@ -96,7 +78,8 @@ def main():
                 table = simulated(*size)
                 for kind, store in (("table", as_table), ("study", as_study)):
                     source = store(table, folder / f"{kind}{len(table)}")
-                    runs = [measure(source, folder / f"report-{source.stem}") for _ in range(options.runs)]
+                    command = "-m", "analysis.report", source, "--out", folder / f"report-{source.stem}"
+                    runs = [measure(*command) for _ in range(options.runs)]
                     seconds, cpu, peak = map(statistics.median, zip(*runs, strict=True))
                     print(f"| {name} | {kind} | {seconds:.1f} | {cpu:.1f} | {peak:.0f} |", flush=True)
 

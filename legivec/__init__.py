@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from analysis.votes import dawid_skene, majority_vote
     from embeddings.axes import rank_texts
     from embeddings.model import load_model
+    from embeddings.readout import open_reader
+    from embeddings.training import prepare as prepare_training
     from embeddings.vectorizer import FeatureWordVectorizer
     from study.errors import UserError
     from study.folder import Study
@@ -31,6 +33,8 @@ __all__ = [
     "krippendorff_alpha",
     "load_model",
     "majority_vote",
+    "open_reader",
+    "prepare_training",
     "rank_texts",
     "readability",
 ]
@@ -46,6 +50,8 @@ _HOMES = {
     "krippendorff_alpha": "analysis.agreement",
     "load_model": "embeddings.model",
     "majority_vote": "analysis.votes",
+    "open_reader": "embeddings.readout",
+    "prepare_training": "embeddings.training:prepare",
     "rank_texts": "embeddings.axes",
     "readability": "analysis.rates",
 }
