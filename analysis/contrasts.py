@@ -9,6 +9,7 @@ from analysis.judgments import Judgments, counted
 from analysis.tallies import PRIMARY_TOP, Tallies, Tally
 from analysis.undefined import Undefined
 from study.errors import UserError, listed
+from study.records import Source
 
 ALPHA = 0.05
 _ROUNDING_ERROR = 1e-24
@@ -21,6 +22,7 @@ class Contrast:
     a: str
     b: str
     top: int
+    source: Source
     difference: float | None = None
     se: float | None = None
     p: float | None = None
@@ -55,7 +57,9 @@ def compare(
 def contrasts_of(tallies: Tallies, top: int, conditions: Sequence[str] = ()) -> list[Contrast]:
     """Every pair of conditions at one k: the family that Holm's correction runs across."""
     counts = {condition: tallies.of(condition, top) for condition in conditions or tallies.conditions}
-    tests = [_test(Contrast(a, b, top), counts[a], counts[b]) for a, b in combinations(counts, 2)]
+    tests = [
+        _test(Contrast(a, b, top, tallies.source), counts[a], counts[b]) for a, b in combinations(counts, 2)
+    ]
     adjusted = holm([test.p for test in tests])
     return [replace(test, p_adjusted=p) for test, p in zip(tests, adjusted, strict=True)]
 

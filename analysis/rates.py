@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from analysis.clustering import LEVEL, spread, these_judges
 from analysis.judgments import Judgments, counted
 from analysis.tallies import TOPS, Tallies, Tally
+from study.records import Source
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Rate:
     workers: int
     texts: int
     these_judges: bool  # too few workers to speak of others
+    source: Source
 
 
 def readability(judgments: Judgments, tops: Sequence[int] = TOPS, source: str | None = None) -> list[Rate]:
@@ -38,7 +40,17 @@ def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str]
                     low, high = interval(tally)
                     sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters
                     rates.append(
-                        Rate(condition, group, top, tally.rate, low, high, *sizes, these_judges(tally))
+                        Rate(
+                            condition,
+                            group,
+                            top,
+                            tally.rate,
+                            low,
+                            high,
+                            *sizes,
+                            these_judges(tally),
+                            tallies.source,
+                        )
                     )
     return rates
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.columns import codes, combined
 from analysis.judgments import ALL
-from study.records import NEGATIVE, POSITIVE
+from study.records import NEGATIVE, POSITIVE, Source
 
 TOPS = (1, 5, 10)
 PRIMARY_TOP = 5
@@ -65,6 +65,7 @@ class Tallies:
         self._meeting = combined(table, ["worker", "text_id"])
         self._rank, self._related = table["rank"].to_numpy(), table["related"].to_numpy()
         self._group = table["group"].array
+        self.source = Source(next(iter(table["source"].head(1)), Source.HUMAN))
         self._rows = table.groupby("condition", observed=True).indices
         self.meeting_worker, self.meeting_text = np.zeros((2, self._meeting.max(initial=-1) + 1), np.int64)
         self.meeting_worker[self._meeting] = codes(table["worker"].cat.remove_unused_categories())

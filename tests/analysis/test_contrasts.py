@@ -226,3 +226,8 @@ def test_a_small_separate_group_of_workers_sets_the_degrees_of_freedom(simulated
     for seed in range(5):
         table = simulated(Assignment(worker, text, 1 * (worker >= 3)), seed, {"a": 0.4, "b": 0.4})
         assert compare(table, "a", "b").df < 4
+
+
+def test_a_result_from_python_names_its_source(simulated):
+    table = simulated(latin_square(6, 6, 3))
+    assert compare(table, "dbow", "dm").source == readability(table)[0].source == "simulated"
