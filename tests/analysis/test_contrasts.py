@@ -229,5 +229,5 @@ def test_a_small_separate_group_of_workers_sets_the_degrees_of_freedom(simulated
 
 
 def test_a_result_from_python_names_its_source(simulated):
-    table = simulated(latin_square(6, 6, 3))
-    assert compare(table, "dbow", "dm").source == readability(table)[0].source == "simulated"
+    table = simulated(latin_square(6, 6, 3)).assign(source="model")
+    assert compare(table, "dbow", "dm").source == readability(table)[0].source == "model"
