@@ -1,12 +1,13 @@
 """How readable each readout is, labelled blind.
 
-    python benchmarks/readability.py sheet STUDY SHEET KEY [--texts 120] [--encoder-python PYTHON]
+    python benchmarks/readability.py sheet STUDY SHEET KEY [--texts 120] [--skip 0] [--encoder-python PYTHON]
     python benchmarks/readability.py score ANSWERS KEY
     python benchmarks/readability.py hubs STUDY FILE
 
 `sheet` draws test texts and writes a line for each: number, text, and the top five words of every condition,
 pooled and shuffled. Keep KEY from the labeller, who writes ANSWERS: `number: word, word, ...`, the related
-words of each line. PYTHON needs sentence-transformers. `hubs` counts top tens over a file of texts.
+words of each line. PYTHON needs sentence-transformers. A sheet draws on twice as many texts as it shows, so
+--skip 240 gives texts that a sheet of 120 with the same seed lacks. `hubs` counts top tens over a file.
 """
 
 import argparse
@@ -69,7 +70,7 @@ def write_sheet(options):
     study, rng = Study(options.study), np.random.default_rng(options.seed)
     corpus = study.corpus()
     tests = corpus[corpus["split"].eq("test") & corpus["copy_of"].eq("")]
-    drawn = tests.iloc[rng.permutation(len(tests))[: 2 * options.texts]]
+    drawn = tests.iloc[rng.permutation(len(tests))[options.skip :][: 2 * options.texts]]
     lists, _ = word_lists(study, drawn, FROM_MODELS, TOP)
     # Every condition is scored on the same texts, so one that any of them cannot list is passed over.
     complete = lists.groupby("text_id")["condition"].nunique().eq(len(FROM_MODELS))
@@ -186,6 +187,7 @@ def main():
         for path in paths.split():
             command.add_argument(path, type=Path)
     steps.choices["sheet"].add_argument("--texts", type=int, default=120)
+    steps.choices["sheet"].add_argument("--skip", type=int, default=0)
     steps.choices["sheet"].add_argument("--seed", type=int, default=1)
     steps.choices["sheet"].add_argument("--encoder-python", default=sys.executable)
     steps.choices["hubs"].add_argument("--texts", type=int, default=100_000)

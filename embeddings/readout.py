@@ -4,8 +4,8 @@
     reader.explain(["My battery died again"], top=10, drivers=3)[0].words
 
 `paper` takes the text vector's raw dimensions (Keshi et al. 2018). `mapped` centres that vector and maps it
-back onto the dictionary's axes. `blended` adds the text's word vectors, mapped likewise and pulled toward
-their dictionary entries. What these need is fitted at the end of training, in readout_fitting.py.
+back onto the dictionary's axes. `blended` adds the text's word vectors, mapped likewise, and their
+dictionary links. What these need is fitted at the end of training, in readout_fitting.py.
 """
 
 from __future__ import annotations
@@ -81,7 +81,7 @@ class Reader:
             raise UserError(f"There is no readout {readout}. Choose one of: {', '.join(Readout)}.") from error
         if self.readout is not Readout.PAPER and not model.seeded:
             raise UserError(f"{model.name} has no seeds to map back to, so its only readout is paper.")
-        if self.readout is not Readout.PAPER and "mapping" not in model.extras:
+        if self.readout is not Readout.PAPER and "link_features" not in model.extras:
             raise UserError(f"{model.name} has no fitted readout. Run `legivec train` again.")
         self.model = model
         self.feature_words = model.feature_words
@@ -163,11 +163,13 @@ class Reader:
     def _alone(self, rows: np.ndarray) -> np.ndarray:
         """What each word gives by itself."""
         words = TokenIds.of([row] for row in rows.tolist())
-        return (
-            word_weights(self.model.extras, words) if self.readout is Readout.BLENDED else self.weights(words)
-        )
+        if self.readout is not Readout.BLENDED:
+            return self.weights(words)
+        linked, learnt = word_weights(self.model.extras, words)
+        return linked + learnt
 
 
 def _drivers(words: Sequence[str], pulls: np.ndarray, most: int) -> Iterator[tuple[str, ...]]:
     for row, order in zip(pulls.tolist(), top_dimensions(pulls, most).tolist(), strict=True):
-        yield tuple(words[i] for i in order if row[i] > max(0, _LEAST_DRIVER_SHARE * row[order[0]]))
+        least = _LEAST_DRIVER_SHARE * max(0, row[order[0]]) if order else 0
+        yield tuple([words[i] for i in order if row[i] > least])

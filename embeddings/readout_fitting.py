@@ -20,13 +20,12 @@ Fit = Mapping[str, np.ndarray]
 # Chosen on model-labelled training and dev texts; see docs/readout.md.
 _RIDGE = 10
 _NAME_WEIGHT = 0.75
-_WORD_FLOOR = 0.3
-_SENSE_WEIGHT = 1.4
-_TEXT_WEIGHT = 0.2
+_WORD_WEIGHT = 0.2
+_TEXT_WEIGHT = 0.4
 _HALF_TRUST_COUNT = 10
 _HALF_TRUST_TOKENS = 10_000
 
-_KEPT_PER_WORD = 16
+_KEPT_PER_WORD = 12
 _SAMPLE_TEXTS, _SAMPLE_TOKENS = 4000, 200_000
 _LIST_LENGTH, _HUB_SHARE, _LEAST_DAMPING = 10, 0.26, 0.25
 
@@ -51,7 +50,7 @@ def fit_readout(model: Model, sources: Sequence[TokenIds]) -> dict[str, np.ndarr
     tokens = int(model.counts.sum())
     trust = tokens / (tokens + _HALF_TRUST_TOKENS)
     fit["text_weight"] = np.array([_TEXT_WEIGHT * trust], np.float32)
-    fit |= _word_table(model, lemmas, links, words @ fit["mapping"], trust)
+    fit |= _word_tables(model, lemmas, links, _WORD_WEIGHT * trust * (words @ fit["mapping"]))
     fit["damping"] = np.ones(links.shape[1], np.float32)
     fit["damping"] = _damping(
         [blended_weights(fit, *sample) for sample in zip(samples, vectors, strict=True)], fit
@@ -65,23 +64,28 @@ def mapped_weights(fit: Fit, vectors: np.ndarray) -> np.ndarray:
     return (centred @ fit["mapping"]).astype(np.float32) * vectors.any(axis=1, keepdims=True)
 
 
-def word_weights(fit: Fit, texts: TokenIds) -> np.ndarray:
-    """The sum of the word table's rows over each text's distinct words."""
-    size, dimensions = len(fit["word_features"]), len(fit["centre"])
+def word_weights(fit: Fit, texts: TokenIds) -> tuple[np.ndarray, np.ndarray]:
+    """What each text's distinct words give by their links, as in `lookup`, and by their trained vectors."""
+    size, shape = len(fit["link_features"]), (len(texts), len(fit["centre"]))
     ids = texts.ids[texts.offsets[0] : texts.offsets[-1]]
     rows = ids if texts.rows is None else texts.rows[ids]
     owners = np.repeat(np.arange(len(texts), dtype=np.int64), texts.lengths)
     owners, rows = np.divmod(np.unique((owners * size + rows)[rows >= 0]), size)
-    cells = owners[:, None] * dimensions + fit["word_features"][rows]
-    sums = np.bincount(cells.ravel(), fit["word_weights"][rows].ravel(), len(texts) * dimensions)
-    return sums.reshape(len(texts), dimensions).astype(np.float32)
+    starts = owners[:, None] * shape[1]
+    squares, strongest = np.zeros((2, shape[0] * shape[1]), np.float32)
+    np.add.at(squares, (starts + fit["link_features"][rows]).ravel(), fit["link_weights"][rows].ravel() ** 2)
+    # Words of one topic all lean the same way, so a sum would bury what the text says only once.
+    np.maximum.at(
+        strongest, (starts + fit["learnt_features"][rows]).ravel(), fit["learnt_weights"][rows].ravel()
+    )
+    return np.sqrt(squares).reshape(shape), strongest.reshape(shape)
 
 
 def blended_weights(fit: Fit, texts: TokenIds, vectors: np.ndarray) -> np.ndarray:
-    evidence = word_weights(fit, texts)
-    # The root lets a feature word that one word supports compete with those that many words repeat.
-    shares = np.sqrt(evidence / (evidence.max(axis=1, keepdims=True) + np.float32(0.5)))
-    weights = (shares + fit["text_weight"] * mapped_weights(fit, vectors)) * fit["damping"]
+    linked, learnt = word_weights(fit, texts)
+    # The root brings the weaker links close enough for the trained terms to choose among them.
+    shares = np.sqrt(linked / (linked.max(axis=1, keepdims=True) + np.float32(0.5)))
+    weights = (shares + learnt + fit["text_weight"] * mapped_weights(fit, vectors)) * fit["damping"]
     return weights * vectors.any(axis=1, keepdims=True)
 
 
@@ -120,23 +124,22 @@ def _mapping(model: Model, words: np.ndarray, links: np.ndarray) -> np.ndarray:
     return directions
 
 
-def _word_table(
-    model: Model, lemmas: list[str], links: np.ndarray, mapped: np.ndarray, trust: float
+def _word_tables(
+    model: Model, lemmas: list[str], links: np.ndarray, mapped: np.ndarray
 ) -> dict[str, np.ndarray]:
-    """What each word adds to a text, as its strongest few feature words."""
+    """Each word's strongest few feature words, by its links and by its mapped vector."""
     has_meaning = links.any(axis=1) | np.array([is_content_word(word) for word in model.vocabulary])
-    reliability = trust * _reliability(model.counts) * has_meaning[:, None]
-    # The corpus picks the sense: a link grows if the trained vector bears it out, and shrinks if not.
-    table = links * (1 + _SENSE_WEIGHT * reliability * (np.clip(mapped, 0, 1) - 0.5))
-    table += reliability * np.maximum(mapped - _WORD_FLOOR, 0)
     _, families = np.unique(np.array(lemmas, object), return_inverse=True)
-    table = weighted_words(table, np.bincount(families, model.counts)[families], int(model.counts.sum()))
-    kept = min(_KEPT_PER_WORD, table.shape[1])
-    features = np.argpartition(-table, kept - 1, axis=1)[:, :kept]
-    return {
-        "word_features": features.astype(np.int16),
-        "word_weights": np.take_along_axis(table, features, 1),
+    tables = {
+        "link": weighted_words(links, np.bincount(families, model.counts)[families], int(model.counts.sum())),
+        "learnt": mapped * _reliability(model.counts) * has_meaning[:, None],
     }
+    kept, arrays = min(_KEPT_PER_WORD, links.shape[1]), {}
+    for name, table in tables.items():
+        features = np.argpartition(-table, kept - 1, axis=1)[:, :kept]
+        arrays[f"{name}_features"] = features.astype(np.int16)
+        arrays[f"{name}_weights"] = np.take_along_axis(table, features, 1).astype(np.float32)
+    return arrays
 
 
 def _damping(samples: Sequence[np.ndarray], fit: Fit) -> np.ndarray:

@@ -10,7 +10,7 @@ from embeddings.dictionary import Dictionary
 from embeddings.seeds import seed_vectors
 from embeddings.tokenizing import Tokenizer
 
-_OWN_NAME_WEIGHT = 3
+_OWN_NAME_WEIGHT = 1.5
 
 
 def named_links(dictionary: Dictionary, lemmas: Sequence[str]) -> np.ndarray:
@@ -26,15 +26,18 @@ def named_links(dictionary: Dictionary, lemmas: Sequence[str]) -> np.ndarray:
 def weighted_words(table: np.ndarray, counts: np.ndarray, tokens: int) -> np.ndarray:
     """Each word's row, scaled by how much the word tells.
 
-    Rarity runs from near 0, for a word that makes up 5% of the tokens, to 1 at about 1 in 60,000. A word that
-    points to many feature words (pizza) also tells more than one that points to few (thing).
+    Rarity is the log of inverse frequency, and reaches 1 at about 1 token in 60,000. A word that points to
+    many feature words (pizza) also tells more than one that points to few (thing).
     """
-    rarity = np.clip((np.log((tokens + 1000) / (counts + 1)) - 3) / 8, 0.02, 1)
-    return table * (rarity * (table.sum(axis=1) / 3) ** 0.6).astype(np.float32)[:, None]
+    rarity = np.minimum(np.log((tokens + 1000) / (counts + 1)) / 11, 1)
+    return table * (rarity * table.sum(axis=1) / 3).astype(np.float32)[:, None]
 
 
 class Lookup:
-    """Adds up the links of a text's words, by lemma, weighted by how rare each word is in `corpus`."""
+    """Combines the links of a text's lemmas, weighted by how rare each word is in `corpus`.
+
+    They combine as a root sum of squares, so that one strong link outweighs several weak ones.
+    """
 
     def __init__(self, dictionary: Dictionary, tokenizer: Tokenizer, corpus: Iterable[str]) -> None:
         self.feature_words = dictionary.feature_words
@@ -54,5 +57,5 @@ class Lookup:
         table = weighted_words(table, counts, self._counts.total())
         weights = np.zeros((len(lemma_sets), len(self.feature_words)), np.float32)
         for text, lemmas in enumerate(lemma_sets):
-            weights[text] = table[[rows[lemma] for lemma in lemmas]].sum(axis=0)
+            weights[text] = np.linalg.norm(table[[rows[lemma] for lemma in lemmas]], axis=0)
         return weights + np.float32(1e-7 * self._usual) * weights.any(axis=1, keepdims=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from embeddings.conditions import feature_words, word_lists
+from embeddings.conditions import feature_words, study_lookup, word_lists
 from embeddings.dictionary import EXTRA_WORDS
 from embeddings.readout import Reader, Readout, open_reader, top_dimensions
 from embeddings.readout_fitting import fit_readout
@@ -63,6 +63,15 @@ def test_the_default_reads_a_word_that_only_training_knows(make_study):
         food, music = Reader(model, readout).explain(["zorblat", "quenk"], top=3)
         assert {"food", "eating"} & set(words(food)) and {"music", "concert"} & set(words(music))
     assert Reader(model).neighbours("quenk", 1)[0][0] in topics[1][:4]
+
+
+def test_without_its_trained_terms_the_default_ranks_as_lookup_does(study, reader):
+    fit = dict(reader.model.extras)
+    fit |= {name: 0 * fit[name] for name in ("learnt_weights", "text_weight")}
+    fit["damping"] = np.ones_like(fit["damping"])
+    links_alone = Reader(replace(reader.model, extras=fit)).weights([PHONE, LUNCH])
+    looked_up = study_lookup(study).weights([PHONE, LUNCH])
+    assert (top_dimensions(links_alone, 3) == top_dimensions(looked_up, 3)).all()
 
 
 def test_no_feature_word_is_a_hub(make_study):
