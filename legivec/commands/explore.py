@@ -4,15 +4,13 @@ from typing import Annotated
 
 import typer
 
-from legivec.commands.options import StudyPath
+from legivec.commands.options import Host, StudyPath
 from study.terminal import progress_bars, say, say_next
 
 
 def run(
     path: StudyPath,
-    host: Annotated[
-        str, typer.Option(help="Address to listen on. 0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Annotated[
         int | None,
         typer.Option(

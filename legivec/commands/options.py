@@ -9,6 +9,7 @@ StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study fold
 Encoding = Annotated[
     str | None, typer.Option(help="Encoding of the input files, such as cp932. Default: detect.")
 ]
+Host = Annotated[str, typer.Option(help="Address to listen on. 0.0.0.0 lets other machines in.")]
 LabelMap = Annotated[
     str | None, typer.Option(metavar="MAP", help="What labels mean, as in 0=negative,1=neutral,2=positive.")
 ]

@@ -71,7 +71,8 @@ def run(
     advised, *others = options(question, budget)
     paper = Plan(replace(question, layout=Layout.LIST), PAPER_TEXTS, PAPER_JUDGES)
     remarks = {advised: "advised", **dict.fromkeys(others, ""), paper: "the paper's"}
-    remarks.setdefault(as_precise_as(paper, question), "as precise as the paper's")
+    cheap = as_precise_as(paper, question)
+    remarks.setdefault(cheap, "as precise as the paper's")
     table = plan_table(remarks)
     if csv:
         write_csv(table, sys.stdout)
@@ -87,6 +88,10 @@ def run(
         say("That assumes one close pair. With more, Holm's correction lowers the power.")
     if advised.rough_power < power:
         say(f"That is short of {power:.0%}: raise the budget, or look for a larger difference.")
+    say(
+        f"For just the paper's precision, {cheap.texts} texts × {cheap.judges} judges take "
+        f"{cheap.word_judgments / paper.word_judgments:.0%} of its word judgments."
+    )
     figure = plot or (study.path if study else Path()) / "power.svg"
     write_text(figure, power_chart(advised))
     say(f"Wrote {figure}")

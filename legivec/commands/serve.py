@@ -4,14 +4,12 @@ from typing import Annotated
 
 import typer
 
-from legivec.commands.options import StudyPath
+from legivec.commands.options import Host, StudyPath
 
 
 def run(
     path: StudyPath,
-    host: Annotated[
-        str, typer.Option(help="Address to listen on. 0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="Port to listen on. 0 takes any free one.")
     ] = 8000,
