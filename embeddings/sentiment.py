@@ -12,7 +12,7 @@ from embeddings.seeds import unit_rows
 from embeddings.sentiment_tasks import CLASSES, SentimentTask, final_tasks, sentiment_task
 from embeddings.svm import FOLDS, LinearSvm
 from embeddings.training_set import TrainingSet, prepare
-from study.folder import Study
+from study.folder import Study, original_ids
 from study.scores import polarity_f
 from study.terminal import Progress, no_progress
 
@@ -89,7 +89,7 @@ def polarity_table(corpus: pd.DataFrame, task: SentimentTask, vectors: np.ndarra
     for fold in range(FOLDS):
         held_out = known[folds == fold]
         predicted[held_out] = svm.fit(_POLARITY_COST, folds != fold).predict(features[held_out])
-    originals = corpus["copy_of"].where(corpus["copy_of"].ne(""), corpus["text_id"])
+    originals = original_ids(corpus)
     places = pd.Index(corpus["text_id"]).get_indexer(originals)
     return corpus[["text_id"]].assign(polarity=CLASSES[predicted[places]])
 

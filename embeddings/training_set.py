@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,12 +21,10 @@ from embeddings.seeds import seed_vectors
 from embeddings.tokenizing import Tokenizer
 from embeddings.training_presets import resolved
 from study.errors import UserError
+from study.folder import Study, original_ids
 from study.settings.text import TextSettings
 from study.settings.train import TrainSettings
 from study.terminal import Progress, no_progress
-
-if TYPE_CHECKING:
-    from study.folder import Study
 
 
 @dataclass(frozen=True)
@@ -203,7 +201,7 @@ def prepare(
     """Tokenise the study, or find it in the cache. Test texts and copies are held out of training."""
     settings = settings or study.settings.train
     corpus, dictionary = study.corpus(), load_dictionary(study)
-    originals = corpus["copy_of"].where(corpus["copy_of"].ne(""), corpus["text_id"])
+    originals = original_ids(corpus)
     trains = (corpus["copy_of"].eq("") & ~originals.isin(originals[corpus["split"].eq("test")])).to_numpy()
     order = np.argsort(trains, kind="stable")
     encoded = encode_study(

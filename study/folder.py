@@ -101,6 +101,11 @@ class Study:
         return self.path / "results" / f"{name}.json"
 
 
+def original_ids(corpus: pd.DataFrame) -> pd.Series:
+    """For each row, the id that stands for its set of copies."""
+    return corpus["copy_of"].where(corpus["copy_of"] != "", corpus["text_id"])
+
+
 def _write_lines(path: Path, values: Iterable[object]) -> None:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from study.folder import original_ids
 from study.records import NEGATIVE, POSITIVE
 
 
@@ -10,7 +11,7 @@ def shuffled_texts(
     corpus: pd.DataFrame, polarity: pd.DataFrame | None, rng: np.random.Generator
 ) -> pd.DataFrame:
     """`text_id`, `text` and predicted `polarity` ("" if unknown), in random order, one per set of copies."""
-    original = corpus["copy_of"].where(corpus["copy_of"] != "", corpus["text_id"])
+    original = original_ids(corpus)
     predicted = {} if polarity is None else dict(zip(polarity["text_id"], polarity["polarity"], strict=True))
     texts = corpus.assign(original=original, polarity=original.map(predicted).astype(str).fillna(""))
     texts = texts.sort_values("copy_of", kind="stable").drop_duplicates("original")

@@ -46,17 +46,3 @@ def write_csv(table: pd.DataFrame, target: Path | IO[str]) -> None:
             safe.to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\r\n")
     else:
         safe.to_csv(target, index=False, lineterminator="\n")
-
-
-def write_xlsx(table: pd.DataFrame, path: Path) -> None:
-    """Strings are stored as strings, so they need no apostrophe."""
-    from xlsxwriter import Workbook
-
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
-    cells = table.astype(object).where(table.notna(), None)
-    with replacing(path) as draft, Workbook(draft, as_text) as book:
-        sheet = book.add_worksheet()
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate([table.columns, *cells.itertuples(index=False)]):
-            sheet.write_row(number, 0, row)

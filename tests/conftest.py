@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import settings as hypothesis_settings
 from sqlalchemy import create_engine, make_url
+from xlsxwriter import Workbook
 
 from study.folder import Study
 from study.items import ShownText, known_answer_items, task_items, vote_items
@@ -136,6 +137,20 @@ def browser(require_program):
 def page(browser):
     with browser.new_context() as context:
         yield context.new_page()
+
+
+@pytest.fixture
+def write_xlsx():
+    """Save a table as a user's workbook, with every string as a string."""
+
+    def write(table, path):
+        with Workbook(path) as book:
+            sheet = book.add_worksheet()
+            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
+            for number, row in enumerate([table.columns, *table.astype(object).itertuples(index=False)]):
+                sheet.write_row(number, 0, row)
+
+    return write
 
 
 @dataclass

@@ -7,7 +7,6 @@ import pytest
 
 from analysis.exclusions import repeat_sightings, with_exclusions
 from study.records import ItemKind, Source
-from study.spreadsheet import write_xlsx
 from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.store.judgments import answer_table
@@ -67,7 +66,7 @@ def test_toloka_shares_out_a_pages_time(study, ids, load):
 @pytest.mark.parametrize(
     ("delimiter", "encoding"), [(";", "utf-8-sig"), ("\t", "utf-16"), (",", "cp1252"), ("", "")]
 )
-def test_a_file_that_went_through_excel(delimiter, encoding, study, ids, load, tmp_path):
+def test_a_file_that_went_through_excel(write_xlsx, delimiter, encoding, study, ids, load, tmp_path):
     rows = [toloka_row(ids[0], ["1", "3"], 3, worker="zoé"), toloka_row(ids[1], ["none"], 3, worker="zoé")]
     load(rows)
     saved = [

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from study import decoding
 from study.errors import UserError
 from study.language import Language
-from study.spreadsheet import protected, unprotected, write_csv, write_xlsx
+from study.spreadsheet import protected, unprotected, write_csv
 from study.tables import read_table
 
 ROWS = [
@@ -55,7 +55,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name):
     assert read(tmp_path, name, SAVED[name], lines_as="text") == ROWS
 
 
-def test_a_workbook_keeps_text_as_text(tmp_path):
+def test_a_workbook_keeps_text_as_text(tmp_path, write_xlsx):
     rows = [*ROWS[1:], ["9", "=1+1"], ["10", "{=A1}"]]
     write_xlsx(pd.DataFrame(rows, columns=ROWS[0]), tmp_path / "a.xlsx")
     assert read_table(tmp_path / "a.xlsx").to_numpy().tolist() == rows
