@@ -84,7 +84,9 @@ class Methods:
             return lists, []
         conditions = {condition.name: condition for condition in described}
         for name in self.own_names:
-            conditions[name] = Condition(name, fingerprint=_digest(self._vocabulary(name)))
+            # A refitted method may keep its name and its words, and give them to other texts.
+            given = self._own[self._own["condition"] == name].to_csv(index=False, lineterminator="\n")
+            conditions[name] = Condition(name, fingerprint=_digest([given]))
         parts = [lists]
         for name in self._derived:
             kind, _, method = name.partition(":")

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from legivec.designing.methods import MOST_CHECK_WORDS, Methods
+from analysis.exclusions import with_exclusions
 from study.folder import Study
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
@@ -169,3 +170,15 @@ def test_checks_draw_on_a_bounded_share_of_a_huge_vocabulary(make_study):
     vocabulary = Methods(make_study(rows=5), own=own).check_vocabulary()
     assert len(vocabulary) == MOST_CHECK_WORDS
     assert "pizza" in vocabulary
+
+
+@pytest.mark.parametrize(("second", "names"), [("xy", {"lda"}), ("yx", {"lda@1", "lda@2"})])
+def test_rounds_pool_own_lists_only_if_they_are_the_same(legivec, make_study, tmp_path, second, names):
+    study, file = make_study(), tmp_path / "lists.csv"
+    for words in ("xy", second):
+        file.write_text(
+            "text_id,condition,rank,word\nt0,lda,1,{}\nt1,lda,1,{}\n".format(*words), encoding="utf-8"
+        )
+        legivec("design", study.path, "--lists", file, "--conditions", "lda")
+        ranked(study)
+    assert set(with_exclusions(study)["condition"]) == names
