@@ -3,8 +3,8 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from legivec.designing.methods import MOST_CHECK_WORDS, Methods
 from analysis.exclusions import with_exclusions
+from legivec.designing.methods import MOST_CHECK_WORDS, Methods
 from study.folder import Study
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
