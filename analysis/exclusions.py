@@ -1,4 +1,4 @@
-"""A study's judgments in the form that the statistics take. `study.ledger` decides which of them count."""
+"""A study's judgments in the form that the statistics take. The ledger decides which of them count."""
 
 from os import PathLike
 
@@ -7,8 +7,8 @@ import pandas as pd
 from analysis.statistics.judgments import validate_table
 from analysis.statistics.rounds import with_series
 from study.folder import Study
-from study.ledger import Ledger
 from study.store.designs import all_designs
+from study.store.ledger import Ledger
 
 
 def with_exclusions(study: Study | str | PathLike[str]) -> pd.DataFrame:
@@ -27,7 +27,7 @@ def with_exclusions(study: Study | str | PathLike[str]) -> pd.DataFrame:
     >>> len(table[table["excluded"] == 0])  # nobody has judged this study yet
     0
     """
-    return judgments_in((study if isinstance(study, Study) else Study(study)).ledger())
+    return judgments_in(Study.of(study).ledger())
 
 
 def judgments_in(ledger: Ledger) -> pd.DataFrame:

@@ -19,13 +19,13 @@ from granian.log import LogLevels
 from annotate.app import create_app
 from study.errors import UserError
 from study.folder import Study
-from study.links import study_links
+from study.folder.links import study_links
+from study.io.terminal import say, say_next
 from study.settings.serve import Entry
 from study.store.collection import State, load_collection, renew_owner_secret
 from study.store.database import writing
 from study.store.designs import current_design
 from study.store.slots import count_slots
-from study.terminal import say, say_next
 
 DEFAULT_PORT = 8000
 THREADS = 32  # more than the work needs, since a visitor on a slow line holds one while their form arrives

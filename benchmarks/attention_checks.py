@@ -10,11 +10,11 @@ from collections.abc import Callable
 import pandas as pd
 
 from study.folder import Study
-from study.folding import match_key
-from study.quality import worker_quality
 from study.records import Item, ItemKind
 from study.store.designs import current_design, load_items
+from study.store.quality import worker_quality
 from study.tasks.known_answers import passes
+from study.text.folding import match_key
 
 Habit = Callable[[Item], list[bool]]
 

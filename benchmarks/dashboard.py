@@ -14,11 +14,11 @@ from pathlib import Path
 import pandas as pd
 
 from annotate.app import create_app
-from study.conditions import Condition
 from study.corpus.storage import CORPUS_COLUMNS
 from study.design.items import new_item_id
 from study.folder import Study
-from study.links import study_links
+from study.folder.links import study_links
+from study.methods.conditions import Condition
 from study.records import Design, Item, ItemKind, Layout, ListedWord
 from study.settings import Settings
 from study.store.collection import new_token

@@ -19,7 +19,7 @@ from statsmodels.stats.proportion import proportion_confint
 from embeddings.dictionary.coverage import coverage
 from embeddings.dictionary.dictionary import bundled_dictionary
 from embeddings.languages.tokenizer import Tokenizer
-from study.language import Language
+from study.text.language import Language
 from tools.dictionary.listed import read_lists
 
 FREQUENT_LINKS = 200

@@ -24,7 +24,7 @@ from embeddings.readouts.reader import Reader, open_reader
 from study.corpus.cleaning import masked
 from study.corpus.reading import read_texts
 from study.folder import Study
-from study.method import has_list, top_columns
+from study.methods.method import has_list, top_columns
 
 TOP = 5
 CONDITIONS = ["seeded-dbow:blended", "seeded-dbow:mapped", "seeded-dbow", "lookup", "random-dbow"]

@@ -14,7 +14,7 @@ import pandas as pd
 from analysis.statistics.agreement import krippendorff_alpha
 from analysis.statistics.contrasts import compare
 from exports.votes import read_votes
-from study.votes import dawid_skene, majority_vote
+from study.corpus.votes import dawid_skene, majority_vote
 
 
 def main():

@@ -13,10 +13,10 @@ import pandas as pd
 from measuring import measure
 
 from analysis.statistics.simulation import Simulator, latin_square
-from study.conditions import Condition
 from study.corpus.storage import CORPUS_COLUMNS
 from study.design.items import ShownText, task_items
 from study.folder import Study
+from study.methods.conditions import Condition
 from study.records import Design, Layout, Source
 from study.settings import Settings
 from study.store.answers import add_answers

@@ -16,10 +16,10 @@ from sklearn.svm import LinearSVC
 from analysis.statistics.classifiers import comparisons, scores
 from embeddings.evaluation.sentiment_tasks import CLASSES, sentiment_task
 from embeddings.languages.mecab import Segmenter
+from study.corpus.scores import polarity_f
 from study.folder import Study
-from study.language import Language
-from study.results import Result
-from study.scores import polarity_f
+from study.folder.results import Result
+from study.text.language import Language
 
 
 def plain_baseline(study):

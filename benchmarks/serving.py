@@ -25,10 +25,10 @@ import pandas as pd
 from serving_load import Browser, Judge, PotatoJudge, free_port, legivec, potato
 from sqlalchemy import create_engine, make_url
 
-from study.conditions import Condition
 from study.corpus.storage import CORPUS_COLUMNS
 from study.design.items import new_item_id
 from study.folder import Study
+from study.methods.conditions import Condition
 from study.records import Design, Item, ItemKind, Layout
 from study.settings import Settings
 from study.store.designs import freeze

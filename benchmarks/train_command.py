@@ -15,9 +15,9 @@ from tempfile import TemporaryDirectory
 from measuring import measure
 from training_setup import print_row
 
+from study.corpus.scores import polarity_f_by_seed
 from study.folder import Study
-from study.results import Result
-from study.scores import polarity_f_by_seed
+from study.folder.results import Result
 
 _AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma", "OPENBLAS_CORETYPE": "Haswell"}
 _MODELS = ("seeded-dbow", "seeded-dm", "random-dbow", "random-dm")

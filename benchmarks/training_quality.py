@@ -18,7 +18,7 @@ from embeddings.experiments.measures import (
     word_similarity,
 )
 from embeddings.experiments.word_pairs import pair_sets
-from study.language import Language
+from study.text.language import Language
 
 
 def text_vectors(model, texts):

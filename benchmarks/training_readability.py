@@ -20,7 +20,7 @@ from embeddings.methods import open_method
 from embeddings.models.training_set import prepare_training
 from embeddings.readouts.centred import mean_vector
 from study.folder import Study
-from study.model_names import ModelName
+from study.methods.model_names import ModelName
 
 VARIANTS = {
     "auto": {},

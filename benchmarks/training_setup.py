@@ -50,7 +50,7 @@ def f_score(fitted_vectors, fitted_labels, tested_vectors, tested_labels):
     from sklearn.svm import LinearSVC
 
     from embeddings.dictionary.seeds import unit_rows
-    from study.scores import polarity_f
+    from study.corpus.scores import polarity_f
 
     centre = fitted_vectors.mean(axis=0)
     svm = LinearSVC(class_weight="balanced", dual=False, tol=1e-3)

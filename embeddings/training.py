@@ -22,12 +22,12 @@ from embeddings.models.training_set import TrainingSet, prepare_training
 from embeddings.readouts.fitting import fit_readout
 from study.errors import UserError
 from study.folder import Study
-from study.model_names import ModelName
-from study.results import ABOUT_THE_MODELS, Result
-from study.scored_labels import scores_are_stale
+from study.folder.results import ABOUT_THE_MODELS, Result
+from study.folder.scored_labels import scores_are_stale
+from study.folder.training_facts import TrainingFacts, write_training_facts
+from study.io.terminal import Progress, no_progress
+from study.methods.model_names import ModelName
 from study.settings.train import TrainSettings
-from study.terminal import Progress, no_progress
-from study.training_facts import TrainingFacts, write_training_facts
 
 _MODELS_AT_ONCE = 2  # side by side they share no cache lines, but each needs its own memory
 BULK_SHARE = 0.7  # of a model's progress bar; its text vectors are the rest

@@ -20,10 +20,10 @@ from embeddings.readouts.reader import Reader, open_reader
 from embeddings.training import with_readouts
 from study.errors import UserError
 from study.folder import Study
-from study.language import Language
-from study.model_names import ModelName
+from study.methods.model_names import ModelName
 from study.settings.text import TextSettings
 from study.settings.train import TrainSettings
+from study.text.language import Language
 
 
 class FeatureWordVectorizer(TransformerMixin, BaseEstimator):

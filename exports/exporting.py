@@ -8,8 +8,8 @@ from exports.platforms import all_platforms, platform_named
 from exports.platforms.platform import Platform
 from exports.sending.bundle import Bundle
 from study.errors import UserError, listed
-from study.files import replacing
 from study.folder import Study
+from study.io.files import replacing
 from study.store.designs import current_design, load_items, mark_exported
 from study.wording import paragraphs
 

@@ -12,9 +12,9 @@ from exports.receiving.results import ANSWER_NAMES, ITEM_NAMES, WORKER_NAMES, Re
 from exports.receiving.summary import Received, describe
 from study.errors import UserError, listed
 from study.folder import Study
-from study.garbage import without_garbage_collection
-from study.ledger import Ledger
+from study.io.terminal import without_garbage_collection
 from study.store.designs import current_design
+from study.store.ledger import Ledger
 from study.tables import read_table
 
 

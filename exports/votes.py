@@ -8,11 +8,11 @@ import pandas as pd
 from exports.receiving.cells import STATUS_NAMES, status_of
 from exports.receiving.ticks import Unreadable
 from study.errors import UserError, listed, plural
-from study.folding import match_key
+from study.io.spreadsheet import unescape_formula
 from study.records import COUNTING, Status
-from study.spreadsheet import unescape_formula
 from study.store.submissions import Review
 from study.tables import describe_reading, find_column, read_table
+from study.text.folding import match_key
 
 COLUMN_NAMES = {
     "worker": (

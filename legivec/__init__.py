@@ -24,9 +24,9 @@ if TYPE_CHECKING:
     from embeddings.readouts.reader import open_reader
     from embeddings.vectorizer import FeatureWordVectorizer
     from legivec.comparing import design, weights
+    from study.corpus.votes import dawid_skene, majority_vote
     from study.errors import UserError
     from study.folder import Study
-    from study.votes import dawid_skene, majority_vote
 
 __all__ = [
     "FeatureWordVectorizer",
@@ -52,12 +52,12 @@ _HOMES = {
     "Study": "study.folder",
     "UserError": "study.errors",
     "compare": "analysis.statistics.contrasts",
-    "dawid_skene": "study.votes",
+    "dawid_skene": "study.corpus.votes",
     "design": "legivec.comparing",
     "judgments": "analysis.exclusions:with_exclusions",
     "krippendorff_alpha": "analysis.statistics.agreement",
     "load_model": "embeddings.models.files",
-    "majority_vote": "study.votes",
+    "majority_vote": "study.corpus.votes",
     "open_reader": "embeddings.readouts.reader",
     "prepare_training": "embeddings.models.training_set",
     "rank_texts": "embeddings.axes",

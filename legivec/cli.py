@@ -4,7 +4,7 @@ from importlib import import_module
 
 import typer
 
-from study.terminal import run_program
+from study.io.terminal import run_program
 
 COMMANDS = (
     *("demo", "init", "texts", "suggest", "train", "explain", "vectors", "weights", "evaluate"),

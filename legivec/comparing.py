@@ -12,15 +12,14 @@ from embeddings.methods import open_method
 from embeddings.methods.output import weights_frame
 from embeddings.methods.supplied import supplied_methods
 from legivec.designing import freeze_round
-from study.conditions import Condition
 from study.design.context import Request
 from study.design.dimensions.topic_tables import read_topic_files
 from study.design.lineup import split_names
 from study.design.summary import describe_round
 from study.errors import UserError
 from study.folder import Study
-from study.records import Layout
-from study.round_facts import RoundFacts
+from study.methods.conditions import Condition
+from study.records import Layout, RoundFacts
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
 
@@ -147,4 +146,4 @@ def weights(
 
 
 def _opened(study: Study | str | PathLike[str]) -> Study:
-    return study if isinstance(study, Study) else Study(study)
+    return Study.of(study)

@@ -17,8 +17,8 @@ from study.corpus.reading import ReadOptions, UnlabelledTally, read_corpus, unla
 from study.corpus.storage import save_other_columns
 from study.errors import UserError, listed
 from study.folder import SETTINGS_FILE, Study
+from study.io.terminal import command_line
 from study.settings import Settings
-from study.terminal import command_line
 
 _CONCEPTS_SHOWN = 20
 _COVERAGE_SAMPLE = 20_000

@@ -12,7 +12,7 @@ from embeddings.training import require_finished_training
 from study.design.context import Advice, DesignContext, Draft, Request
 from study.design.designers import design_round
 from study.folder import Study
-from study.terminal import Progress, no_progress
+from study.io.terminal import Progress, no_progress
 
 
 def freeze_round(study: Study, request: Request, progress: Progress = no_progress) -> Draft:

@@ -9,15 +9,15 @@ import pandas as pd
 from analysis.statistics.agreement import krippendorff_alpha
 from study.corpus.labels import UNRELATED, are_class_names
 from study.corpus.reading import require_known_texts
+from study.corpus.vote_labels import METHODS, as_classes, labels_after
 from study.errors import UserError, listed, plural
 from study.folder import Study
-from study.results import Result
-from study.scored_labels import scores_are_stale
-from study.spreadsheet import is_rounded, write_csv
+from study.folder.results import Result
+from study.folder.scored_labels import scores_are_stale
+from study.io.spreadsheet import is_rounded, write_csv
+from study.io.terminal import progress_bars, say, say_next
 from study.store.designs import texts_by_round
 from study.tasks.sentiment import SENTIMENT
-from study.terminal import progress_bars, say, say_next
-from study.vote_labels import METHODS, as_classes, labels_after
 
 _DECIDED_COLUMNS = ["text_id", "label", "confidence", "votes", "tied"]
 _SET_ASIDE = {"": "tied, so set aside", UNRELATED: "unrelated, so set aside"}

@@ -8,9 +8,9 @@ from typer import Context
 from typer.main import get_command
 
 from legivec.cli import app
-from study.language import Language
 from study.settings import Settings
 from study.settings.section import Section
+from study.text.language import Language
 
 DOCS = Path(__file__).parent.parent / "docs"
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from analysis.concepts.differences import FALSE_DISCOVERY_RATE, TREND
 from analysis.concepts.findings import Findings
-from study.files import write_text
-from study.spreadsheet import write_csv
+from study.io.files import write_text
+from study.io.spreadsheet import write_csv
 from templates import environment
 
 PAGE = "concepts.html"

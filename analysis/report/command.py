@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from study.errors import listed
-from study.garbage import leaving_garbage_to_exit
+from study.io.terminal import leaving_garbage_to_exit, say, say_next
 from study.tasks import TaskName
-from study.terminal import say, say_next
 
 
 @leaving_garbage_to_exit()

@@ -15,7 +15,7 @@ from analysis.report.rows import record
 from analysis.report.section import Section
 from analysis.report.sections import SECTIONS
 from analysis.report.wording import Wording
-from study.language import Language
+from study.text.language import Language
 
 FORMAT = 1
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from analysis.report.wording import Wording
-from study.conditions import CONTROL, LISTS, LOOKUP, MATRIX, MODEL, SHUFFLED, Condition
-from study.model_names import ModelName
+from study.methods.conditions import CONTROL, LISTS, LOOKUP, MATRIX, MODEL, SHUFFLED, Condition
+from study.methods.model_names import ModelName
 
 ENCODER = "encoder"
 PAPER_READOUT = "paper"

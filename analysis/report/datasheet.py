@@ -8,7 +8,7 @@ from analysis.report.inputs import ReportInputs
 from analysis.report.markdown import escape, markdown_methods, markdown_table
 from analysis.report.release import released_texts
 from analysis.report.wording import Wording
-from study.language import Language
+from study.text.language import Language
 
 
 def datasheet(released: ReportInputs, withdrawn: int, language: Language) -> str:

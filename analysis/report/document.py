@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from analysis.report.canvas import Chart
 from analysis.report.references import Reference
 from analysis.statistics.words import ExampleList
-from study.language import Language
+from study.text.language import Language
 
 
 @dataclass(frozen=True)

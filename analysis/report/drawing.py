@@ -5,7 +5,7 @@ from itertools import cycle
 from analysis.report import charts
 from analysis.report.judged import Judged
 from analysis.report.wording import Interval
-from study.conditions import ConditionName
+from study.methods.conditions import ConditionName
 
 
 def colours(judged: Judged) -> dict[str, str]:

@@ -13,8 +13,8 @@ from analysis.report.markdown import markdown_methods, markdown_table
 from analysis.report.rows import to_json
 from analysis.report.wording import percent
 from study.errors import UserError
-from study.files import replacing, write_text
-from study.spreadsheet import write_csv
+from study.io.files import replacing, write_text
+from study.io.spreadsheet import write_csv
 from templates import environment
 
 _OWN_FILE = re.compile(r"(tables|figures)/[a-z0-9-]+\.(csv|md|tex|svg|pdf)")

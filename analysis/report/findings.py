@@ -9,8 +9,8 @@ from analysis.report.rows import typed_rows
 from analysis.report.study_facts import StudyFacts
 from analysis.statistics.judgments import leading_source, sources
 from analysis.statistics.rounds import round_groups
+from study.folder.results import Result
 from study.records import Source
-from study.results import Result
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,14 @@ from analysis.statistics.judgments import validate_table
 from study.design.frozen import f_scores
 from study.errors import UserError
 from study.folder import Study
-from study.language import Language
-from study.quality import table_quality
+from study.folder.results import Result
 from study.records import Design, ItemKind
-from study.results import Result
 from study.settings.report import ReportSettings
 from study.store.designs import all_designs, load_items
+from study.store.quality import table_quality
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Subject
+from study.text.language import Language
 
 
 class Screen(NamedTuple):

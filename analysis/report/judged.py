@@ -19,7 +19,7 @@ from analysis.statistics.judgments import ALL, repeat_sightings
 from analysis.statistics.rates import Rate, rates_of
 from analysis.statistics.rounds import RoundIds
 from analysis.statistics.tallies import PRIMARY_TOP, TOPS, Tallies
-from study.conditions import LOOKUP, Condition, ConditionName
+from study.methods.conditions import LOOKUP, Condition, ConditionName
 from study.records import NEGATIVE, POSITIVE, Design, Source
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS

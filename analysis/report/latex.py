@@ -14,7 +14,7 @@ from rich.cells import cell_len
 
 from analysis.report.document import Cell, Document, Estimate, Table
 from analysis.report.text import one_line
-from study.folding import fold_width
+from study.text.folding import fold_width
 
 # In points, a little under those of the narrowest common templates (ACL: 219 and 455; A4 article: 221, 452).
 _COLUMN_WIDTH, _PAGE_WIDTH, _BODY_HEIGHT = 215, 440, 360

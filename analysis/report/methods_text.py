@@ -12,14 +12,13 @@ from analysis.report.measures import measure_of
 from analysis.report.references import cite
 from analysis.report.study_facts import Procedure, StudyFacts
 from analysis.report.wording import Wording, decimal
-from study.conditions import LOOKUP, MODEL
-from study.language import Language
-from study.records import NEGATIVE, NEUTRAL, POSITIVE, Source
-from study.round_facts import SampledTexts
+from study.folder.training_facts import TrainingFacts
+from study.methods.conditions import LOOKUP, MODEL
+from study.methods.model_names import Preset
+from study.records import NEGATIVE, NEUTRAL, POSITIVE, SampledTexts, Source
 from study.settings.train import TrainSettings
 from study.store.sessions import Channel
-from study.training_choices import Preset
-from study.training_facts import TrainingFacts
+from study.text.language import Language
 
 _BUNDLED = "bundled"
 _MOST_LABELS = 8

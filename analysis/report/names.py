@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from analysis.report.wording import Wording
-from study.conditions import CONTROL, LOOKUP, SHUFFLED, ConditionName
 from study.errors import UserError, listed
-from study.model_names import ModelName
+from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, ConditionName
+from study.methods.model_names import ModelName
 
 
 def parse_names(options: Iterable[str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from analysis.report.judged import Judged
 from analysis.report.measures import measure_of
 from analysis.report.wording import Wording, p_clause, percent
 from analysis.statistics.contrasts import ALPHA, Contrast
-from study.conditions import CONTROL, LOOKUP, SHUFFLED, Condition
+from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, Condition
 
 _MOST_FURTHER_METHODS = 3
 

@@ -13,11 +13,11 @@ from analysis.report.rows import record, to_json
 from analysis.report.study_facts import StudyFacts
 from analysis.statistics.judgments import validate_table, worker_numbers
 from study.errors import UserError
-from study.files import write_text
+from study.folder.results import Result
+from study.io.files import write_text
+from study.io.spreadsheet import unescape_formulas, write_csv
 from study.records import Design, Source, Status
-from study.results import Result
 from study.settings.report import ReportSettings
-from study.spreadsheet import unescape_formulas, write_csv
 from study.store.model_judges import PLATFORM as MODEL_PLATFORM
 from study.tables import read_table
 from study.tasks import TASKS

@@ -9,13 +9,12 @@ from typing import Any
 import pandas as pd
 
 from study.folder import Study
-from study.ledger import Ledger
-from study.records import Design, Item, ItemKind, Source, Status
-from study.round_facts import SampledTexts
-from study.scored_labels import labels_digest, scores_are_stale
+from study.folder.scored_labels import labels_digest, scores_are_stale
+from study.folder.training_facts import TrainingFacts, read_training_facts
+from study.records import Design, Item, ItemKind, SampledTexts, Source, Status
+from study.store.ledger import Ledger
 from study.store.model_judges import JudgeRecord, judge_records
 from study.tasks.known_answers import INSTRUCTED
-from study.training_facts import TrainingFacts, read_training_facts
 from study.wording import wording_for
 
 # The other tables can hold addresses, passwords and workers' names.

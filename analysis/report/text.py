@@ -1,6 +1,6 @@
 """Users' text, made safe to stand in a cell or a label."""
 
-from study.terminal import plain
+from study.io.terminal import plain
 
 
 def one_line(text: object) -> str:

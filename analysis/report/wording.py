@@ -6,10 +6,10 @@ from typing import Protocol
 from analysis.report.document import Estimate
 from analysis.statistics.undefined import Undefined
 from study.errors import UserError, listed
-from study.language import Language
-from study.ledger import LISTED
-from study.quality import FAILED_CHECKS, MANY_SKIPS, TOO_FAST
 from study.records import NEGATIVE, NEUTRAL, POSITIVE, Source, Status
+from study.store.ledger import LISTED
+from study.store.quality import FAILED_CHECKS, MANY_SKIPS, TOO_FAST
+from study.text.language import Language
 from templates import ROOT, translations
 
 NOTHING = "–"

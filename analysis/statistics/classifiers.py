@@ -13,8 +13,8 @@ import pandas as pd
 from analysis.statistics.clustering import LEVEL, SMALLEST_P
 from analysis.statistics.holm import holm
 from analysis.statistics.undefined import Undefined
+from study.corpus.scores import class_f, polarity_f
 from study.records import NEGATIVE, NEUTRAL, POSITIVE
-from study.scores import class_f, polarity_f
 
 BASELINE = "tfidf"
 _CLASS_ORDER = {POSITIVE: 0, NEGATIVE: 1, NEUTRAL: 2}

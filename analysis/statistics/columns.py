@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from study.errors import UserError
-from study.folding import match_key
-from study.spreadsheet import unescape_formula
+from study.io.spreadsheet import unescape_formula
+from study.text.folding import match_key
 
 Value = TypeVar("Value")
 

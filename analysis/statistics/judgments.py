@@ -12,12 +12,12 @@ import pandas as pd
 from analysis.statistics import columns
 from analysis.statistics.rounds import require_round, round_groups, series_column
 from study.errors import UserError, listed
-from study.folding import match_key
+from study.io.spreadsheet import is_rounded
 from study.records import COUNTING, Source, Status
-from study.spreadsheet import is_rounded
 from study.tables import find_column, read_table
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
+from study.text.folding import match_key
 
 REQUIRED = ("worker", "text_id", "condition", "rank", "word", "related")
 OPTIONAL = (

@@ -13,7 +13,7 @@ import pandas as pd
 from analysis.statistics.columns import used_codes
 from analysis.statistics.judgments import ALL, worker_numbers
 from analysis.statistics.rounds import oldest_first
-from study.conditions import CONTROL, LOOKUP, SHUFFLED, ConditionName
+from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, ConditionName
 from study.records import NEGATIVE, POSITIVE, Source
 
 TOPS = (1, 5, 10)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from study.conditions import ConditionName
+from study.methods.conditions import ConditionName
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from embeddings.axes.texts import SENTIMENTS
 from embeddings.readouts import READOUTS
 from study.errors import UserError
 from study.folder import Study
-from study.spreadsheet import write_csv
+from study.io.spreadsheet import write_csv
 
 MAX_TYPED_CHARACTERS = 100_000
 MAX_OFFERED_VALUES = 500

@@ -7,7 +7,7 @@ from embeddings.axes.space import Space
 from embeddings.readouts.rankings import FeatureWord
 from embeddings.readouts.reader import open_reader
 from study.errors import UserError
-from study.method import NO_COLUMN, top_columns
+from study.methods.method import NO_COLUMN, top_columns
 from study.wording import worker_translator
 
 BARS = 10

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, request
 from annotate.judge.pages import consent_page, session_path
 from annotate.judge.services import TRIAL, service, services
 from annotate.web import notice, see_other
-from study.links import trial_key
+from study.folder.links import trial_key
 from study.settings.serve import Entry
 from study.store.admission import ProlificVisitor, Refusal, Refused, prolific_session
 from study.store.collection import load_collection, new_token

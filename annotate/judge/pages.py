@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, request
 from annotate.judge.screens import Screen, read_reply, screen, sent_screen
 from annotate.judge.services import TRIAL, is_trial, service, services
 from annotate.web import STORE_FAILURES, log_store_failure, notice, page, see_other
-from study.links import prolific_completion
+from study.folder.links import prolific_completion
 from study.records import ItemKind
 from study.store.admission import ProlificVisitor, Refused
 from study.store.designs import current_design

@@ -16,10 +16,10 @@ from embeddings.dictionary.dictionary import bundled_dictionary, is_bundled
 from embeddings.encoder.sentences import SentenceEncoder
 from study.errors import UserError
 from study.folder import Study
-from study.language import Language
+from study.io.terminal import Progress
 from study.records import Design
 from study.tasks.task import Subject
-from study.terminal import Progress
+from study.text.language import Language
 
 CHANCE = 0.1  # the share of the reference words that is ticked for any text
 

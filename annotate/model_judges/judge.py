@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from study.folder import Study
+    from study.io.terminal import Progress
     from study.records import Design
-    from study.terminal import Progress
 
 
 class Screen(NamedTuple):

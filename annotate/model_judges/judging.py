@@ -8,10 +8,10 @@ from annotate.model_judges import JudgeKind, judge_class
 from annotate.model_judges.judge import JudgeOptions, Screen
 from study.errors import UserError, listed
 from study.folder import Study
+from study.io.terminal import Progress, no_progress
 from study.records import Design, ItemKind
 from study.store.designs import load_items
 from study.store.model_judges import JudgeRecord, add_model_answers, judge_records, model_ticks
-from study.terminal import Progress, no_progress
 
 _MAX_NAME = 200
 _HOPELESS = 50  # screens without one valid answer, after which a run stops spending

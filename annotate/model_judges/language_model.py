@@ -13,8 +13,8 @@ from annotate.model_judges.prompt import InvalidReply, Prompt
 from annotate.model_judges.side_by_side import side_by_side
 from study.errors import UserError, listed, plural
 from study.folder import Study
+from study.io.terminal import Progress
 from study.records import Design
-from study.terminal import Progress
 from study.wording import wording_for
 
 ATTEMPTS = 3

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 from annotate.model_judges.judge import Screen
 from study.errors import listed
-from study.folding import match_key
 from study.tasks.task import Wording
+from study.text.folding import match_key
 
 FIELD = "ticked"
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
-from study.terminal import say
+from study.io.terminal import say
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")

@@ -7,8 +7,8 @@ from flask import Response, abort, request
 from annotate.judge.services import services
 from annotate.web import current_study, owner_blueprint, page
 from study.errors import UserError
-from study.links import study_links
-from study.spreadsheet import write_csv
+from study.folder.links import study_links
+from study.io.spreadsheet import write_csv
 from study.store.collection import State
 from study.store.erasure import erase_worker, find_worker
 

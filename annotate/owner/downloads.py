@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.exclusions import judgments_in
 from annotate.owner.overview import WORKER_COLUMNS, worker_rows
-from study.ledger import Ledger
+from study.store.ledger import Ledger
 
 
 def _answers(ledger: Ledger) -> pd.DataFrame:

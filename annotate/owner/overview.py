@@ -10,11 +10,11 @@ from analysis.statistics.rounds import series_of
 from analysis.statistics.tallies import TOPS, Tallies
 from study.errors import UserError
 from study.folder import Study
-from study.ledger import AnswerCounts, Ledger, RoundProgress, Stage, answer_counts
 from study.records import Design, ItemKind, Source, Status
 from study.store.collection import State, load_collection
 from study.store.designs import all_designs, current_design
 from study.store.judgments import item_screens, judgments_of
+from study.store.ledger import AnswerCounts, Ledger, RoundProgress, Stage, answer_counts
 from study.tasks.task import Subject, Task
 
 _NAMING_COLUMNS = ("worker", "text_id", "group", "source", "design_id")

@@ -6,9 +6,9 @@ from rich.cells import cell_len
 
 from annotate.owner.overview import Overview, WorkerRow
 from study.errors import plural
-from study.ledger import Stage
+from study.io.terminal import plain
 from study.records import Status
-from study.terminal import plain
+from study.store.ledger import Stage
 
 _WORKER_HEADER = ("Worker", "Stage", "Answers", "Skipped", "Checks passed", "Median s", "Code", "Flags")
 

@@ -14,7 +14,7 @@ from embeddings.axes.space import highest
 from embeddings.axes.texts import SENTIMENTS
 from study.errors import UserError
 from study.folder import Study
-from study.folding import match_key
+from study.text.folding import match_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,7 +56,7 @@ def rank_texts(
     """
     if top is not None and not (isinstance(top, Integral) and top >= 1):
         raise UserError(f"top must be a whole number from 1, or None for all texts, not {top!r}.")
-    space = open_space(study if isinstance(study, Study) else Study(study), model, readout)
+    space = open_space(Study.of(study), model, readout)
     scores = space.scores(space.feature_words.terms(axis))
     sentiments = match_key(_joined(sentiment)).replace(",", " ").split()
     rows = space.matching(sentiments or SENTIMENTS, _joined(containing), _values_by_column(where))

@@ -11,7 +11,7 @@ import numpy as np
 from study.corpus.storage import load_other_columns, other_column_names
 from study.errors import UserError, listed
 from study.folder import Study
-from study.folding import match_key
+from study.text.folding import match_key
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from study.errors import UserError, listed
-from study.folding import match_key
+from study.text.folding import match_key
 
 Axis = str | Mapping[str, float]
 """An expression, or a weight for each feature word."""

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from embeddings.axes.space import Space
 from embeddings.dictionary.dictionary import DATA, bundled_dictionary, is_bundled
 from embeddings.languages.tokenizer import Tokenizer
-from study.folding import match_key
-from study.language import Language
-from study.method import NO_COLUMN
+from study.methods.method import NO_COLUMN
+from study.text.folding import match_key
+from study.text.language import Language
 
 _MOST_PER_KIND = 5
 _LEAST_SHARE = 0.3  # of the weight of a text's first concept

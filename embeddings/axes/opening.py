@@ -8,12 +8,12 @@ from embeddings.axes.space import Space
 from embeddings.axes.weights import indexed_weights
 from embeddings.methods import method_names, open_method
 from embeddings.methods.matrix import MatrixMethod
-from study.conditions import ConditionName
 from study.errors import UserError
 from study.folder import Study
-from study.model_names import ModelName
-from study.results import Result
-from study.terminal import Progress, no_progress
+from study.folder.results import Result
+from study.io.terminal import Progress, no_progress
+from study.methods.conditions import ConditionName
+from study.methods.model_names import ModelName
 
 SEEDED_MODELS = tuple(name.value for name in ModelName if name.seeded)
 DEFAULT_MODEL = SEEDED_MODELS[0]

@@ -12,7 +12,7 @@ import numpy as np
 
 from embeddings.axes.expression import MINUS_SIGNS
 from study.errors import UserError
-from study.folding import fold_width_and_case
+from study.text.folding import fold_width_and_case
 
 MAX_TERMS = 12
 _BLOCK = 1 << 18  # bytes, which fit a processor's cache

@@ -16,7 +16,7 @@ from embeddings.languages.tokenizer import entry_form
 from embeddings.readouts.reader import Reader
 from study.errors import UserError, listed
 from study.folder import Study
-from study.method import NO_COLUMN, Method
+from study.methods.method import NO_COLUMN, Method
 
 if TYPE_CHECKING:
     import pandas as pd

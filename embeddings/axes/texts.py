@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from embeddings.axes.search import holding, packed, search_terms
-from study.array_cache import cached_arrays, file_stamp
 from study.folder import Study
+from study.folder.results import Result
+from study.io.array_cache import cached_arrays, file_stamp
 from study.records import NEGATIVE, NEUTRAL, POSITIVE
-from study.results import Result
 
 OTHER = "other"  # another class, or neither a label nor a prediction
 SENTIMENTS = (POSITIVE, NEGATIVE, NEUTRAL, OTHER)

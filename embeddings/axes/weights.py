@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from study.array_cache import cache_key, cached_arrays, file_stamp
 from study.folder import Study
-from study.method import NO_COLUMN, Method, top_columns
-from study.terminal import Progress
+from study.io.array_cache import cache_key, cached_arrays, file_stamp
+from study.io.terminal import Progress
+from study.methods.method import NO_COLUMN, Method, top_columns
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from embeddings.languages.tokenizer import entry_form
 from study.design.list_cells import printed_words
 from study.errors import UserError, listed
-from study.language import Language
-from study.spreadsheet import unescape_formula, write_csv
+from study.io.spreadsheet import unescape_formula, write_csv
+from study.text.language import Language
 
 if TYPE_CHECKING:
     from study.folder import Study

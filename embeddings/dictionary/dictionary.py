@@ -16,8 +16,8 @@ import numpy as np
 from embeddings.languages import language_rules
 from embeddings.languages.tokenizer import entry_form
 from study.errors import UserError
-from study.files import replacing
-from study.language import Language
+from study.io.files import replacing
+from study.text.language import Language
 
 FORMAT = 1
 DATA = Path(__file__).parent.parent / "data"

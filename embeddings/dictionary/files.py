@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 
 from study.errors import UserError, listed
-from study.folding import fold_width
-from study.language import Language
-from study.spreadsheet import unescape_formula
+from study.io.spreadsheet import unescape_formula
 from study.tables import column_key, delimited, workbook
 from study.tables.decoding import decode
 from study.tables.header import TOP_ROWS, Row
 from study.tables.unpacking import read_bytes
+from study.text.folding import fold_width
+from study.text.language import Language
 
 MAX_WORD_CHARACTERS = 100
 

@@ -10,8 +10,8 @@ from embeddings.dictionary.dictionary import EXTRA_WORDS, Dictionary, Entries, b
 from embeddings.languages import language_rules
 from embeddings.languages.tokenizer import Tokenizer
 from study.errors import UserError, listed
-from study.files import write_text
-from study.language import Language
+from study.io.files import write_text
+from study.text.language import Language
 
 if TYPE_CHECKING:
     from study.folder import Study

@@ -6,7 +6,7 @@ import numpy as np
 
 from embeddings.dictionary.dictionary import Dictionary, bundled_dictionary
 from embeddings.encoder.sentences import SentenceEncoder, centred_rows, unit_rows
-from study.language import Language
+from study.text.language import Language
 
 _WORDS_PER_CONCEPT = 24  # all of the bundled words did no better, and take five times as long to encode
 _RIDGE = 2  # relative to a dimension's mean variance

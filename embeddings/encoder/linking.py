@@ -15,7 +15,7 @@ from embeddings.encoder.sentences import SentenceEncoder, centred_rows, unit_row
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from study.errors import UserError
 from study.folder import Study
-from study.spreadsheet import write_csv
+from study.io.spreadsheet import write_csv
 
 _TEXTS, _WORDS = 50_000, 8_000
 # In standard deviations of a concept's scores: where a link begins, and where it has the full weight.

@@ -26,11 +26,11 @@ from embeddings.encoder.directions import (
 )
 from embeddings.encoder.sentences import SentenceEncoder, centred_rows, unit_rows
 from embeddings.readouts.lookup import Lookup
-from study.array_cache import cache_key, cached_arrays
 from study.corpus.cleaning import HANDLE, URL
 from study.errors import UserError
 from study.folder import Study
-from study.language import Language
+from study.io.array_cache import cache_key, cached_arrays
+from study.text.language import Language
 
 METHOD_VERSION = 1  # raise it when the directions change, so that rounds are not pooled across the change
 _SAMPLE = 3000

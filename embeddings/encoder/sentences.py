@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from study.array_cache import cache_key, file_stamp
 from study.errors import UserError
 from study.folder import Study
-from study.terminal import no_progress, progress_bars
+from study.io.array_cache import cache_key, file_stamp
+from study.io.terminal import no_progress, progress_bars
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer

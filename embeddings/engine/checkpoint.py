@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from study.errors import UserError
-from study.files import replacing
+from study.io.files import replacing
 
 FORMAT = 1
 LEAST_SECONDS = 3.0  # between saves

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from operator import index
 
-from study.model_names import Architecture
+from study.methods.model_names import Architecture
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from embeddings.engine.hyperparameters import Hyperparameters
 from embeddings.engine.sampling import keep_probabilities
 from embeddings.engine.tables import TokenIds, WordVectors, random_start
 from study.errors import UserError
-from study.training_choices import EngineName
+from study.methods.model_names import EngineName
 
 EpochCallback = Callable[[int, WordVectors], None]
 """Called with 0 before training and with the number of epochs done after each. Copy what you keep."""

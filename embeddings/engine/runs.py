@@ -14,7 +14,7 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.parallel import get_active_backend
 
 from study.errors import UserError
-from study.terminal import Progress, no_progress
+from study.io.terminal import Progress, no_progress
 
 Result = TypeVar("Result")
 Run = Callable[[Callable[[float], None]], Result]

@@ -13,9 +13,9 @@ from embeddings.evaluation.classifier import FOLDS, Classifier, Matrix, scale_ro
 from embeddings.evaluation.sentiment_tasks import CLASSES, SentimentTask, scorable, sentiment_task
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
+from study.corpus.scores import polarity_f
 from study.folder import original_ids
-from study.model_names import ModelName
-from study.scores import polarity_f
+from study.methods.model_names import ModelName
 
 BASELINE = "tfidf"
 

@@ -13,10 +13,10 @@ from embeddings.models.files import current_folders, load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
 from study.folder import Study
-from study.model_names import ModelName, Start
-from study.results import Result
-from study.scored_labels import FROM_THE_LABELS, record_scored_labels, scores_are_stale
-from study.terminal import Progress, no_progress
+from study.folder.results import Result
+from study.folder.scored_labels import FROM_THE_LABELS, record_scored_labels, scores_are_stale
+from study.io.terminal import Progress, no_progress
+from study.methods.model_names import ModelName, Start
 
 _STEP = "Sentiment"
 

@@ -14,9 +14,9 @@ from embeddings.models.training_set import TrainingSet, prepare_training
 from study.corpus.splits import DEV, TEST
 from study.errors import UserError
 from study.folder import Study
-from study.model_names import ModelName
+from study.io.terminal import Progress, no_progress
+from study.methods.model_names import ModelName
 from study.settings.evaluate import EvaluateSettings
-from study.terminal import Progress, no_progress
 
 
 class ExperimentSkipped(UserError):

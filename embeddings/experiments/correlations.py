@@ -12,8 +12,8 @@ from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
 from embeddings.experiments.measures import SMALLEST_WEIGHT, frequent_core_words, seed_correlation
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
-from study.model_names import STUDY_ARCHITECTURES, Architecture, ModelName, Start
-from study.results import Result
+from study.folder.results import Result
+from study.methods.model_names import STUDY_ARCHITECTURES, Architecture, ModelName, Start
 
 _SIDES = {"input": "words", "output": "outputs"}
 _COLUMNS = ["architecture", "vectors", "test", "correlation", "after_texts", "words", "weights"]

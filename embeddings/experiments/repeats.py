@@ -11,10 +11,10 @@ from embeddings.evaluation.sentiment_tasks import SentimentTask, scorable_tasks
 from embeddings.evaluation.stored_scores import stored_model_predictions
 from embeddings.experiments.context import ExperimentContext
 from embeddings.models.training_set import TrainingSet
+from study.corpus.scores import polarity_f_by_seed
 from study.corpus.splits import DEV, TEST
-from study.model_names import ModelName, Start
-from study.results import Result
-from study.scores import polarity_f_by_seed
+from study.folder.results import Result
+from study.methods.model_names import ModelName, Start
 
 _SPLITS = {Result.DEV_PREDICTIONS: DEV, Result.PREDICTIONS: TEST}
 

@@ -13,7 +13,7 @@ from embeddings.experiments.similarity import similarity
 from embeddings.experiments.tradeoff import tradeoff
 from embeddings.experiments.word_pairs import pair_sets
 from embeddings.training import renew_scores, training_lock
-from study.scored_labels import record_scored_labels
+from study.folder.scored_labels import record_scored_labels
 from study.settings.evaluate import Experiment
 
 

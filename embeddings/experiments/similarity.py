@@ -7,8 +7,8 @@ import pandas as pd
 from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
 from embeddings.experiments.measures import phrase_vector, word_similarity
 from embeddings.experiments.word_pairs import PairSet
-from study.model_names import ModelName
-from study.results import Result
+from study.folder.results import Result
+from study.methods.model_names import ModelName
 
 
 def similarity(context: ExperimentContext, sets: Sequence[PairSet]) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from embeddings.experiments.classifiers import (
 from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV, TEST, TRAIN
-from study.results import Result
+from study.folder.results import Result
 
 _COLUMNS = ["features", "dimensions", "classifier", "hidden_layers", "split", "accuracy"]
 _SUMMED, _ONE_OF_K = "summed", "1-of-K"

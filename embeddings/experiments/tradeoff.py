@@ -14,8 +14,8 @@ from embeddings.experiments.measures import seed_correlation
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV
-from study.model_names import ModelName
-from study.results import Result
+from study.folder.results import Result
+from study.methods.model_names import ModelName
 
 _MEASURED_EPOCHS = {0, *(step * 10**power for step in (1, 2, 5) for power in range(4))}
 

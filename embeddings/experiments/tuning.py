@@ -21,8 +21,8 @@ from embeddings.evaluation.sentiment_tasks import SentimentTask
 from embeddings.experiments.context import ExperimentContext
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV
-from study.model_names import Architecture, ModelName, Start
-from study.results import Result
+from study.folder.results import Result
+from study.methods.model_names import Architecture, ModelName, Start
 
 SPACE: dict[str, Any] = {
     "epochs": IntDistribution(3, 60, log=True),

@@ -11,8 +11,8 @@ import pandas as pd
 
 from embeddings.languages import language_rules
 from study.errors import UserError, listed
-from study.language import Language
 from study.tables import find_column, read_table
+from study.text.language import Language
 
 _COLUMNS = (
     ("word1", "#word1", "w1", "単語1"),

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import ClassVar
 
-from study.language import Language
 from study.settings.text import TextSettings
+from study.text.language import Language
 
 
 class LanguageRules(ABC):

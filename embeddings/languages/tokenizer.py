@@ -16,9 +16,9 @@ from embeddings.languages.faces import faces_as_emoji
 from embeddings.languages.hashtags import HASHTAG, split_at_capitals
 from embeddings.languages.signs import BREAKS, NEGATED, is_word
 from study.corpus import cleaning, display
-from study.folding import fold_width
-from study.language import Language
 from study.settings.text import TextSettings
+from study.text.folding import fold_width
+from study.text.language import Language
 
 MAX_PHRASE_TOKENS = 8
 _LONGEST_WORD = 60

@@ -4,10 +4,10 @@ from embeddings.methods.encoder import EncoderMethod
 from embeddings.methods.lookup import LookupMethod
 from embeddings.methods.matrix import MatrixMethod
 from embeddings.methods.model import ModelMethod
-from study.conditions import ConditionName
 from study.errors import UserError
 from study.folder import Study
-from study.method import Method
+from study.methods.conditions import ConditionName
+from study.methods.method import Method
 
 KINDS: tuple[type[Method], ...] = (
     ModelMethod,

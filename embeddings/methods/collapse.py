@@ -3,7 +3,7 @@
 from embeddings.methods import open_method
 from study.design.diagnostics import describe_collapse, find_collapse
 from study.folder import Study
-from study.model_names import ModelName
+from study.methods.model_names import ModelName
 
 _SAMPLED_TEXTS = 2_000
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from embeddings.encoder.seeded import SeededEncoder
 from embeddings.readouts.reader import open_reader
-from study.conditions import Condition, ConditionName
 from study.errors import UserError
 from study.folder import Study
-from study.method import Method, digest
-from study.model_names import ModelName
+from study.methods.conditions import Condition, ConditionName
+from study.methods.method import Method, digest
+from study.methods.model_names import ModelName
 
 ENCODER, BLENDED = "encoder", "blended"
 _BLENDED_SHARE = 0.7

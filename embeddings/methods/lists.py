@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from study.conditions import LISTS, Condition
 from study.corpus.reading import require_known_texts
 from study.design.list_files import read_word_lists
 from study.errors import UserError, plural
 from study.folder import Study
-from study.method import Method, digest
+from study.methods.conditions import LISTS, Condition
+from study.methods.method import Method, digest
 
 
 class ListsMethod(Method):

@@ -9,12 +9,12 @@ import numpy as np
 from embeddings.dictionary.of_study import load_dictionary, study_tokenizer
 from embeddings.models.files import current_folders, load_model
 from embeddings.readouts.lookup import Lookup
-from study.conditions import LOOKUP, Condition, ConditionName
 from study.corpus.language_check import SAMPLE, require_language
 from study.errors import UserError
 from study.folder import Study
-from study.method import Method, digest
-from study.model_names import ModelName
+from study.methods.conditions import LOOKUP, Condition, ConditionName
+from study.methods.method import Method, digest
+from study.methods.model_names import ModelName
 
 _FREQUENCY_TEXTS = 20_000
 _OTHER_LANGUAGE = (

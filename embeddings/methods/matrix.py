@@ -17,15 +17,15 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, safely_cast_index_arrays
 
-from study.conditions import MATRIX, Condition, ConditionName
 from study.corpus.reading import require_known_texts
 from study.corpus.storage import count_texts
 from study.design.score_tables import ScoreTable, validate_scores
 from study.errors import UserError, listed, plural
-from study.files import replacing
 from study.folder import Study
-from study.folding import match_key
-from study.method import Method, Weights, digest, has_list
+from study.io.files import replacing
+from study.methods.conditions import MATRIX, Condition, ConditionName
+from study.methods.method import Method, Weights, digest, has_list
+from study.text.folding import match_key
 
 FORMAT = 1
 _FOLDER = "methods"

@@ -11,13 +11,12 @@ from embeddings.models.model import Model
 from embeddings.readouts.centred import Centred
 from embeddings.readouts.paper import Paper
 from embeddings.readouts.reader import Reader
-from study.conditions import MODEL, Condition, ConditionName
 from study.corpus.storage import count_texts
 from study.errors import UserError
 from study.folder import Study
-from study.method import Method, digest
-from study.model_names import ModelName
-from study.training_choices import Preset
+from study.methods.conditions import MODEL, Condition, ConditionName
+from study.methods.method import Method, digest
+from study.methods.model_names import ModelName, Preset
 
 
 class ModelMethod(Method):

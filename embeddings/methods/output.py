@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from study.method import Method, Weights, has_list
-from study.spreadsheet import escape_formula
+from study.io.spreadsheet import escape_formula
+from study.methods.method import Method, Weights, has_list
 
 _CELLS_PER_BLOCK = 4_000_000
 

@@ -7,13 +7,13 @@ import pandas as pd
 
 from embeddings.evaluation.sentiment import matrix_predictions
 from embeddings.evaluation.sentiment_tasks import scorable, sentiment_task
-from study.array_cache import cache_key, cached_arrays
-from study.conditions import FScore
 from study.design.frozen import f_score_of
 from study.folder import Study
-from study.method import Method
-from study.scored_labels import labels_digest
-from study.terminal import Progress, no_progress
+from study.folder.scored_labels import labels_digest
+from study.io.array_cache import cache_key, cached_arrays
+from study.io.terminal import Progress, no_progress
+from study.methods.conditions import FScore
+from study.methods.method import Method
 
 
 def method_f_score(

@@ -10,14 +10,14 @@ import pandas as pd
 from embeddings.methods import KINDS
 from embeddings.methods.lists import read_list_methods
 from embeddings.methods.matrix import MatrixMethod
-from study.conditions import ConditionName
 from study.design.score_files import read_scores
 from study.design.score_frames import frame_scores, transformer_scores
 from study.design.score_tables import ScoreTable
 from study.errors import UserError
 from study.folder import Study
-from study.folding import match_key
-from study.method import Method
+from study.methods.conditions import ConditionName
+from study.methods.method import Method
+from study.text.folding import match_key
 
 _NAME = re.compile(r"[^,，、@\s](?:[^,，、@\x00-\x1f]{0,58}[^,，、@\s])?")
 

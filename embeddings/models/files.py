@@ -23,9 +23,9 @@ from embeddings.models.presets import PAPER
 from embeddings.models.readout_fit import ReadoutFit
 from embeddings.models.seeding import WordTables
 from study.errors import UserError
-from study.files import replacing, write_text
 from study.folder import Study
-from study.model_names import ModelName
+from study.io.files import replacing, write_text
+from study.methods.model_names import ModelName
 from study.settings.text import TextSettings
 from study.settings.train import TrainSettings
 
@@ -156,7 +156,7 @@ def _stored_model(study: Study, folder: Path, head: dict[str, Any]) -> Model:
 
 def _format_1_settings(study: Study) -> TrainSettings:
     """Format 1 kept a model's settings only among the study's results."""
-    from study.training_facts import read_training_facts  # loads pandas
+    from study.folder.training_facts import read_training_facts  # loads pandas
 
     facts = read_training_facts(study)
     known = (facts.settings if facts else study.settings.train).model_dump(exclude_none=True)

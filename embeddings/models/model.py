@@ -19,7 +19,7 @@ from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.readout_fit import ReadoutFit
 from embeddings.models.seeding import WordTables, word_seeds
 from study.errors import UserError
-from study.model_names import Start
+from study.methods.model_names import Start
 from study.settings.text import TextSettings
 from study.settings.train import TrainSettings
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from study.methods.model_names import Preset
 from study.settings.train import PLAIN_TRAINING, TrainSettings
-from study.training_choices import Preset
 
 PAPER = {
     "epochs": 20,

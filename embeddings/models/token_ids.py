@@ -19,7 +19,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from embeddings.engine import TokenIds
-from study.array_cache import cache_key, cached_arrays
+from study.io.array_cache import cache_key, cached_arrays
 
 if TYPE_CHECKING:
     from embeddings.languages.tokenizer import Tokenizer

@@ -23,10 +23,10 @@ from embeddings.models.seeding import WordTables, word_seeds, word_weights
 from embeddings.models.token_ids import EncodedTexts, encode_study, encode_texts
 from study.errors import UserError
 from study.folder import Study, original_ids
-from study.model_names import ModelName
+from study.io.terminal import Progress, no_progress
+from study.methods.model_names import ModelName
 from study.settings.text import TextSettings
 from study.settings.train import PLAIN_TRAINING, TrainSettings
-from study.terminal import Progress, no_progress
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import BinaryIO
 import numpy as np
 
 from study.errors import UserError
-from study.files import replacing
+from study.io.files import replacing
 
 
 def write_vectors(

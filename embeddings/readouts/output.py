@@ -12,8 +12,8 @@ from rich.cells import cell_len
 from embeddings.readouts.rankings import Rankings
 from embeddings.readouts.reader import Reader
 from study.errors import listed
-from study.spreadsheet import escape_formula
-from study.terminal import plain
+from study.io.spreadsheet import escape_formula
+from study.io.terminal import plain
 
 _SHOWN_CHARACTERS = 300
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from study.method import NO_COLUMN
+from study.methods.method import NO_COLUMN
 
 _LEAST_DRIVER_SHARE = 0.25  # of the strongest driver's weight
 

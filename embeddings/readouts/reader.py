@@ -21,7 +21,7 @@ from embeddings.readouts.paper import Paper
 from embeddings.readouts.rankings import Explanation, Rankings, strongest_drivers
 from study.errors import UserError
 from study.folder import Study
-from study.method import NO_COLUMN, largest_columns
+from study.methods.method import NO_COLUMN, largest_columns
 
 
 class Reader:
@@ -239,7 +239,7 @@ def open_reader(
         >>> sorted(feature.word for feature in explanation.words)
         ['battery', 'phone']
     """
-    study = study if isinstance(study, Study) else Study(study)
+    study = Study.of(study)
     loaded = load_model(study, model)
     if readout in (None, "default"):
         readout = study.settings.readout.name if loaded.seeded else None

@@ -23,9 +23,9 @@ from exports.receiving.ticks import NONE, Answer
 from exports.sending.bundle import Bundle, ShownItem
 from exports.sending.escaping import csv_line, pad_cells, spell_out_controls, truncate
 from study.errors import UserError
-from study.folding import match_key
-from study.spreadsheet import escape_formula, unescape_formula
+from study.io.spreadsheet import escape_formula, unescape_formula
 from study.tables import column_key
+from study.text.folding import match_key
 
 _MAX_CELL = 16_000  # Excel's 32,767 counts an emoji as two
 

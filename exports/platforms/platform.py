@@ -13,8 +13,8 @@ from exports.receiving.answers import store_answers
 from exports.receiving.results import Results, ResultsFile, read_by_usual_names
 from exports.receiving.summary import Received
 from exports.sending.bundle import Bundle
-from study.ledger import Ledger
 from study.records import Design
+from study.store.ledger import Ledger
 
 
 class Platform:

@@ -18,10 +18,10 @@ from exports.sending.escaping import (
     without_markup,
 )
 from study.errors import UserError, listed
-from study.language import Language
 from study.records import Item
 from study.tables import column_key
 from study.tables.decoding import read_text
+from study.text.language import Language
 
 _ID, _FLAG = "設問ID(半角英数字20文字以内)", "チェック設問有無(0:無 1:有)"
 _LABEL, _CHECKBOXES, _RADIO = "ラベル", "チェックボックス", "ラジオボタン"

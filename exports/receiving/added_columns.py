@@ -6,10 +6,10 @@ from exports.receiving.cells import SKIPPED, STATUS_NAMES, Unreadable, is_status
 from exports.receiving.marks import is_ticked, mark_of
 from exports.receiving.results import ResultsFile
 from study.errors import listed
-from study.folding import match_key
 from study.records import Source
 from study.store.submissions import Review
 from study.tables import column_key
+from study.text.folding import match_key
 
 _STATUS_KEYS = set(map(column_key, STATUS_NAMES))
 _REJECT_COLUMN = re.compile("reject(ed)?|却下|非承認")

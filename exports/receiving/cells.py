@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from study.errors import listed
-from study.folding import fold_width, match_key
-from study.spreadsheet import is_rounded
+from study.io.spreadsheet import is_rounded
 from study.store.submissions import Review
 from study.tables import column_key
+from study.text.folding import fold_width, match_key
 
 SKIPPED = "skipped"
 STATUS_NAMES = (

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from exports.receiving.cells import Unreadable
 from study.errors import listed
-from study.folding import match_key
+from study.text.folding import match_key
 
 CROSS = "x"
 # Each mark that can be a tick, with its look-alikes.

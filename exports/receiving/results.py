@@ -18,11 +18,11 @@ from exports.receiving.marks import is_ticked, is_ticked_among, mark_of, tick_am
 from exports.receiving.ticks import NONE, Answer, Spellings, as_shown
 from study.errors import UserError, listed
 from study.folder import Study
-from study.folding import match_key
 from study.records import ItemKind
 from study.store.designs import all_designs, load_items
 from study.store.imports import ImportedFile
 from study.tables import column_key, describe_reading, find_column
+from study.text.folding import match_key
 
 ITEM, TICKS = "item_id", "ticks"
 """The names that our own templates give to the id and to the answer."""

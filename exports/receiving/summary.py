@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from study.errors import plural
-from study.ledger import Ledger
 from study.records import ItemKind, Source, Status
+from study.store.ledger import Ledger
 from study.store.submissions import Imported
 
 _WHY_NOT: dict[str, str] = {

@@ -15,7 +15,7 @@ from exports.options import Blank
 from exports.receiving.cells import Unreadable
 from exports.receiving.marks import is_ticked
 from study.errors import listed
-from study.folding import match_key
+from study.text.folding import match_key
 
 Answer = str | tuple[str, ...]
 """A cell, or the choices when they are already apart."""

@@ -8,7 +8,7 @@ import typer
 from legivec.commands.options import StudyPath
 from legivec.commands.rank import MethodName, ReadoutName
 from study.errors import plural
-from study.terminal import progress_bars, say, say_next
+from study.io.terminal import progress_bars, say, say_next
 
 
 def run(
@@ -47,7 +47,7 @@ def run(
     from study.corpus.groups import Period, group_by, named_column
     from study.corpus.storage import load_other_columns
     from study.folder import Study
-    from study.language import Language
+    from study.text.language import Language
     from study.wording import worker_translator
 
     study = Study(path)

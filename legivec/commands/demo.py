@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from study.language import Language
-from study.terminal import command_line, progress_bars, say, say_next
+from study.io.terminal import command_line, progress_bars, say, say_next
+from study.text.language import Language
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 # Under the four default conditions, five minutes for one person.

@@ -8,10 +8,10 @@ import typer
 
 from legivec.commands.options import Encoding, StudyPath
 from study.errors import UserError
+from study.io.terminal import command_line, progress_bars, say, say_next
 from study.records import Layout
 from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
-from study.terminal import command_line, progress_bars, say, say_next
 
 _DEFAULT_TASK = TaskName(RELATEDNESS.name)
 

@@ -15,8 +15,8 @@ def run(
     """Erase a worker and all their answers, at their request. This cannot be undone."""
     from study.errors import plural
     from study.folder import Study
+    from study.io.terminal import plain, say, say_next
     from study.store.erasure import erase_worker, find_worker
-    from study.terminal import plain, say, say_next
 
     study = Study(path)
     found = find_worker(study.database, worker)

@@ -7,7 +7,7 @@ import typer
 
 from legivec.commands.options import Encoding, StudyPath
 from study.errors import UserError
-from study.terminal import plain, progress_bars, say, say_next
+from study.io.terminal import plain, progress_bars, say, say_next
 
 
 def run(

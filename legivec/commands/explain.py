@@ -13,8 +13,7 @@ import typer
 
 from legivec.commands.options import Encoding, StudyPath, column_option
 from study.errors import UserError, listed
-from study.garbage import leaving_garbage_to_exit
-from study.terminal import say, say_next
+from study.io.terminal import leaving_garbage_to_exit, say, say_next
 
 if TYPE_CHECKING:
     from embeddings.models.model import Model
@@ -145,7 +144,7 @@ def _number_typed(texts: list[str]) -> tuple[list[str], list[str]]:
 def _method_rankings(study: "Study", name: str, texts: list[str], top: int) -> Iterator["Rankings"]:
     from embeddings.methods import open_method
     from embeddings.readouts.rankings import Rankings
-    from study.method import top_columns
+    from study.methods.method import top_columns
 
     method = open_method(study, name)
     top = min(top, len(method.feature_words))

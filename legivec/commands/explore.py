@@ -7,7 +7,7 @@ import typer
 
 from legivec.commands.options import Host, StudyPath
 from legivec.commands.rank import MethodName
-from study.terminal import progress_bars, say, say_next
+from study.io.terminal import progress_bars, say, say_next
 
 
 def run(
@@ -26,7 +26,7 @@ def run(
     from annotate.server import run_server
     from embeddings.axes.opening import default_method, open_space
     from study.folder import Study
-    from study.links import study_links
+    from study.folder.links import study_links
 
     study = Study(path)
     model = model or default_method(study)

@@ -9,7 +9,7 @@ from exports.options import ExportOptions, UploadEncoding
 from exports.platforms import ExportPlatform, platform_named
 from legivec.commands.options import StudyPath
 from study.errors import listed
-from study.terminal import say, say_next
+from study.io.terminal import say, say_next
 
 
 def run(

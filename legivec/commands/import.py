@@ -11,8 +11,8 @@ from exports.options import Blank, ImportOptions
 from exports.platforms import ImportPlatform
 from legivec.commands.options import Encoding, StudyPath
 from study.errors import UserError
+from study.io.terminal import say, say_next
 from study.records import Source
-from study.terminal import say, say_next
 
 _Outcome = TypeVar("_Outcome")
 
@@ -77,7 +77,7 @@ def run(
     from exports.importing import describe_imports, describe_round, import_results
     from exports.undoing import import_table, undo_import
     from study.folder import Study
-    from study.spreadsheet import write_csv
+    from study.io.spreadsheet import write_csv
 
     opened = Study(study)
     if (show_list and files) or (undo and not files):

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from legivec.commands.options import Encoding, LabelMap, StudyPath
-from study.language import Language
-from study.terminal import say, say_next
+from study.io.terminal import say, say_next
+from study.text.language import Language
 
 
 def _column(role: str) -> object:

@@ -8,7 +8,7 @@ from annotate.model_judges import JudgeKind
 from annotate.model_judges.judge import JudgeOptions
 from legivec.commands.options import StudyPath
 from study.errors import UserError, plural
-from study.terminal import plain, progress_bars, say, say_next
+from study.io.terminal import plain, progress_bars, say, say_next
 
 _INTERRUPTED = 130
 

@@ -3,14 +3,14 @@
 import sys
 
 from legivec.commands.options import StudyPath
-from study.terminal import say, say_next
+from study.io.terminal import say, say_next
 
 
 def run(study: StudyPath) -> None:
     """Print the judgment table as CSV, one row per word judged."""
     from analysis.exclusions import with_exclusions
     from study.folder import Study
-    from study.spreadsheet import write_csv
+    from study.io.spreadsheet import write_csv
 
     table = with_exclusions(Study(study))
     write_csv(table, sys.stdout)

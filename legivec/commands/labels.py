@@ -8,7 +8,7 @@ import typer
 
 from legivec.commands.options import Encoding, LabelMap, column_option
 from study.errors import UserError
-from study.terminal import say
+from study.io.terminal import say
 
 
 class VoteCounting(StrEnum):

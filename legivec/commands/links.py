@@ -27,9 +27,9 @@ def run(
     import sys
 
     from study.folder import Study
-    from study.links import worker_links
-    from study.spreadsheet import escape_formula
-    from study.terminal import say_next
+    from study.folder.links import worker_links
+    from study.io.spreadsheet import escape_formula
+    from study.io.terminal import say_next
 
     links = worker_links(Study(path), [*(names or []), *(f"judge-{n + 1}" for n in range(count))], url)
     rows = [("name", "link"), *((escape_formula(name), link) for name, link in links.items())]

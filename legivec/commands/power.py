@@ -10,11 +10,11 @@ import typer
 
 from legivec.commands.options import Encoding
 from study.errors import UserError
+from study.io.terminal import say, say_next
 from study.records import Layout
 from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Subject
-from study.terminal import say, say_next
 
 
 def run(
@@ -63,10 +63,10 @@ def run(
     from analysis.power.presentation import plan_table, power_chart, unit
     from analysis.report.loading import load_inputs
     from analysis.statistics.judgments import counted
-    from study.files import write_text
     from study.folder import SETTINGS_FILE
+    from study.io.files import write_text
+    from study.io.spreadsheet import write_csv
     from study.records import Source
-    from study.spreadsheet import write_csv
 
     if effect is not None and not 0 < effect < 100:
         raise UserError("--effect is a difference in points, above 0 and below 100.")

@@ -7,7 +7,7 @@ import typer
 
 from legivec.commands.options import StudyPath
 from study.errors import listed
-from study.terminal import plain, say, say_next
+from study.io.terminal import plain, say, say_next
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

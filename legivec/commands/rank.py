@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from legivec.commands.options import StudyPath
-from study.terminal import plain, progress_bars, say, say_next
+from study.io.terminal import plain, progress_bars, say, say_next
 
 MethodName = Annotated[
     str | None,
@@ -53,7 +53,7 @@ def run(
     from embeddings.axes.opening import default_method, full_name, open_space
     from embeddings.methods import open_method
     from study.folder import Study
-    from study.spreadsheet import write_csv
+    from study.io.spreadsheet import write_csv
 
     study = Study(path)
     model = model or default_method(study)

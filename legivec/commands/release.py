@@ -7,8 +7,7 @@ import typer
 
 from legivec.commands.options import StudyPath
 from study.errors import plural
-from study.garbage import leaving_garbage_to_exit
-from study.terminal import say, say_next
+from study.io.terminal import leaving_garbage_to_exit, say, say_next
 
 
 @leaving_garbage_to_exit()

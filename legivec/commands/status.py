@@ -25,9 +25,9 @@ def run(
     from annotate.owner.overview import overview
     from annotate.owner.status import status_text
     from study.folder import Study
+    from study.io.terminal import say_next
     from study.store.collection import State
     from study.store.service import SessionService
-    from study.terminal import say_next
 
     study = Study(path)
     if state:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from legivec.commands.options import StudyPath
-from study.terminal import say, say_next
+from study.io.terminal import say, say_next
 
 
 def run(
@@ -18,7 +18,7 @@ def run(
     from embeddings.dictionary.dictionary import EXTRA_WORDS
     from embeddings.encoder.linking import suggested_words
     from study.folder import Study
-    from study.spreadsheet import write_csv
+    from study.io.spreadsheet import write_csv
 
     opened = Study(study)
     write_csv(suggested_words(opened, top), sys.stdout)

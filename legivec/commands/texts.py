@@ -3,14 +3,14 @@
 import sys
 
 from legivec.commands.options import StudyPath
-from study.terminal import say_next
+from study.io.terminal import say_next
 
 
 def run(study: StudyPath) -> None:
     """Print the corpus as CSV, with each text's id, label, split and other columns."""
     from study.corpus.storage import load_other_columns
     from study.folder import Study
-    from study.spreadsheet import write_csv
+    from study.io.spreadsheet import write_csv
 
     opened = Study(study)
     corpus = opened.corpus()

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from legivec.commands.options import StudyPath
-from study.terminal import progress_bars, say, say_next
-from study.training_choices import EngineName, Preset
+from study.io.terminal import progress_bars, say, say_next
+from study.methods.model_names import EngineName, Preset
 
 
 def run(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from legivec.commands.options import StudyPath
-from study.terminal import say, say_next
+from study.io.terminal import say, say_next
 
 
 def run(

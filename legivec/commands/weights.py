@@ -8,8 +8,8 @@ import typer
 
 from legivec.commands.options import Encoding, StudyPath, column_option
 from study.errors import plural
-from study.model_names import ModelName
-from study.terminal import say, say_next
+from study.io.terminal import say, say_next
+from study.methods.model_names import ModelName
 
 
 def run(

@@ -1,7 +1,7 @@
 """legivec wording"""
 
 from legivec.commands.options import StudyPath
-from study.terminal import say, say_next
+from study.io.terminal import say, say_next
 
 
 def run(study: StudyPath) -> None:

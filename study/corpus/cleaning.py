@@ -2,7 +2,7 @@
 
 import re
 
-from study.folding import fold_width_and_case
+from study.text.folding import fold_width_and_case
 
 # Latin letters only, so that Japanese written right after a URL or a handle is left alone.
 URL = re.compile(r"(?:https?://|(?<![a-z0-9])(?:www\.|pic\.twitter\.com/))[!#-;=?-~]+", re.IGNORECASE)

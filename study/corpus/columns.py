@@ -9,9 +9,9 @@ import pandas as pd
 from study.corpus.labels import are_class_names
 from study.corpus.splits import are_split_names
 from study.errors import UserError, listed
-from study.language import Language
 from study.tables import column_key, find_column, read_requested
 from study.tables.request import Reading, Request
+from study.text.language import Language
 
 # Within a role, a name from an earlier line wins; two from one line are ambiguous.
 _NAMES = {

@@ -9,9 +9,9 @@ import pandas as pd
 
 from study.corpus.dates import parse_dates
 from study.errors import UserError, listed
-from study.folding import match_key
 from study.records import NEGATIVE, POSITIVE
 from study.tables import column_key, find_column
+from study.text.folding import match_key
 
 NO_GROUP = -1
 SENTIMENT = "sentiment"

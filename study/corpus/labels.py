@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Iterable, Mapping
 
 from study.errors import UserError, listed
-from study.folding import fold_width, match_key
 from study.records import NEGATIVE, NEUTRAL, POSITIVE
+from study.text.folding import fold_width, match_key
 
 MIXED, UNRELATED = "mixed", "unrelated"
 NO_LABEL = ""

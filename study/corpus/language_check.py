@@ -7,7 +7,7 @@ from pathlib import Path
 
 from study.corpus.cleaning import HANDLE, URL
 from study.errors import UserError
-from study.language import Language
+from study.text.language import Language
 
 SAMPLE = 300
 _LEAST_VARIETY = 120  # distinct runs of three bytes: about two sentences

@@ -10,10 +10,10 @@ from study.corpus.labels import are_class_names
 from study.corpus.posts import Posts
 from study.corpus.splits import are_split_names
 from study.errors import UserError
-from study.language import Language
 from study.tables import find_column
 from study.tables.bundles import FILE, FOLDER
 from study.tables.decoding import read_text
+from study.text.language import Language
 
 
 def labels_beside(path: Path) -> Path | None:

@@ -18,9 +18,9 @@ from study.corpus.posts import Posts, read_posts, sample_of
 from study.corpus.splits import TEST, TRAIN, assign_splits, split_names
 from study.corpus.storage import CORPUS_COLUMNS
 from study.errors import UserError, listed
-from study.language import Language
-from study.spreadsheet import is_rounded
+from study.io.spreadsheet import is_rounded
 from study.tables.request import Reading
+from study.text.language import Language
 
 _FIFTEEN_DIGITS = re.compile(r"\d{15}0{3,}")  # all that a spreadsheet keeps of a longer number
 

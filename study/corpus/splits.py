@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from study.errors import UserError, listed
-from study.folding import match_key
+from study.text.folding import match_key
 
 TRAIN, DEV, TEST = "train", "dev", "test"
 TEST_SHARE, DEV_SHARE = 0.2, 0.1

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from study.corpus.display import all_as_displayed
 from study.errors import UserError
-from study.files import replacing
+from study.io.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd

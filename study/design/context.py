@@ -6,15 +6,15 @@ from functools import cached_property
 
 import pandas as pd
 
-from study.conditions import Condition, FScore
 from study.design.dimensions.dimension import Dimensions
 from study.design.dimensions.method_words import Tokenizer
 from study.design.workload import Workload
 from study.errors import UserError, plural
 from study.folder import Study
-from study.ledger import Ledger
-from study.method import Method
+from study.methods.conditions import Condition, FScore
+from study.methods.method import Method
 from study.records import Design, Item, Layout
+from study.store.ledger import Ledger
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Subject, Task
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from study.conditions import CONTROL, SHUFFLED, Condition, ConditionName
 from study.design.wordlists import control_lists, shuffled_lists
 from study.errors import UserError, listed
-from study.method import Method, digest
+from study.methods.conditions import CONTROL, SHUFFLED, Condition, ConditionName
+from study.methods.method import Method, digest
 
 # Lists from a file show only the words that they happen to use, so two of one vocabulary differ a little.
 _LEAST_SHARED = 0.9

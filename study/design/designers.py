@@ -9,10 +9,10 @@ from study.design.known_answers import with_known_answers
 from study.design.list_round import draft_list_round
 from study.design.vote_round import draft_vote_round
 from study.errors import UserError
-from study.folding import match_key
 from study.records import Design
 from study.store.designs import freeze, replaceable_round
 from study.tasks.task import Subject
+from study.text.folding import match_key
 
 DESIGNERS: dict[Subject, Callable[[DesignContext], Draft]] = {
     Subject.WORD_LISTS: draft_list_round,

@@ -9,11 +9,11 @@ from statistics import fmean
 
 import pandas as pd
 
-from study.conditions import Condition
 from study.design.context import Tokenizer
-from study.folding import match_key
-from study.method import NO_COLUMN, Weights, top_columns
-from study.round_facts import DIAGNOSED_TOP, Collapse, ListFacts, Overlap, RoundFacts, SampledTexts
+from study.methods.conditions import Condition
+from study.methods.method import NO_COLUMN, Weights, top_columns
+from study.records import DIAGNOSED_TOP, Collapse, ListFacts, Overlap, RoundFacts, SampledTexts
+from study.text.folding import match_key
 
 # With fewer texts, a shared list may be chance.
 LEAST_TEXTS_FOR_A_WARNING = 30

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from study.conditions import ConditionName
 from study.design.context import DesignContext, Draft
 from study.design.dimensions.dimension import Dimensions, choose_intruders
 from study.design.dimensions.method_words import MethodWords
@@ -15,6 +14,7 @@ from study.design.items import new_item_id, shuffled_words
 from study.design.wordlists import check_condition_names
 from study.design.workload import Workload, workload
 from study.errors import UserError, listed, plural
+from study.methods.conditions import ConditionName
 from study.records import Item, ItemKind, Layout, ListedWord
 from study.tasks.intrusion import TOP_WORDS, dimension_id
 from study.wording import worker_translator

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from study.conditions import Condition, FScore
+from study.corpus.scores import class_f
 from study.folder import Study
+from study.folder.results import Result, round_part
+from study.methods.conditions import Condition, FScore
 from study.records import NEGATIVE, POSITIVE, Design
-from study.results import Result, round_part
-from study.scores import class_f
 
 # Of format 1's readouts, only this one listed the very vectors that were scored.
 _RAW_READOUT = "paper"

@@ -10,8 +10,8 @@ import pandas as pd
 
 from study.corpus.cleaning import masked
 from study.folder import Study
-from study.folding import match_key
 from study.records import Item, ItemKind, Layout, ListedWord
+from study.text.folding import match_key
 
 # Ids and word order must not follow from a seed that a paper may publish, or a judge could guess.
 _secret = random.SystemRandom()

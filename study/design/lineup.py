@@ -6,16 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from study.conditions import CONTROL, LOOKUP
 from study.design.context import DesignContext
 from study.design.controls import Control, controls_named, names_a_control
 from study.design.sampling import alternating
 from study.design.wordlists import check_condition_names, method_lists
 from study.errors import UserError
-from study.method import Method, has_list
-from study.model_names import ModelName
-from study.training_choices import Preset
-from study.training_facts import read_training_facts
+from study.folder.training_facts import read_training_facts
+from study.methods.conditions import CONTROL, LOOKUP
+from study.methods.method import Method, has_list
+from study.methods.model_names import ModelName, Preset
 
 PAPER_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, CONTROL)
 DEFAULT_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, LOOKUP, CONTROL)

@@ -9,9 +9,9 @@ import pandas as pd
 from study.design.list_cells import words_of_cells
 from study.design.wordlists import LIST_COLUMNS, MAX_WORD_CHARACTERS
 from study.errors import UserError, listed
-from study.language import Language
-from study.spreadsheet import is_rounded, unescape_formulas
+from study.io.spreadsheet import is_rounded, unescape_formulas
 from study.tables import describe_reading, find_column, read_table
+from study.text.language import Language
 
 MAX_WORDS = 100
 _RANK = re.compile(r"^(\d{1,6})(?:[.,]0+)?$", re.ASCII)

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from study.conditions import Condition
 from study.design.context import DesignContext, Draft
 from study.design.diagnostics import find_collapse, round_facts
 from study.design.earlier import EarlierTexts
@@ -17,11 +16,11 @@ from study.design.sizing import fitted_workload, wanted_texts
 from study.design.wordlists import equal_lengths
 from study.design.workload import MIN_ASSISTED_TEXTS
 from study.errors import UserError, listed, plural
-from study.method import Method, has_list
-from study.records import NEUTRAL, Layout
-from study.results import Result
-from study.round_facts import DIAGNOSED_TOP
-from study.training_facts import read_training_facts
+from study.folder.results import Result
+from study.folder.training_facts import read_training_facts
+from study.methods.conditions import Condition
+from study.methods.method import Method, has_list
+from study.records import DIAGNOSED_TOP, NEUTRAL, Layout
 
 # A smaller round is too small to show a collapse, so other texts are looked at as well.
 _LEAST_TEXTS_DIAGNOSED = 200

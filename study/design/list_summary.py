@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from study.conditions import Condition
 from study.design.diagnostics import LEAST_TEXTS_FOR_A_WARNING, describe_collapse
-from study.round_facts import DIAGNOSED_TOP, RoundFacts
+from study.methods.conditions import Condition
+from study.records import DIAGNOSED_TOP, RoundFacts
 
 _MOST_OVERLAPS = 6
 _EXAMPLE_CHARACTERS = 200

@@ -26,16 +26,16 @@ from study.design.score_tables import (
     joined,
 )
 from study.errors import UserError, listed, plural
-from study.folding import fold_width
-from study.language import Language
-from study.method import Weights
-from study.spreadsheet import unescape_formula
+from study.io.spreadsheet import unescape_formula
+from study.methods.method import Weights
 from study.tables import column_key, delimited, workbook
 from study.tables.decoding import decode
 from study.tables.header import TOP_ROWS, Row, filled
 from study.tables.limits import MAX_ROWS
 from study.tables.numbers import UnclearComma, decimal_mark, read_number
 from study.tables.unpacking import read_bytes
+from study.text.folding import fold_width
+from study.text.language import Language
 
 _SCORES_IN_WORDS = dict.fromkeys(["", "na", "n/a", "#n/a", "null", "none"], np.nan) | {"true": 1, "false": 0}
 _NOT_A_NUMBER = (

@@ -18,7 +18,7 @@ from study.design.score_tables import (
     joined,
 )
 from study.errors import UserError, listed
-from study.method import Weights
+from study.methods.method import Weights
 
 CELLS_PER_BLOCK = 10_000_000
 _WORDS_IN_A_TOPIC_NAME = 3

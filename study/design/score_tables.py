@@ -14,10 +14,10 @@ from scipy import sparse
 from study.corpus.storage import CORPUS_COLUMNS
 from study.design.wordlists import MAX_WORD_CHARACTERS
 from study.errors import UserError, listed, plural
-from study.folding import match_key
-from study.method import Weights
-from study.spreadsheet import is_rounded
+from study.io.spreadsheet import is_rounded
+from study.methods.method import Weights
 from study.tables import column_key
+from study.text.folding import match_key
 
 ID_COLUMN = "text_id"
 # About 2 GB as float32.

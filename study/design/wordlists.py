@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from study.conditions import ROUND_MARK
 from study.errors import UserError, listed
-from study.folding import match_key
-from study.method import NO_COLUMN, Method, Weights, top_columns
+from study.methods.conditions import ROUND_MARK
+from study.methods.method import NO_COLUMN, Method, Weights, top_columns
+from study.text.folding import match_key
 
 LIST_COLUMNS = ["text_id", "condition", "rank", "word"]
 MAX_CONDITIONS = 20

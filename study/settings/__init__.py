@@ -10,8 +10,7 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from study.errors import UserError
-from study.files import replacing
-from study.language import Language
+from study.io.files import replacing
 from study.settings.design import DesignSettings
 from study.settings.encoder import EncoderSettings
 from study.settings.evaluate import EvaluateSettings
@@ -21,6 +20,7 @@ from study.settings.section import Section
 from study.settings.serve import ServeSettings
 from study.settings.text import TextSettings
 from study.settings.train import TrainSettings
+from study.text.language import Language
 
 FORMAT = 2
 _FORMAT_LINE = re.compile(r"^[ \t]*format[ \t]*=[ \t]*\d+", re.MULTILINE)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from study.model_names import ModelName
+from study.methods.model_names import ModelName
 from study.settings.section import Section
 
 

@@ -4,8 +4,8 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from study.methods.model_names import EngineName, Preset
 from study.settings.section import Section
-from study.training_choices import EngineName, Preset
 
 # These keep seeded dimensions on their feature words, and cost a random model about 3 points of F-score.
 # Shared negatives belong with them, since they diverge without the bias.

@@ -9,7 +9,6 @@ from enum import Enum, auto
 
 from sqlalchemy import Connection, Engine, func, insert, select
 
-from study.folding import match_key
 from study.records import Source
 from study.settings.serve import ServeSettings
 from study.store.assignment import Plan, plan_sitting, practice_items
@@ -27,6 +26,7 @@ from study.store.sessions import (
     session_from,
 )
 from study.store.slots import change_slots, count_slots
+from study.text.folding import match_key
 
 REPLACEABLE_AFTER_SECONDS = 60
 """Prolific replaces a worker who gave up at once, long before that worker's lease runs out.

@@ -8,10 +8,9 @@ from dataclasses import asdict, replace
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Engine, Row, delete, exists, func, insert, select, update
 
-from study.conditions import Condition, with_kinds
 from study.errors import UserError
-from study.records import Design, Item, ItemKind, Layout
-from study.round_facts import RoundFacts
+from study.methods.conditions import Condition, with_kinds
+from study.records import Design, Item, ItemKind, Layout, RoundFacts
 from study.store import schema
 from study.store.database import writing
 from study.tasks import TASKS

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from sqlalchemy import Engine, delete, func, select
 
 from study.errors import UserError, listed
-from study.folding import match_key
 from study.records import ItemKind
 from study.store.database import writing
 from study.store.imports import remember_erasure
@@ -13,6 +12,7 @@ from study.store.schema import answers, items, sessions, sittings, workers
 from study.store.sessions import Channel
 from study.store.slots import forget_slots
 from study.store.statuses import WORKER
+from study.text.folding import match_key
 
 
 class Found(NamedTuple):

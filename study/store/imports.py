@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, insert, select, update
 
-from study.folding import match_key
 from study.store.schema import erasures, imports
+from study.text.folding import match_key
 
 _ERASED_FILE = "(name erased)"
 

@@ -1,4 +1,4 @@
-"""Stored answers as plain tables. `study.ledger` adds what study.toml excludes."""
+"""Stored answers as plain tables. `study.store.ledger` adds what study.toml excludes."""
 
 from collections.abc import Sequence
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from study.errors import UserError, listed
-from study.language import Language
 from study.tables.bundles import bundle_table
 from study.tables.formats import parse_table
 from study.tables.header import column_key
@@ -15,6 +14,7 @@ from study.tables.long_posts import LONG_POSTS_IN_ARCHIVE, with_long_posts
 from study.tables.networks import POSTS_IN_ARCHIVE
 from study.tables.request import Request, describe_reading
 from study.tables.unpacking import Bundle, open_source, read_bytes
+from study.text.language import Language
 
 __all__ = ["column_key", "describe_reading", "find_column", "read_requested", "read_table", "require_columns"]
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from study.errors import UserError, plural
-from study.language import Language
 from study.tables.unpacking import read_bytes
+from study.text.language import Language
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",

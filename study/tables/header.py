@@ -10,8 +10,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from study.errors import UserError
-from study.folding import fold_width_and_case
 from study.tables.limits import MAX_COLUMNS, check_shape
+from study.text.folding import fold_width_and_case
 
 Row = tuple[int, list[str]]
 """A row's line in the file, and its cells."""

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from study.errors import UserError
-from study.garbage import without_garbage_collection
+from study.io.terminal import without_garbage_collection
 from study.tables.cells import TEXT, joined_lists, json_cell, text_table
 from study.tables.header import column_key
 from study.tables.jsonroutes import Record, find_route, follower, rows_of_lone_object

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from study.folding import fold_width
+from study.text.folding import fold_width
 
 # By decimal mark: a number whose thousands are grouped with the other sign.
 _GROUPED = {

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from study.language import Language
 from study.tables.header import column_key
+from study.text.language import Language
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from itertools import cycle
 from random import Random
 from typing import ClassVar
 
-from study.conditions import ROUND_MARK
+from study.methods.conditions import ROUND_MARK
 from study.tasks.known_answers import INSTRUCTED, MUST_LEAVE, MUST_TICK, KnownAnswer
 from study.tasks.task import ExampleWord, Feedback, Subject, Task, Translate, Wording
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 from random import Random
 
-from study.folding import match_key
 from study.tasks.known_answers import INSTRUCTED, MUST_LEAVE, MUST_TICK, KnownAnswer
 from study.tasks.task import ExampleWord, Feedback, Subject, Task, Translate, Wording
+from study.text.folding import match_key
 
 # With fewer words, one or two that happen to fit the passage would fail a careful judge.
 _LEAST_CHECK_WORDS = 6

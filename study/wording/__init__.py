@@ -12,10 +12,10 @@ from jinja2 import Environment
 
 from study.errors import UserError
 from study.folder import Study
-from study.folding import match_key
-from study.language import Language
 from study.tasks import TASKS
 from study.tasks.task import Task, Wording
+from study.text.folding import match_key
+from study.text.language import Language
 from study.wording.messages import (
     PLACEHOLDER,
     bundled_messages,

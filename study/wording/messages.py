@@ -5,8 +5,8 @@ from pathlib import Path
 
 from study.errors import UserError, listed
 from study.folder import Study
-from study.folding import fold_width
-from study.language import Language
+from study.text.folding import fold_width
+from study.text.language import Language
 from templates import catalogues
 
 DOMAIN = "workers"
@@ -41,7 +41,7 @@ def own_messages(study: Study) -> dict[str, str]:
     path = wording_path(study)
     if not path.exists():
         return {}
-    from study.spreadsheet import unescape_formula
+    from study.io.spreadsheet import unescape_formula
     from study.tables import read_table, require_columns
 
     table = read_table(path, language=study.language, wanted=(ENGLISH, SHOWN))
@@ -68,7 +68,7 @@ def write_wording(study: Study) -> Path:
     """Write a row for every message, keeping what the owner has written."""
     import pandas as pd
 
-    from study.spreadsheet import write_csv
+    from study.io.spreadsheet import write_csv
 
     shown = bundled_messages(study.language) | own_messages(study)
     rows = [(message, shown.get(message, "")) for message in all_messages()]

@@ -5,7 +5,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from analysis.statistics.classifiers import comparisons, scores
 from analysis.statistics.undefined import Undefined
-from study.scores import polarity_f
+from study.corpus.scores import polarity_f
 
 
 def test_scores_equal_scikit_learns(predictions):

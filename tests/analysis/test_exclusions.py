@@ -5,12 +5,12 @@ from analysis.report.findings import findings_of
 from analysis.report.loading import load_inputs
 from analysis.statistics.judgments import repeat_sightings
 from study.errors import UserError
-from study.quality import worker_quality
 from study.records import Layout, Status
 from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.store.erasure import erase_worker, find_worker
 from study.store.judgments import answer_table
+from study.store.quality import worker_quality
 
 
 @pytest.fixture

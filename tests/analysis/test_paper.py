@@ -8,7 +8,7 @@ import pytest
 from analysis.report.document import Estimate, Table
 from analysis.report.latex import latex_table
 from analysis.statistics.simulation import latin_square
-from study.scored_labels import record_scored_labels
+from study.folder.scored_labels import record_scored_labels
 
 # The text block of the ACL template, the narrowest in common use.
 PREAMBLE = r"""\documentclass[11pt,twocolumn]{article}

@@ -3,8 +3,8 @@ import json
 import pandas as pd
 import pytest
 
+from study.folder.scored_labels import record_scored_labels
 from study.records import ItemKind, Source, Status
-from study.scored_labels import record_scored_labels
 from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.tasks.sentiment import SENTIMENT

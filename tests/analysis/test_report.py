@@ -18,12 +18,12 @@ from analysis.report.wording import TERMS, p_value
 from analysis.statistics.contrasts import compare
 from analysis.statistics.simulation import latin_square
 from embeddings.models.presets import fill_in_preset
+from study.folder.scored_labels import record_scored_labels
+from study.folder.training_facts import TrainingFacts, write_training_facts
 from study.records import Source, Status
-from study.scored_labels import record_scored_labels
 from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.tasks.sentiment import SENTIMENT
-from study.training_facts import TrainingFacts, write_training_facts
 from templates import ROOT
 
 HOSTILE = [

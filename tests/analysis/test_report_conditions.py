@@ -15,11 +15,11 @@ from analysis.report.names import paper_names
 from analysis.report.rows import to_json
 from analysis.report.wording import Wording
 from analysis.statistics.simulation import latin_square
-from study.conditions import Condition
-from study.language import Language
+from study.methods.conditions import Condition
 from study.records import Source, Status
 from study.store.answers import add_answers
 from study.store.designs import all_designs, load_items
+from study.text.language import Language
 
 
 def read(source):

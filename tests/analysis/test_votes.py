@@ -10,8 +10,8 @@ from analysis.statistics.agreement import krippendorff_alpha, word_agreement
 from analysis.statistics.judgments import REQUIRED, validate_table
 from analysis.statistics.undefined import Undefined
 from exports.votes import read_votes
+from study.corpus.votes import dawid_skene, majority_vote
 from study.errors import UserError
-from study.votes import dawid_skene, majority_vote
 
 
 def votes_of(rows):

@@ -3,7 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from study.links import study_links
+from study.folder.links import study_links
 from study.records import Layout
 from study.store.judgments import answer_table, vote_table
 from study.tasks.sentiment import SENTIMENT

@@ -25,7 +25,7 @@ from embeddings.training import train_study
 from study.corpus.storage import save_other_columns
 from study.design.score_tables import ScoreTable
 from study.folder import Study
-from study.links import study_links
+from study.folder.links import study_links
 from templates import ROOT, translator
 
 AWKWARD = "=1+1 <img src=x onerror=alert(1)> {{7*7}} {0} pizza pasta sushi food " + "x" * 90

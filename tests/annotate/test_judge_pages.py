@@ -4,7 +4,7 @@ import pytest
 from babel.messages.extract import extract_from_dir
 from sqlalchemy import update
 
-from study.links import study_links, worker_links
+from study.folder.links import study_links, worker_links
 from study.records import Layout
 from study.store.designs import load_items
 from study.store.judgments import answer_table, judgment_table, vote_table

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from study.folder import Study
-from study.links import DEFAULT_ADDRESS, study_links, worker_links
+from study.folder.links import DEFAULT_ADDRESS, study_links, worker_links
 from study.records import Source
 from study.store.answers import add_answers
 from study.store.designs import load_items

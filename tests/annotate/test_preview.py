@@ -13,8 +13,8 @@ from annotate.model_judges.encoder import tick_nearest
 from annotate.owner.overview import overview
 from embeddings.dictionary.dictionary import bundled_dictionary
 from embeddings.encoder.sentences import SentenceEncoder
-from study.conditions import Condition
 from study.design.items import ShownText, task_items
+from study.methods.conditions import Condition
 from study.records import Design, Layout, Source
 from study.store.answers import add_answers
 from study.store.designs import freeze, load_items

@@ -14,7 +14,7 @@ import psutil
 import pytest
 from sqlalchemy import create_engine, event, make_url
 
-from study.links import study_links
+from study.folder.links import study_links
 from study.store.judgments import answer_table
 
 

@@ -10,8 +10,8 @@ from embeddings.languages.tokenizer import Tokenizer, entry_form
 from embeddings.readouts.reader import open_reader
 from embeddings.vectorizer import FeatureWordVectorizer
 from study.errors import UserError
-from study.language import Language
 from study.settings.text import TextSettings
+from study.text.language import Language
 
 
 @pytest.mark.parametrize(

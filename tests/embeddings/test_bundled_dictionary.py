@@ -6,7 +6,7 @@ import pytest
 
 from embeddings.dictionary.dictionary import DATA, bundled_dictionary
 from embeddings.languages.tokenizer import Tokenizer
-from study.language import Language
+from study.text.language import Language
 from tools.dictionary.links import negations, read_links
 from tools.dictionary.listed import HERE, concept_names, read_lists
 

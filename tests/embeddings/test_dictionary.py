@@ -6,7 +6,7 @@ from embeddings.dictionary.dictionary import EXTRA_WORDS, Dictionary
 from embeddings.dictionary.of_study import OWN_DICTIONARY, install_dictionary, load_dictionary
 from embeddings.languages.tokenizer import Tokenizer
 from study.errors import UserError
-from study.language import Language
+from study.text.language import Language
 
 LINKS = {"ice_cream": {"food": 1, "cold thing": 1}, "snow": {"cold thing": 1}, "null": {"food": 1}}
 ROWS = "Ice cream,food\nIce cream,cold thing\nsnow,cold thing\nnull,food\n"

@@ -16,9 +16,9 @@ from legivec.creating import create_study
 from study.corpus.reading import ReadOptions
 from study.errors import UserError
 from study.folder import Study
-from study.language import Language
 from study.settings import Settings
 from study.store.designs import current_design
+from study.text.language import Language
 from templates import ROOT
 
 CONCEPTS = """\

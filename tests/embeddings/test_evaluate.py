@@ -9,9 +9,9 @@ from embeddings.dictionary.of_study import install_dictionary
 from embeddings.experiments import tuning
 from embeddings.models.training_set import TrainingSet
 from embeddings.training import train_study
+from study.corpus.scores import polarity_f
 from study.folder import Study
-from study.results import Result
-from study.scores import polarity_f
+from study.folder.results import Result
 from study.settings.train import TrainSettings
 
 QUICK = {"epochs": 3, "text_epochs": 5, "threads": 1}

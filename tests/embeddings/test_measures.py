@@ -9,7 +9,7 @@ from embeddings.experiments.measures import (
 )
 from embeddings.experiments.word_pairs import PairSet, pair_sets, read_pairs
 from study.errors import UserError
-from study.language import Language
+from study.text.language import Language
 
 
 def test_core_words_come_from_the_top_two_percent():

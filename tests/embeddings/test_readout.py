@@ -24,7 +24,7 @@ from embeddings.readouts.reader import Reader, open_reader
 from embeddings.training import train_study, with_readouts
 from study.errors import UserError
 from study.folder import Study
-from study.method import largest_columns
+from study.methods.method import largest_columns
 from study.settings.readout import ReadoutSettings
 
 PHONE, LUNCH = "My phone batteries died again", "Pizza and pasta for lunch"

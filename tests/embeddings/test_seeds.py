@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from embeddings.dictionary.dictionary import Dictionary
 from embeddings.dictionary.seeds import seed_vectors
 from embeddings.languages.tokenizer import Tokenizer
-from study.language import Language
+from study.text.language import Language
 
 
 def dictionary_of(lines, language=Language.EN):

@@ -10,7 +10,7 @@ from embeddings.evaluation.bag_of_words import count_matrix, tfidf_matrix
 from embeddings.evaluation.classifier import COSTS, Classifier, scale_rows
 from embeddings.evaluation.sentiment import matrix_predictions, model_predictions, polarity_table
 from embeddings.evaluation.sentiment_tasks import CLASSES, scorable_tasks, sentiment_task
-from study.model_names import ModelName
+from study.methods.model_names import ModelName
 
 
 def blobs(rows=300, classes=2, dimensions=12, gap=1.0):

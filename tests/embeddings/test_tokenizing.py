@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from embeddings.dictionary.dictionary import bundled_dictionary
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from study.errors import UserError
-from study.language import Language
 from study.settings.text import TextSettings
+from study.text.language import Language
 
 ENGLISH = Tokenizer(Language.EN, core_words={"ice_cream", "new_york", "new_york_times", "youtube", "good"})
 JAPANESE = Tokenizer(Language.JA, core_words={"スマホ", "携帯電話", "腹が立つ", "はい", "良い", "行く"})

@@ -19,11 +19,11 @@ from embeddings.models.training_set import TrainingSet, prepare_training
 from embeddings.training import renew_scores, require_finished_training, train_study
 from study.errors import UserError
 from study.folder import Study
-from study.model_names import ModelName
-from study.results import Result
-from study.scored_labels import scores_are_stale
+from study.folder.results import Result
+from study.folder.scored_labels import scores_are_stale
+from study.folder.training_facts import read_training_facts
+from study.methods.model_names import ModelName
 from study.settings.train import PLAIN_TRAINING, TrainSettings
-from study.training_facts import read_training_facts
 
 QUICK = {"epochs": 3, "threads": 1}
 DICTIONARY = """\

@@ -10,8 +10,8 @@ from embeddings.axes import rank_texts
 from embeddings.axes.mentions import find_evaluations
 from legivec.creating import create_study
 from study.corpus.reading import ReadOptions
-from study.language import Language
 from study.settings import Settings
+from study.text.language import Language
 from templates import ROOT, translator
 
 HOSTILE = "=<script>alert(1)</script>"

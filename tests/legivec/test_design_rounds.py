@@ -6,8 +6,8 @@ from embeddings.methods import open_method
 from embeddings.methods.scoring import method_f_score
 from study.design.items import ShownText, task_items
 from study.folder import SETTINGS_FILE, Study
+from study.folder.results import Result
 from study.records import ItemKind, Layout, Source, Status
-from study.results import Result
 from study.store import schema
 from study.store.answers import add_answers
 from study.store.database import writing

@@ -11,11 +11,11 @@ import pytest
 from benchmarks.stand_in import says, stand_in
 from embeddings.dictionary.of_study import study_tokenizer
 from embeddings.methods.matrix import MatrixMethod
-from study.conditions import Condition
 from study.design.dimensions.method_words import MethodWords
 from study.design.dimensions.topic_tables import read_topics
 from study.errors import UserError
 from study.folder import Study
+from study.methods.conditions import Condition
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
 from study.store.designs import current_design, load_items

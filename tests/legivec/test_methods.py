@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from embeddings.methods import open_method
 from study.errors import UserError
-from study.method import NO_COLUMN, has_list, top_columns
+from study.methods.method import NO_COLUMN, has_list, top_columns
 
 
 @given(
@@ -62,7 +62,9 @@ def test_stored_rows_are_never_matched_to_a_corpus_of_another_length(trained):
         open_method(trained, "seeded-dbow")
 
 
-@pytest.mark.parametrize("module", ["study.method", "study.conditions", "study.design.list_cells"])
+@pytest.mark.parametrize(
+    "module", ["study.methods.method", "study.methods.conditions", "study.design.list_cells"]
+)
 def test_the_examples_in_docstrings_hold(module):
     outcome = doctest.testmod(import_module(module))
     assert outcome.attempted > outcome.failed == 0

@@ -14,7 +14,7 @@ import pytest
 from annotate.app import create_app
 from study.corpus.storage import load_other_columns
 from study.folder import Study
-from study.links import study_links
+from study.folder.links import study_links
 from study.store.model_judges import judge_records
 
 STORED = Path(__file__).parent / "stored"

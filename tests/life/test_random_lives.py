@@ -23,8 +23,8 @@ from analysis.report.loading import load_inputs
 from annotate.app import create_app
 from embeddings.training import train_study
 from study.folder import Study
-from study.links import study_links, worker_links
-from study.scored_labels import scores_are_stale
+from study.folder.links import study_links, worker_links
+from study.folder.scored_labels import scores_are_stale
 from study.store.designs import current_design, load_items
 from study.store.schema import item_words
 from tests.life.plain_ledger import Answer, PlainLedger, Round, Visit

@@ -6,7 +6,7 @@ from study.corpus.columns import Columns
 from study.corpus.labels import label_classes, parse_label_map
 from study.corpus.reading import ReadOptions, UnlabelledTally, read_corpus, unlabelled_texts
 from study.errors import UserError
-from study.language import Language
+from study.text.language import Language
 
 OPTIONS = ReadOptions(Language.JA)
 

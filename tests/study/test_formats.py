@@ -18,8 +18,8 @@ import pytest
 from study.corpus.columns import Columns
 from study.corpus.reading import ReadOptions, read_corpus
 from study.errors import UserError
-from study.language import Language
 from study.tables import describe_reading, limits, read_table, unpacking
+from study.text.language import Language
 
 POSTS = [["1500000000000000001", "Tea & toast ☕"], ["1500000000000000002", "Ferry delayed"]]
 RECORDS = [{"id": post_id, "text": text} for post_id, text in POSTS]

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from study.errors import UserError
-from study.results import Result, round_part
+from study.folder.results import Result, round_part
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from sqlalchemy import event, select, update
 
 from study.design.workload import workload
 from study.errors import UserError
-from study.ledger import Ledger
 from study.records import ItemKind, Layout, Source
 from study.settings.serve import ServeSettings
 from study.store import schema
@@ -21,6 +20,7 @@ from study.store.database import writing
 from study.store.designs import current_design, load_items
 from study.store.erasure import erase_worker, find_worker
 from study.store.judgments import answer_table
+from study.store.ledger import Ledger
 from study.store.service import Outcome, Reply, SessionService
 from study.store.slots import count_slots, forget_slots
 from study.store.verdicts import Verdict, set_verdicts

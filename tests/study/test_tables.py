@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from study.errors import UserError
-from study.language import Language
-from study.spreadsheet import escape_formula, unescape_formula, write_csv
+from study.io.spreadsheet import escape_formula, unescape_formula, write_csv
 from study.tables import limits, read_table
+from study.text.language import Language
 
 ROWS = [
     ["id", "text"],

@@ -7,7 +7,7 @@ from babel.messages.extract import extract_from_dir
 
 from study.errors import UserError
 from study.folder import Study
-from study.language import Language
+from study.text.language import Language
 from study.wording import worker_translator
 from study.wording.messages import PLACEHOLDER, bundled_messages
 from templates import ROOT

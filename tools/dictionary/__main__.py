@@ -9,7 +9,7 @@ import numpy as np
 
 from embeddings.dictionary.dictionary import DATA
 from embeddings.languages.tokenizer import entry_form
-from study.language import Language
+from study.text.language import Language
 from tools.dictionary.features import Views, build_views
 from tools.dictionary.links import Links, write_links
 from tools.dictionary.listed import WordLists, concept_names, read_lists, weigh

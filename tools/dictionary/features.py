@@ -11,7 +11,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from study.language import Language
+from study.text.language import Language
 from tools.dictionary.encoding import ENGLISH, MULTILINGUAL, encode
 from tools.dictionary.vocabulary import Word
 

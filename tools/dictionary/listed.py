@@ -5,7 +5,7 @@ from pathlib import Path
 
 from embeddings.dictionary.dictionary import DATA
 from embeddings.languages.tokenizer import entry_form
-from study.language import Language
+from study.text.language import Language
 
 HERE = Path(__file__).parent
 

@@ -7,7 +7,7 @@ New lines are not screened (see screening.py), and a concept added at the end of
 
 from embeddings.dictionary.dictionary import DATA
 from embeddings.languages.signs import NEGATED
-from study.language import Language
+from study.text.language import Language
 from tools.dictionary.links import read_links, write_links
 from tools.dictionary.listed import read_lists, weigh
 

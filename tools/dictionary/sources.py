@@ -12,7 +12,7 @@ from nltk.corpus.reader import Synset
 from spacy.vocab import Vocab
 
 from embeddings.languages.tokenizer import entry_form
-from study.language import Language
+from study.text.language import Language
 
 
 class WordVectors:

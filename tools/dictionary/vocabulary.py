@@ -13,7 +13,7 @@ from nltk.corpus.reader import Synset
 from nltk.stem import WordNetLemmatizer
 
 from embeddings.languages.tokenizer import entry_form
-from study.language import Language
+from study.text.language import Language
 from tools.dictionary.listed import WordLists
 from tools.dictionary.sources import WordVectors, english_senses, japanese_senses, read_juman
 

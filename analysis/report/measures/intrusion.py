@@ -12,7 +12,7 @@ from analysis.report.references import cite
 from analysis.report.rows import record
 from analysis.report.wording import Wording, p_value, percent, with_interval
 from analysis.statistics.dimensions import DimensionRate
-from study.conditions import MODEL, TOPICS, Condition, ConditionName
+from study.methods.conditions import MODEL, TOPICS, Condition, ConditionName
 from study.tasks.intrusion import INTRUSION, dimension_name
 
 _NAMED_DIMENSIONS = 5

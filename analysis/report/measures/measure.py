@@ -7,7 +7,7 @@ from typing import ClassVar
 from analysis.report.document import Block
 from analysis.report.judged import Judged
 from analysis.report.wording import Wording
-from study.conditions import Condition
+from study.methods.conditions import Condition
 from study.tasks.task import Task
 
 

@@ -15,7 +15,7 @@ from analysis.report.rows import record
 from analysis.report.wording import NOTHING, Wording, percent, with_interval
 from analysis.statistics.judgments import ALL
 from analysis.statistics.rates import Rate
-from study.conditions import Condition
+from study.methods.conditions import Condition
 from study.records import NEGATIVE, POSITIVE, Layout, Source
 from study.tasks.relatedness import RELATEDNESS
 

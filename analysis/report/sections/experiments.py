@@ -16,8 +16,8 @@ from analysis.report.inputs import ReportInputs
 from analysis.report.rows import record, typed_rows
 from analysis.report.section import Section
 from analysis.report.wording import NOTHING, Wording, decimal, percent
-from study.model_names import STUDY_ARCHITECTURES, Architecture
-from study.results import Result
+from study.folder.results import Result
+from study.methods.model_names import STUDY_ARCHITECTURES, Architecture
 from study.settings.train import TrainSettings
 
 _SHOWN_TRIALS = 5

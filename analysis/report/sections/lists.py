@@ -16,7 +16,7 @@ from analysis.report.section import Section
 from analysis.report.wording import Wording, percent
 from analysis.statistics.columns import combined
 from study.design.diagnostics import find_collapse
-from study.round_facts import DIAGNOSED_TOP, Collapse, RoundFacts
+from study.records import DIAGNOSED_TOP, Collapse, RoundFacts
 
 _LONGEST_EXAMPLE, _LONGEST_WORD = 600, 24
 

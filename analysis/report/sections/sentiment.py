@@ -18,9 +18,9 @@ from analysis.report.wording import NOTHING, Wording, decimal, p_value, percent,
 from analysis.statistics.classifiers import BASELINE, Comparison, Score, comparisons, scores
 from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.undefined import Undefined
-from study.model_names import ModelName, Start
-from study.results import Result
-from study.scores import polarity_f_by_seed
+from study.corpus.scores import polarity_f_by_seed
+from study.folder.results import Result
+from study.methods.model_names import ModelName, Start
 
 _SCORE_FIELDS = ("model", "classes", "f_score", "low", "high", "sd", "accuracy", "texts")
 

@@ -12,9 +12,9 @@ from exports.sending.bundle import Bundle
 from exports.sending.escaping import csv_line
 from study.design.workload import Workload, reading_load, screen_seconds
 from study.errors import UserError, listed
-from study.ledger import Ledger
-from study.links import study_links
+from study.folder.links import study_links
 from study.records import Design, ItemKind
+from study.store.ledger import Ledger
 
 _FAILURES = 2  # of instructed checks, to justify a rejection
 _SHORT_STUDY_MINUTES = 5  # below this, one is enough

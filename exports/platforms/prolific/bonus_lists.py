@@ -10,8 +10,8 @@ from exports.platforms.prolific.old_lists import paid_by_old_lists, require_old_
 from exports.platforms.prolific.visits import UNPAID, Visit
 from exports.sending.bundle import Bundle
 from study.errors import UserError, listed, plural
-from study.ledger import Stage
 from study.store.bonuses import FORMAT_1_LIST, Bonus, all_bonuses, record_bonuses
+from study.store.ledger import Stage
 from study.store.verdicts import Verdict
 
 

@@ -12,7 +12,7 @@ from exports.platforms.prolific.visits import Visit, all_visits
 from exports.sending.bundle import Bundle
 from exports.sending.escaping import csv_line
 from study.errors import listed, plural
-from study.spreadsheet import escape_formula
+from study.io.spreadsheet import escape_formula
 from study.store.verdicts import Verdict
 
 _LEAST_PER_HOUR = {"£": 6, "$": 8}

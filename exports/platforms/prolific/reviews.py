@@ -9,9 +9,9 @@ from exports.receiving.cells import Unreadable, worker_name
 from exports.receiving.results import ResultsFile
 from exports.receiving.summary import Received
 from study.errors import UserError, listed, plural
-from study.ledger import Ledger, SittingRecord
 from study.records import Source
 from study.store.imports import earlier_imports
+from study.store.ledger import Ledger, SittingRecord
 from study.store.reviews import SittingReview, add_reviews
 from study.store.sessions import Channel
 from study.store.verdicts import Verdict

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from exports.platforms.prolific.reviews import prolific_sittings
-from study.ledger import Ledger, SittingRecord
+from study.store.ledger import Ledger, SittingRecord
 from study.store.verdicts import Verdict
 
 UNPAID = (Verdict.REJECTED, Verdict.ABSENT)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from study.conditions import Condition
-from study.folding import match_key
+from study.methods.conditions import Condition
+from study.text.folding import match_key
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csc_array, csr_array
 
-from study.conditions import ConditionName
 from study.design.dimensions.dimension import Dimension, Dimensions
-from study.method import Method
-from study.model_names import ModelName
+from study.methods.conditions import ConditionName
+from study.methods.method import Method
+from study.methods.model_names import ModelName
 from study.tasks.intrusion import TOP_WORDS
 
 # Rarer words would fill the top ranks by chance, and judges might not know them.

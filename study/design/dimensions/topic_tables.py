@@ -7,18 +7,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from study.conditions import TOPICS, Condition
 from study.design.dimensions.dimension import Dimension, Dimensions
 from study.design.list_cells import words_of_cells
 from study.design.wordlists import MAX_WORD_CHARACTERS
 from study.errors import UserError, listed
-from study.folding import match_key
-from study.language import Language
-from study.method import digest
-from study.spreadsheet import unescape_formulas
+from study.io.spreadsheet import unescape_formulas
+from study.methods.conditions import TOPICS, Condition
+from study.methods.method import digest
 from study.tables import find_column, read_table
 from study.tables.numbers import UnclearComma, decimal_mark, read_number
 from study.tasks.intrusion import TOP_WORDS
+from study.text.folding import match_key
+from study.text.language import Language
 
 _NAMES = {
     "condition": ("condition", "method", "model"),

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from study.files import replacing
+from study.io.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 from study.corpus.storage import load_corpus, read_json_lines, save_corpus, write_json_lines
 from study.errors import UserError
-from study.files import write_text
-from study.language import Language
-from study.results import Result, advice_on_damage, file_name
+from study.folder.results import Result, advice_on_damage, file_name
+from study.io.files import write_text
 from study.settings import FORMAT, Settings, mark_current_format, read_settings, render_settings
+from study.text.language import Language
 
 if TYPE_CHECKING:
     import pandas as pd
     from sqlalchemy import Engine
 
-    from study.ledger import Ledger
+    from study.store.ledger import Ledger
 
 SETTINGS_FILE = "study.toml"
 
@@ -48,6 +48,15 @@ class Study:
         self.models_path = self.path / "models"
         self.cache_path = self.path / "cache"
         self.report_path = self.path / "report"
+
+    @classmethod
+    def of(cls, study: StudyOrPath) -> Study:
+        """The study itself, or the one in that folder.
+
+        >>> legivec.Study.of("my-study")
+        Study('my-study')
+        """
+        return study if isinstance(study, Study) else cls(study)
 
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
@@ -110,7 +119,7 @@ class Study:
         >>> len(legivec.Study("my-study").ledger().counting_votes)
         0
         """
-        from study.ledger import Ledger
+        from study.store.ledger import Ledger
 
         return Ledger(self.database, self.current_settings())
 
@@ -124,7 +133,7 @@ class Study:
         >>> list(legivec.Study("my-study").corpus().columns)
         ['text_id', 'text', 'label', 'split', 'copy_of']
         """
-        from study.vote_labels import rests_on_votes, with_current_labels
+        from study.corpus.vote_labels import rests_on_votes, with_current_labels
 
         corpus, record = load_corpus(self.corpus_path), self.read_result(Result.LABELS_BEFORE_VOTES)
         if record is None or not rests_on_votes(record):
@@ -155,7 +164,7 @@ class Study:
         """A table that a command stored in results/, or None if there is none.
 
         Args:
-            result: Its name, such as "predictions" or "polarity". `study.results.Result` lists them.
+            result: Its name, such as "predictions" or "polarity". `study.folder.results.Result` lists them.
             part: For a result that is stored several times, which of them.
 
         >>> list(legivec.Study("my-study").read_result("polarity").columns)
@@ -178,6 +187,9 @@ class Study:
         if result not in tuple(Result):
             raise UserError(f"There is no result {result}. Choose one of: {', '.join(Result)}.")
         return self.path / "results" / file_name(result, part)
+
+
+StudyOrPath = Study | str | PathLike[str]
 
 
 def original_ids(corpus: pd.DataFrame) -> pd.Series:

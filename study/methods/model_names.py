@@ -1,4 +1,4 @@
-"""The names of a study's four models. Nothing else takes such a name apart."""
+"""The names of a study's four models and of the ways to train them. Nothing else takes one apart."""
 
 from enum import StrEnum
 
@@ -56,3 +56,13 @@ class ModelName(StrEnum):
 
 
 STUDY_ARCHITECTURES = (Architecture.DBOW, Architecture.DM)
+
+
+class Preset(StrEnum):
+    AUTO = "auto"
+    PAPER = "paper"
+
+
+class EngineName(StrEnum):
+    NATIVE = "native"
+    GENSIM = "gensim"

@@ -1,5 +1,6 @@
 """What every command shares: data on stdout, messages on stderr, errors without a traceback."""
 
+import gc
 import io
 import os
 import re
@@ -82,3 +83,26 @@ def run_program(program: Callable[[], object]) -> None:
     except OSError as error:
         say(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
         sys.exit(2)
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Rows of a file have no cycles, and looking for them can double the time of a large one."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextmanager
+def leaving_garbage_to_exit() -> Iterator[None]:
+    """For a short command that loads large libraries: searching their objects takes a quarter of its time.
+
+    What exists at the end is never collected, even at exit, so the command closes its database itself.
+    """
+    with without_garbage_collection():
+        yield
+        gc.freeze()

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ValidationError
 
 from study.errors import UserError
 from study.folder import Study
-from study.model_names import ModelName
-from study.results import Result, advice_on_damage
+from study.folder.results import Result, advice_on_damage
+from study.methods.model_names import ModelName
 from study.settings.train import TrainSettings
 
 

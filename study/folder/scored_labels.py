@@ -6,7 +6,7 @@ import json
 import pandas as pd
 
 from study.folder import Study
-from study.results import Result
+from study.folder.results import Result
 
 FROM_THE_LABELS = (
     Result.PREDICTIONS,

@@ -15,7 +15,6 @@ import pandas as pd
 from sqlalchemy import Engine, select
 
 from study.errors import UserError, listed
-from study.quality import FAILED_CHECKS, TOO_FAST, worker_quality
 from study.records import COUNTING, Design, ItemKind, Source, Status
 from study.settings import Settings
 from study.store import schema
@@ -23,6 +22,7 @@ from study.store.database import writing
 from study.store.imports import erased_among
 from study.store.judgments import ALL_JUDGMENT_COLUMNS, VOTE_COLUMNS, answer_table, judgments_of, votes_of
 from study.store.leases import end_lapsed_leases
+from study.store.quality import FAILED_CHECKS, TOO_FAST, worker_quality
 from study.store.sessions import Ending, Session, Sitting, all_sessions
 from study.store.slots import count_slots, leased_items, mark_excluded, people_needed
 from study.store.statuses import VOIDING, WORKER, Verdict

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from study.model_names import ModelName
+from study.methods.model_names import ModelName
 
 # Kinds of condition. The last three are also names in --conditions.
 MODEL, MATRIX, LISTS, TOPICS = "model", "matrix", "lists", "topics"

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from study.files import replacing
+from study.io.files import replacing
 
 FORMAT = 2
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
 
-from study.conditions import Condition, ConditionName
+from study.methods.conditions import Condition, ConditionName
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from study.corpus.labels import UNRELATED, label_classes
-from study.votes import dawid_skene, majority_vote
+from study.corpus.votes import dawid_skene, majority_vote
 
 METHODS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
     "majority": majority_vote,

@@ -1,0 +1,1 @@
+"""Writing files, caches and spreadsheets, and talking to the terminal."""

@@ -1,0 +1,1 @@
+"""What a method is, and what methods and conditions are called."""
