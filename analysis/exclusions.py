@@ -11,7 +11,7 @@ from study.store.designs import all_designs
 from study.store.ledger import Ledger
 
 
-def with_exclusions(study: Study | str | PathLike[str]) -> pd.DataFrame:
+def judgments(study: Study | str | PathLike[str]) -> pd.DataFrame:
     """A study's judgment table, which `readability` and `compare` take.
 
     Args:

@@ -14,7 +14,7 @@ from legivec.packages import claim_package_names
 claim_package_names()
 
 if TYPE_CHECKING:
-    from analysis.exclusions import with_exclusions as judgments
+    from analysis.exclusions import judgments
     from analysis.statistics.agreement import krippendorff_alpha
     from analysis.statistics.contrasts import compare
     from analysis.statistics.rates import readability
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from embeddings.models.training_set import prepare_training
     from embeddings.readouts.reader import open_reader
     from embeddings.vectorizer import FeatureWordVectorizer
-    from legivec.comparing import design, weights
+    from legivec.designing import design, weights
     from study.corpus.votes import dawid_skene, majority_vote
     from study.errors import UserError
     from study.folder import Study
@@ -53,8 +53,8 @@ _HOMES = {
     "UserError": "study.errors",
     "compare": "analysis.statistics.contrasts",
     "dawid_skene": "study.corpus.votes",
-    "design": "legivec.comparing",
-    "judgments": "analysis.exclusions:with_exclusions",
+    "design": "legivec.designing",
+    "judgments": "analysis.exclusions",
     "krippendorff_alpha": "analysis.statistics.agreement",
     "load_model": "embeddings.models.files",
     "majority_vote": "study.corpus.votes",
@@ -62,7 +62,7 @@ _HOMES = {
     "prepare_training": "embeddings.models.training_set",
     "rank_texts": "embeddings.axes",
     "readability": "analysis.statistics.rates",
-    "weights": "legivec.comparing",
+    "weights": "legivec.designing",
 }
 
 

@@ -286,6 +286,6 @@ def _list_lengths(table: pd.DataFrame) -> dict[str, int]:
 
 def _tops(lengths: Collection[int], conditions: Iterable[Condition]) -> tuple[list[int], int]:
     """The values of k to report, and the primary one, which is never more than a list holds."""
-    primary = min(PRIMARY_TOP, *lengths, *(condition.telling_top(PRIMARY_TOP) for condition in conditions))
+    primary = min(PRIMARY_TOP, *lengths, *(condition.capped_top(PRIMARY_TOP) for condition in conditions))
     deepest = min(max(TOPS), max(lengths))
     return sorted({primary, deepest, *(top for top in TOPS if top < deepest)}), primary

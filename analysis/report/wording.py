@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from analysis.report.document import Estimate
-from analysis.statistics.undefined import Undefined
+from analysis.statistics.contrasts import Undefined
 from study.errors import UserError, listed
 from study.records import NEGATIVE, NEUTRAL, POSITIVE, Source, Status
 from study.store.ledger import LISTED

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from analysis.statistics.columns import combined
-from analysis.statistics.undefined import Undefined
+from analysis.statistics.contrasts import Undefined
 from study.errors import UserError
 
 

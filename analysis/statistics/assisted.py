@@ -19,8 +19,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.statistics.clustering import ClusteredVariance, clustered_variance
-from analysis.statistics.contrasts import Contrast, contrast_of
-from analysis.statistics.holm import holm
+from analysis.statistics.contrasts import Contrast, contrast_of, holm
 from analysis.statistics.rates import interval, wilson
 from analysis.statistics.tallies import Margin, Tally
 from study.design.workload import MIN_ASSISTED_TEXTS

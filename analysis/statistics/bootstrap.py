@@ -1,4 +1,4 @@
-"""A cross-check on the clustered tests: resampling workers and texts (Owen's pigeonhole bootstrap)."""
+"""Cross-checks on the clustered tests: Owen's pigeonhole bootstrap, and the textbook regression."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -6,9 +6,8 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.statistics.clustering import LEVEL, these_judges
-from analysis.statistics.least_squares import least_squares_se
-from analysis.statistics.tallies import Tallies
+from analysis.statistics.clustering import LEVEL, has_few_workers
+from analysis.statistics.tallies import Tallies, Tally
 
 _BATCH_CELLS = 2_000_000
 _MOST_WORK, _FEWEST_RESAMPLES = 300_000_000, 200
@@ -61,7 +60,7 @@ def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: i
             by_text[name].append(_ratio(tally.texts.ticked @ text_draws, tally.texts.shown @ text_draws))
     results = []
     for a, b in combinations(counts, 2):
-        rates = by_text if these_judges(counts[a], counts[b]) else by_both
+        rates = by_text if has_few_workers(counts[a], counts[b]) else by_both
         differences = np.concatenate(rates[a]) - np.concatenate(rates[b])
         if len(differences := differences[~np.isnan(differences)]) > 1:
             low, high = np.quantile(differences, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
@@ -78,3 +77,27 @@ def _draws(rng: np.random.Generator, size: int, resamples: int) -> np.ndarray:
 
 def _ratio(ticked: np.ndarray, shown: np.ndarray) -> np.ndarray:
     return np.divide(ticked, shown, out=np.full(len(shown), np.nan), where=shown > 0)
+
+
+def least_squares_se(tallies: Tallies, a: Tally, b: Tally) -> float | None:
+    """The difference's standard error under plain two-way clustering, which is ours in a balanced design.
+
+    A row is one worker's list, weighted by its length, which is quicker than a row per word.
+    """
+    from statsmodels.regression.linear_model import WLS
+    from statsmodels.stats.sandwich_covariance import cov_cluster
+
+    shown = np.concatenate([a.meetings.shown, b.meetings.shown])
+    rows = np.flatnonzero(shown)
+    side, meeting = np.divmod(rows, len(a.meetings.shown))
+    shares = np.concatenate([a.meetings.ticked, b.meetings.ticked])[rows] / shown[rows]
+    fit = WLS(shares, np.column_stack([np.ones(len(rows)), side]), weights=shown[rows]).fit()
+
+    def clustered_by(cluster: np.ndarray) -> float:
+        return float(cov_cluster(fit, np.unique(cluster, return_inverse=True)[1])[1, 1])
+
+    variance = by_text = clustered_by(tallies.meeting_text[meeting])
+    if not has_few_workers(a, b):
+        by_worker = clustered_by(tallies.meeting_worker[meeting])
+        variance = max(by_worker + by_text - clustered_by(meeting), by_worker, by_text)
+    return variance**0.5 if variance > 0 else None

@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.statistics.clustering import LEVEL, SMALLEST_P
-from analysis.statistics.holm import holm
-from analysis.statistics.undefined import Undefined
+from analysis.statistics.contrasts import Undefined, holm
 from study.corpus.scores import class_f, polarity_f
 from study.records import NEGATIVE, NEUTRAL, POSITIVE
 

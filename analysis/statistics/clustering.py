@@ -26,7 +26,7 @@ class ClusteredVariance:
     df: float
     workers: int
     texts: int
-    these_judges: bool = False
+    few_workers: bool = False
 
     @property
     def critical_t(self) -> float:
@@ -44,10 +44,10 @@ def clustered_variance(*tallies: Tally) -> ClusteredVariance:
     judgments = sum(tally.judgments for tally in tallies)
     scale = (judgments - 1) / max(1, judgments - len(tallies))
     by_text, text_df = _one_way(texts)
-    if these_judges(*tallies):
+    if has_few_workers(*tallies):
         leniency = _leniency_error(*tallies) if len(tallies) == 2 else 0
         return ClusteredVariance(
-            scale * by_text + leniency, text_df, worker_count, text_count, these_judges=True
+            scale * by_text + leniency, text_df, worker_count, text_count, few_workers=True
         )
 
     by_worker, worker_df = _one_way(workers)
@@ -62,7 +62,7 @@ def clustered_variance(*tallies: Tally) -> ClusteredVariance:
     )
 
 
-def these_judges(*tallies: Tally) -> bool:
+def has_few_workers(*tallies: Tally) -> bool:
     """Whether there are too few workers to speak of others.
 
     A study with enough does not change its claim because some of them missed a condition.

@@ -2,18 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from itertools import combinations
 
+import numpy as np
+
 from analysis.statistics.clustering import clustered_variance
-from analysis.statistics.holm import holm
 from analysis.statistics.judgments import Judgments, counted_groups
 from analysis.statistics.tallies import PRIMARY_TOP, Tallies, Tally
-from analysis.statistics.undefined import Undefined
 from study.errors import UserError, listed
 from study.records import Source
 
 ALPHA = 0.05
 _ROUNDING_ERROR = 1e-24
+
+
+class Undefined(StrEnum):
+    """Why a statistic has no value. A result carries one of these in place of a NaN."""
+
+    NO_JUDGMENTS = "a condition has no judgments at these ranks"
+    ONE_TEXT = "a condition was judged on only one text"
+    SAME_ANSWER = "every answer is the same"
+    NO_VARIATION = "the difference is exactly the same on every text"
+    SEPARATE_WORKERS = "no worker judged both conditions, and there are too few workers to compare groups"
+    LONE_WORKER = "only one worker judged a condition, so their leniency cannot be told from its effect"
+    NO_OVERLAP = "nothing was judged by two workers"
+    SAME_PREDICTIONS = "the two models score exactly alike"
 
 
 @dataclass(frozen=True)
@@ -109,14 +123,14 @@ def contrast_of(contrast: Contrast, a: Tally, b: Tally) -> Contrast:
         workers=clustered.workers,
         texts=clustered.texts,
         shared_texts=a.texts.clusters + b.texts.clusters - clustered.texts,
-        these_judges=clustered.these_judges,
+        these_judges=clustered.few_workers,
     )
     fewest_workers = min(a.workers.clusters, b.workers.clusters)
     obstacles = {
         Undefined.SAME_ANSWER: a.rate == b.rate and a.rate in (0, 1),
         Undefined.ONE_TEXT: min(a.texts.clusters, b.texts.clusters) == 1,
-        Undefined.SEPARATE_WORKERS: clustered.these_judges and not (a.workers.shown * b.workers.shown).any(),
-        Undefined.LONE_WORKER: not clustered.these_judges and fewest_workers == 1,
+        Undefined.SEPARATE_WORKERS: clustered.few_workers and not (a.workers.shown * b.workers.shown).any(),
+        Undefined.LONE_WORKER: not clustered.few_workers and fewest_workers == 1,
         Undefined.NO_VARIATION: clustered.variance < _ROUNDING_ERROR,
     }
     if reason := next((reason for reason, holds in obstacles.items() if holds), None):
@@ -127,3 +141,12 @@ def contrast_of(contrast: Contrast, a: Tally, b: Tally) -> Contrast:
         min(1.0, difference + clustered.critical_t * se),
     )
     return replace(contrast, se=se, p=clustered.p(difference), low=low, high=high, df=clustered.df)
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's step-down adjusted p-values. A test that is not defined still counts in the family."""
+    # statsmodels has this, but collects garbage on every call, which takes 0.1 s.
+    given = np.array([1 if p is None else p for p in p_values], float)
+    order = given.argsort(kind="stable")
+    adjusted = np.maximum.accumulate(given[order] * np.arange(len(given), 0, -1)).clip(max=1)[order.argsort()]
+    return [None if p is None else float(value) for p, value in zip(p_values, adjusted, strict=True)]

@@ -7,8 +7,7 @@ import pandas as pd
 from scipy.special import bdtrc, stdtr
 
 from analysis.statistics.clustering import SMALLEST_P
-from analysis.statistics.contrasts import ALPHA
-from analysis.statistics.holm import holm
+from analysis.statistics.contrasts import ALPHA, holm
 from analysis.statistics.rates import effective_size, wilson
 from analysis.statistics.tallies import Tallies
 

@@ -7,7 +7,7 @@ from numbers import Integral
 
 from scipy.special import ndtri, stdtrit
 
-from analysis.statistics.clustering import LEVEL, clustered_variance, these_judges
+from analysis.statistics.clustering import LEVEL, clustered_variance, has_few_workers
 from analysis.statistics.judgments import Judgments, counted
 from analysis.statistics.tallies import TOPS, Tallies, Tally
 from study.errors import UserError
@@ -76,7 +76,7 @@ def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str]
                             low,
                             high,
                             *sizes,
-                            these_judges(tally),
+                            has_few_workers(tally),
                             tallies.source,
                             tallies.rounds,
                         )

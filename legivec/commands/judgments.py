@@ -8,11 +8,11 @@ from study.io.terminal import say, say_next
 
 def run(study: StudyPath) -> None:
     """Print the judgment table as CSV, one row per word judged."""
-    from analysis.exclusions import with_exclusions
+    from analysis.exclusions import judgments
     from study.folder import Study
     from study.io.spreadsheet import write_csv
 
-    table = with_exclusions(Study(study))
+    table = judgments(Study(study))
     write_csv(table, sys.stdout)
     if table.empty:
         say("There are no judgments yet.")

@@ -59,8 +59,8 @@ def run(
 ) -> None:
     """Advise how many texts and judges a study needs, and what it will cost."""
     from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Plan, Question, as_precise_as, options
+    from analysis.power.forecast import plan_table, power_chart, unit
     from analysis.power.pilot import informed_by, with_best_model
-    from analysis.power.presentation import plan_table, power_chart, unit
     from analysis.report.loading import load_inputs
     from analysis.statistics.judgments import counted
     from study.folder import SETTINGS_FILE

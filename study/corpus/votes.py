@@ -55,7 +55,7 @@ def dawid_skene(votes: pd.DataFrame, iterations: int = 200, tolerance: float = 1
     ballots = _Ballots(votes)
     belief = shares = ballots.shares()
     # EM would confirm whichever way these first lean, and end near certainty.
-    held = ballots.beyond_habits()
+    held = ballots.decided_by_count()
     texts, classes = belief.shape
     workers, habit = ballots.worker.max() + 1, ballots.worker * classes + ballots.vote
     for _ in range(iterations):
@@ -103,7 +103,7 @@ class _Ballots:
         counts = np.bincount(self.text * shape[1] + self.vote, minlength=shape[0] * shape[1]).reshape(shape)
         return counts / counts.sum(axis=1, keepdims=True)
 
-    def beyond_habits(self) -> np.ndarray:
+    def decided_by_count(self) -> np.ndarray:
         """The texts on which the plain count stands.
 
         They have one vote, or else two votes or a tie from workers of whom too little is known.

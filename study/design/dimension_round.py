@@ -9,8 +9,8 @@ import numpy as np
 from study.design.context import DesignContext, Draft
 from study.design.dimensions.dimension import Dimensions, choose_intruders
 from study.design.dimensions.method_words import MethodWords
-from study.design.earlier import EarlierTexts
 from study.design.items import new_item_id, shuffled_words
+from study.design.sampling import EarlierTexts
 from study.design.wordlists import check_condition_names
 from study.design.workload import Workload, workload
 from study.errors import UserError, listed, plural

@@ -1,20 +1,82 @@
 """The conditions of one design: its methods, and the controls that are derived from them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from study.design.context import DesignContext
-from study.design.controls import Control, controls_named, names_a_control
 from study.design.sampling import alternating
-from study.design.wordlists import check_condition_names, method_lists
-from study.errors import UserError
+from study.design.wordlists import check_condition_names, control_lists, method_lists, shuffled_lists
+from study.errors import UserError, listed
 from study.folder.training_facts import read_training_facts
-from study.methods.conditions import CONTROL, LOOKUP
-from study.methods.method import Method, has_list
+from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, Condition, ConditionName
+from study.methods.method import Method, digest, has_list
 from study.methods.model_names import ModelName, Preset
+
+# Lists from a file show only the words that they happen to use, so two of one vocabulary differ a little.
+_LEAST_SHARED = 0.9
+
+
+@dataclass(frozen=True)
+class Control:
+    condition: Condition
+    words: Sequence[str] = ()  # none for `shuffled`
+
+    def lists(self, by_method: Mapping[str, pd.DataFrame], rng: np.random.Generator) -> pd.DataFrame:
+        served = pd.concat(by_method[name] for name in self.condition.serves)
+        if not self.words:
+            return shuffled_lists(self.condition.name, served, rng)
+        lengths = served.groupby("text_id")["rank"].max().to_dict()
+        return control_lists(self.condition.name, lengths, self.words, rng)
+
+
+def names_a_control(name: str) -> bool:
+    return ConditionName.parse(name).base in (CONTROL, SHUFFLED)
+
+
+def controls_named(name: str, methods: Mapping[str, Method]) -> list[Control]:
+    """A bare `control` stands for one control for each vocabulary, named after its first method."""
+    parsed = ConditionName.parse(name)
+    if parsed.variant and parsed.variant not in methods:
+        raise UserError(f"{name} refers to none of the other conditions ({listed(methods)}).")
+    if parsed.base == SHUFFLED:
+        source = methods[parsed.variant or next(iter(methods))].condition
+        fingerprint = digest([source.name, source.fingerprint])
+        return [Control(Condition(name, fingerprint=fingerprint, kind=SHUFFLED, serves=(source.name,)))]
+    groups = _vocabulary_groups(methods)
+    if parsed.variant:
+        return [_random_words(name, group, methods) for group in groups if parsed.variant in group]
+    return [
+        _random_words(f"{CONTROL}:{group[0]}" if len(groups) > 1 else name, group, methods)
+        for group in groups
+    ]
+
+
+def _vocabulary_groups(methods: Mapping[str, Method]) -> list[list[str]]:
+    vocabularies = {name: set(method.feature_words) for name, method in methods.items()}
+    groups: list[list[str]] = []
+    for name in methods:
+        for group in groups:
+            members = [vocabularies[member] for member in (*group, name)]
+            if len(set.intersection(*members)) >= _LEAST_SHARED * max(map(len, members)):
+                group.append(name)
+                break
+        else:
+            groups.append([name])
+    return groups
+
+
+def _random_words(name: str, group: Sequence[str], methods: Mapping[str, Method]) -> Control:
+    shared = set.intersection(*(set(methods[member].feature_words) for member in group))
+    words = [word for word in methods[group[0]].feature_words if word in shared]
+    condition = Condition(
+        name, fingerprint=digest(words), kind=CONTROL, serves=tuple(group), vocabulary=len(words)
+    )
+    return Control(condition, words)
+
 
 PAPER_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, CONTROL)
 DEFAULT_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, LOOKUP, CONTROL)

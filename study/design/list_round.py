@@ -1,5 +1,6 @@
 """A round of word lists: the same texts under every condition."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,13 +9,11 @@ import pandas as pd
 
 from study.design.context import DesignContext, Draft
 from study.design.diagnostics import find_collapse, round_facts
-from study.design.earlier import EarlierTexts
 from study.design.items import shown_texts, task_items
 from study.design.lineup import Lineup
-from study.design.sampling import alternating, shuffled_texts
-from study.design.sizing import fitted_workload, wanted_texts
+from study.design.sampling import EarlierTexts, alternating, shuffled_texts
 from study.design.wordlists import equal_lengths
-from study.design.workload import MIN_ASSISTED_TEXTS
+from study.design.workload import MIN_ASSISTED_TEXTS, Workload, workload
 from study.errors import UserError, listed, plural
 from study.folder.results import Result
 from study.folder.training_facts import read_training_facts
@@ -122,3 +121,36 @@ def _described_conditions(
         else:
             condition = lineup.controls[name].condition
         yield replace(condition, shortest=int(lengths[name].min()), longest=int(lengths[name].max()))
+
+
+def wanted_texts(context: DesignContext, conditions: int) -> int:
+    request = context.request
+    if request.texts:
+        return request.texts
+    advice = context.advise(conditions)
+    if request.people is None:
+        return advice.texts
+    per_text = _items_per_text(request.layout, conditions)
+    judges = request.judges or int(np.clip(request.people // per_text, 1, advice.least_judges))
+    manageable = request.people * context.study.settings.design.screens_per_worker // (per_text * judges)
+    return int(np.clip(manageable, 1, advice.texts))
+
+
+def fitted_workload(context: DesignContext, conditions: int, texts: int) -> Workload:
+    request, most = context.request, context.study.settings.design.screens_per_worker
+    per_text = _items_per_text(request.layout, conditions)
+    if request.judges:
+        return workload(texts, per_text, request.judges, most, request.people)
+    people_per_judge = workload(texts, per_text, 1, most).people
+    if request.people:
+        return workload(texts, per_text, max(1, request.people // people_per_judge), most, request.people)
+    advice = context.advise(conditions)
+    if texts == advice.texts and conditions > 1:
+        return advice.load
+    # The texts are given, so more judges are the way to enough workers.
+    judges = max(advice.least_judges, math.ceil(advice.least_workers / people_per_judge))
+    return workload(texts, per_text, judges, most)
+
+
+def _items_per_text(layout: Layout, conditions: int) -> int:
+    return conditions if layout is Layout.LIST else 1

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from study.design.context import DesignContext, Draft
-from study.design.earlier import EarlierTexts, among
 from study.design.items import shown_texts, vote_items
-from study.design.sampling import shuffled_texts
+from study.design.sampling import EarlierTexts, among, shuffled_texts
 from study.design.workload import workload
 from study.errors import UserError, plural
 from study.records import Layout, Source

@@ -93,7 +93,7 @@ class Condition:
             return cls(name, parsed.base, parsed.variant, kind=MODEL)
         return cls(name, kind=LISTS)
 
-    def telling_top(self, top: int) -> int:
+    def capped_top(self, top: int) -> int:
         """`top`, but at most half of a small vocabulary: any five of six words are nearly the same five."""
         return min(top, max(1, self.vocabulary // 2)) if self.vocabulary else top
 

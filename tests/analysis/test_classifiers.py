@@ -4,7 +4,7 @@ from sklearn.metrics import precision_recall_fscore_support
 from statsmodels.stats.contingency_tables import mcnemar
 
 from analysis.statistics.classifiers import comparisons, scores
-from analysis.statistics.undefined import Undefined
+from analysis.statistics.contrasts import Undefined
 from study.corpus.scores import polarity_f
 
 

@@ -10,15 +10,13 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
-from analysis.exclusions import with_exclusions
+from analysis.exclusions import judgments
 from analysis.statistics.bootstrap import two_way_bootstrap
-from analysis.statistics.contrasts import compare, contrasts_of
-from analysis.statistics.holm import holm
+from analysis.statistics.contrasts import Undefined, compare, contrasts_of, holm
 from analysis.statistics.judgments import REQUIRED, counted
 from analysis.statistics.rates import readability
 from analysis.statistics.simulation import Assignment, Simulator, crossed, latin_square
 from analysis.statistics.tallies import Tallies
-from analysis.statistics.undefined import Undefined
 from study.errors import UserError
 from study.records import Layout
 
@@ -64,7 +62,7 @@ def test_a_pooled_tick_counts_for_each_list_that_holds_the_word(designed_study, 
     study = designed_study(texts=12, layout=Layout.POOLED)
     for worker in range(11):
         answer_all(study, f"w{worker}")
-    table = with_exclusions(study)
+    table = judgments(study)
     assert table.groupby(["worker", "text_id", "word"], observed=True).size().max() > 1
     assert_matches_statsmodels(table, "alpha-model", "beta-model", 10)
 

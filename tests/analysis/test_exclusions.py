@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.exclusions import with_exclusions
+from analysis.exclusions import judgments
 from analysis.report.findings import findings_of
 from analysis.report.loading import load_inputs
 from analysis.statistics.judgments import repeat_sightings
@@ -33,7 +33,7 @@ def mixed_crowd(designed_study, answer_all):
 
 
 def reasons(study):
-    table = with_exclusions(study).query("excluded == 1")
+    table = judgments(study).query("excluded == 1")
     return dict(zip(table["worker"], table["reason"], strict=True))
 
 
@@ -63,7 +63,7 @@ def test_settings_exclude(mixed_crowd):
 
 def test_a_misspelt_worker_is_an_error(mixed_crowd):
     with pytest.raises(UserError, match="names hasty"):
-        with_exclusions(mixed_crowd(exclude_workers=["hasty"]))
+        judgments(mixed_crowd(exclude_workers=["hasty"]))
 
 
 def test_an_erased_worker_may_stay_listed(mixed_crowd):
@@ -79,7 +79,7 @@ def test_a_worker_who_only_skipped_is_not_said_to_count(mixed_crowd):
 
 def test_a_study_without_answers_has_empty_tables(designed_study):
     study = designed_study()
-    assert with_exclusions(study).empty
+    assert judgments(study).empty
     assert worker_quality(answer_table(study.database), study.settings.report).empty
 
 
@@ -87,4 +87,4 @@ def test_a_study_without_answers_has_empty_tables(designed_study):
 def test_repeat_sightings_count_screens(designed_study, answer_all, layout, repeats):
     study = designed_study(layout=layout)
     answer_all(study, "one")
-    assert repeat_sightings(with_exclusions(study)) == repeats
+    assert repeat_sightings(judgments(study)) == repeats

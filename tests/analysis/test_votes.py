@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.statistics.agreement import krippendorff_alpha, word_agreement
+from analysis.statistics.contrasts import Undefined
 from analysis.statistics.judgments import REQUIRED, validate_table
-from analysis.statistics.undefined import Undefined
 from exports.votes import read_votes
 from study.corpus.votes import dawid_skene, majority_vote
 from study.errors import UserError

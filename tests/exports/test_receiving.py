@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from analysis.exclusions import with_exclusions
+from analysis.exclusions import judgments
 from analysis.statistics.judgments import repeat_sightings
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
@@ -177,7 +177,7 @@ def test_platforms_and_the_app_meet_in_one_table(study, ids, load):
     add_answers(study.database, "lab", Source.HUMAN, [("ann", ids[0], "100")])
     load([turkle_row(item_id, "1", serial=n) for n, item_id in enumerate(ids)])
     load([toloka_row(ids[0], ["1"], 3), toloka_row(ids[0], ["1"], 3, "bob", status="REJECTED")])
-    table = with_exclusions(study)
+    table = judgments(study)
     counted = table[(table["excluded"] == 0) & (table["item_id"] == ids[0])]
     assert set(counted["worker"]) == {"lab:ann", "turkle:ann", "toloka:ann"}  # one more than the item's slots
     assert repeat_sightings(table) == 4

@@ -16,8 +16,7 @@ from analysis.report.rows import record
 from analysis.report.section import Section
 from analysis.report.wording import NOTHING, Wording, decimal, p_value, percent, with_interval
 from analysis.statistics.classifiers import BASELINE, Comparison, Score, comparisons, scores
-from analysis.statistics.contrasts import ALPHA
-from analysis.statistics.undefined import Undefined
+from analysis.statistics.contrasts import ALPHA, Undefined
 from study.corpus.scores import polarity_f_by_seed
 from study.folder.results import Result
 from study.methods.model_names import ModelName, Start

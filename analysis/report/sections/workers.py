@@ -16,7 +16,7 @@ from analysis.report.rows import record
 from analysis.report.section import Section
 from analysis.report.wording import NOTHING, Wording, decimal, p_clause, percent, with_interval
 from analysis.statistics.agreement import krippendorff_alpha
-from analysis.statistics.undefined import Undefined
+from analysis.statistics.contrasts import Undefined
 from study.corpus.votes import majority_vote
 
 _SHOWN_WORKERS = 50
