@@ -9,7 +9,7 @@ from exports.platforms.platform import Platform
 from exports.sending.bundle import Bundle
 from study.errors import UserError, listed
 from study.folder import Study
-from study.io.files import replacing
+from study.io.files import write_outputs
 from study.store.designs import current_design, load_items, mark_exported
 from study.wording import paragraphs
 
@@ -45,20 +45,14 @@ def export_tasks(
     else:
         # One folder serves all rounds, so that the pay lists stay together.
         steps_file = bundle.add_renewed(STEPS, steps)
-    files = {out / name: content for name, content in bundle.files.items()}
-    if taken := [path.name for path, content in files.items() if not _is_free(path, content)]:
-        raise UserError(
-            f"{out} already has {listed(taken, 5)} with other content, perhaps with answers in it. "
-            "Nothing was written. Choose another --out."
-        )
-    out.mkdir(parents=True, exist_ok=True)
-    # First, since a list that is lost can be cancelled, but one that is forgotten is paid twice.
-    bundle.record()
-    mark_exported(study.database, design.id)
-    new = [path for path in files if not path.exists()]
-    for path in new:
-        with replacing(path) as draft:
-            draft.write_bytes(files[path])
+
+    def record() -> None:
+        # First, since a list that is lost can be cancelled, but one that is forgotten is paid twice.
+        bundle.record()
+        mark_exported(study.database, design.id)
+
+    # No writer is named: a file may have been uploaded or paid from, so it is never renewed.
+    new = write_outputs(out, bundle.files, writer="", before_writing=record)
     changes = len(bundle.changed_texts), len(bundle.changed_words)
     return Exported(new, out / steps_file, len(bundle.batches), *changes, bundle.notes)
 
@@ -82,7 +76,3 @@ def _add_instructions(bundle: Bundle) -> None:
         model_written=bundle.study.settings.model_written,
     )
     bundle.add_text("instructions.html", page)
-
-
-def _is_free(path: Path, content: bytes) -> bool:
-    return not path.exists() or path.read_bytes() == content

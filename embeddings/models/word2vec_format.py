@@ -8,7 +8,7 @@ from typing import BinaryIO
 import numpy as np
 
 from study.errors import UserError
-from study.io.files import replacing
+from study.io.files import write_outputs
 
 
 def write_vectors(
@@ -24,8 +24,9 @@ def write_vectors(
 def save_vectors(path: Path, words: Sequence[str], vectors: np.ndarray, binary: bool) -> None:
     if path.is_dir():
         raise UserError(f"{path} is a folder. Give a file name, such as {path / 'vectors.txt'}.")
-    with (
-        replacing(path) as draft,
-        gzip.open(draft, "wb", 1) if path.suffix == ".gz" else draft.open("wb") as file,
-    ):
-        write_vectors(file, words, vectors, binary)
+
+    def write(draft: Path) -> None:
+        with gzip.open(draft, "wb", 1) if path.suffix == ".gz" else draft.open("wb") as file:
+            write_vectors(file, words, vectors, binary)
+
+    write_outputs(path.parent, {path.name: write}, writer=f"vectors {path.name}")
