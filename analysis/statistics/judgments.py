@@ -22,7 +22,7 @@ from study.text.folding import match_key
 REQUIRED = ("worker", "text_id", "condition", "rank", "word", "related")
 OPTIONAL = (
     *("design_id", "item_id", "group", "seconds", "source", "status", "excluded", "reason"),
-    *("series", "task"),
+    *("series", "task", "picked"),
 )
 ALL = "all"
 MAX_CONDITIONS, MAX_GROUPS, MAX_RANK = 50, 20, 1000
@@ -139,7 +139,7 @@ def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
         "worker": (columns.name, "a name or id"),
         "text_id": (columns.name, "an id"),
         "condition": (columns.name, "a name"),
-        **dict.fromkeys(("word", "item_id", "reason"), (str, "text")),
+        **dict.fromkeys(("word", "item_id", "reason", "picked"), (str, "text")),
         # pandas writes round 3 as 3.0 once its column has held an empty cell.
         **dict.fromkeys(("design_id", "series"), (lambda cell: re.sub(r"^(\d+)\.0$", r"\1", cell), "text")),
         "task": (lambda cell: _task(cell or task), f"one of {listed(sorted(_TASKS))} {rename}"),

@@ -6,8 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from study.design.dimensions.dimension import Dimensions
-from study.design.dimensions.method_words import Tokenizer
+from study.design.dimensions.words import Dimensions, Tokenizer
 from study.design.workload import Workload
 from study.errors import UserError, plural
 from study.folder import Study

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from study.design.context import DesignContext, Draft
-from study.design.dimension_round import draft_dimension_round
+from study.design.dimensions.intrusion_round import draft_intrusion_round
 from study.design.known_answers import with_known_answers
 from study.design.list_round import draft_list_round
 from study.design.vote_round import draft_vote_round
@@ -17,7 +17,7 @@ from study.text.folding import match_key
 DESIGNERS: dict[Subject, Callable[[DesignContext], Draft]] = {
     Subject.WORD_LISTS: draft_list_round,
     Subject.TEXTS: draft_vote_round,
-    Subject.DIMENSIONS: draft_dimension_round,
+    Subject.DIMENSIONS: draft_intrusion_round,
 }
 
 

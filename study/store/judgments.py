@@ -15,7 +15,10 @@ from study.tasks.known_answers import ignores_instruction, passes
 from study.tasks.task import Task
 
 JUDGMENT_COLUMNS = ["worker", "text_id", "condition", "rank", "word", "related"]
-ALL_JUDGMENT_COLUMNS = [*JUDGMENT_COLUMNS, "design_id", "item_id", "group", "seconds", "source", "status"]
+ALL_JUDGMENT_COLUMNS = [
+    *JUDGMENT_COLUMNS,
+    *("design_id", "item_id", "group", "seconds", "source", "status", "picked"),
+]
 VOTE_COLUMNS = ["worker", "text_id", "vote", "design_id", "source", "status"]
 
 _ANSWER_COLUMNS = [
@@ -81,12 +84,22 @@ def item_screens(engine: Engine, item_ids: Sequence[str]) -> dict[str, tuple[str
         return {item_id: (text, words) for item_id, text, words in connection.execute(query)}
 
 
+def _picked(engine: Engine, judged: pd.DataFrame) -> pd.Series:
+    """The word that was chosen, where a screen takes one choice, and otherwise empty."""
+    single = judged[judged["task"].isin([name for name, task in TASKS.items() if task.one_choice])]
+    shown = item_screens(engine, single["item_id"].unique().tolist())
+    picks = [shown[item][1][ticks.index("1")] for item, ticks in single[["item_id", "ticks"]].to_numpy()]
+    return pd.Series(picks, single.index, dtype=str).reindex(judged.index, fill_value="")
+
+
 def _task_rows(
     engine: Engine, given: pd.DataFrame, tasks: Sequence[Task], columns: Sequence[str]
 ) -> pd.DataFrame:
     # A screen's own condition is empty where it pools several; its listed words know theirs.
     passed_on = given.columns.intersection(["item_id", "ticks", *columns]).difference(["condition"])
     judged = given.loc[(given["kind"] == ItemKind.TASK) & (given["ticks"] != ""), passed_on.union(["task"])]
+    if "picked" in columns:
+        judged, passed_on = judged.assign(picked=_picked(engine, judged)), passed_on.union(["picked"])
     listed = _LISTED_WORDS.including(engine, judged["item_id"].unique().tolist())
     listed = listed[listed.columns.intersection(["item_id", "position", *columns])]
     if "item_id" not in columns:

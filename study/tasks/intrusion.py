@@ -1,7 +1,7 @@
 """Which word does not belong? Word intrusion (Chang et al. 2009) needs no names for the dimensions.
 
 An item lists only its intruder, so an answer gives one row of the judgment table: `text_id` is the
-dimension, `word` the intruder, and `related` is 1 if the judge found it.
+dimension, `word` the intruder, and `related` is 1 if the judge found it. `picked` is their answer.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from typing import ClassVar
 
 from study.methods.conditions import ROUND_MARK
 from study.tasks.known_answers import INSTRUCTED, MUST_LEAVE, MUST_TICK, KnownAnswer
-from study.tasks.task import ExampleWord, Feedback, Subject, Task, Translate, Wording
+from study.tasks.task import DimensionSample, ExampleWord, Feedback, Subject, Task, Translate, Wording
 
 TOP_WORDS = 5
 
@@ -29,6 +29,11 @@ class Intrusion(Task):
     name = "intrusion"
     subject = Subject.DIMENSIONS
     one_choice = True
+    shows_texts = False
+    tops = (1,)
+    options = frozenset({"same_texts", "topics"})
+    # The variances are those of the two crowd studies of Hoyle et al. (2021).
+    dimension_sample = DimensionSample(1, TOP_WORDS + 1, 0.006, 0.045, 0.15)
     chance: ClassVar[float] = 1 / (TOP_WORDS + 1)
 
     def prompt(self, _: Translate) -> str:

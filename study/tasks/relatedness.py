@@ -16,6 +16,9 @@ class Relatedness(Task):
     name = "relatedness"
     subject = Subject.WORD_LISTS
     one_choice = False
+    shows_feature_words = True
+    tops = (1, 5, 10)
+    options = frozenset({"layout", "model_texts", "same_texts"})
 
     def wording(self, _: Translate) -> Wording:
         return Wording(

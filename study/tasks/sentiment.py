@@ -21,6 +21,8 @@ class Sentiment(Task):
     name = "sentiment"
     subject = Subject.TEXTS
     one_choice = True
+    judges_methods = False
+    options = frozenset({"same_texts"})
 
     def choices(self, _: Translate) -> tuple[str, ...]:
         return _("positive"), _("negative"), _("neutral"), _("both"), _("unrelated")

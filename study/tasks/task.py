@@ -35,6 +35,16 @@ class Subject(Enum):
         return "dimension" if self is Subject.DIMENSIONS else "text"
 
 
+class DimensionSample(NamedTuple):
+    """What `power` assumes about one sampled dimension. The variances are of one judge's score for it."""
+
+    screens: int  # for each judge
+    words: int  # on a screen
+    worker_variance: float
+    dimension_variance: float
+    other_variance: float
+
+
 class ExampleWord(NamedTuple):
     word: str
     ticked: bool
@@ -78,6 +88,14 @@ class Task(ABC):
     subject: ClassVar[Subject]
     one_choice: ClassVar[bool]  # exactly one word is ticked; otherwise any number, or "None of these"
     chance: ClassVar[float | None] = None  # the rate of a judge who guesses, where the task fixes it
+    judges_methods: ClassVar[bool] = True  # its rows belong in the judgment table; otherwise they are votes
+    shows_texts: ClassVar[bool] = True  # an item's `text_id` is a text of the corpus; otherwise a dimension
+    shows_feature_words: ClassVar[bool] = False  # so definitions apply, and an encoder can judge it
+    # The ranks down to which the plain share of ticks is a result of the task.
+    tops: ClassVar[tuple[int, ...]] = ()
+    # Of the options of `design` that only some tasks take (layout, model_texts, same_texts, topics), its own.
+    options: ClassVar[frozenset[str]] = frozenset()
+    dimension_sample: ClassVar[DimensionSample | None] = None  # if a round's size is counted in dimensions
 
     def __str__(self) -> str:
         return self.name
@@ -87,9 +105,9 @@ class Task(ABC):
         return self
 
     @property
-    def judges_methods(self) -> bool:
-        """Whether its rows belong in the judgment table. Otherwise they are votes on texts."""
-        return self.subject is not Subject.TEXTS
+    def unit(self) -> str:
+        """What an item's `text_id` stands for."""
+        return "text" if self.shows_texts else "dimension"
 
     @abstractmethod
     def wording(self, _: Translate) -> Wording: ...
@@ -108,11 +126,11 @@ class Task(ABC):
         """
 
     def choices(self, _: Translate) -> tuple[str, ...]:
-        """The words of every screen, for a task whose subject is TEXTS."""
+        """The words of every screen, if they are the task's own."""
         return ()
 
     def prompt(self, _: Translate) -> str:
-        """The text of every screen, for a task whose subject is DIMENSIONS."""
+        """The text of every screen, if it shows none from the corpus."""
         return ""
 
     def accepts(self, ticks: str) -> bool:

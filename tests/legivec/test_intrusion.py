@@ -10,12 +10,10 @@ import pytest
 
 from benchmarks.stand_in import says, stand_in
 from embeddings.dictionary.of_study import study_tokenizer
-from embeddings.methods.matrix import MatrixMethod
-from study.design.dimensions.method_words import MethodWords
 from study.design.dimensions.topic_tables import read_topics
+from study.design.dimensions.words import TypicalWords
 from study.errors import UserError
 from study.folder import Study
-from study.methods.conditions import Condition
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
 from study.store.designs import current_design, load_items
@@ -37,6 +35,7 @@ def intruders(study):
     add_answers(study.database, "sim", Source.SIMULATED, [("probe", item.id, "100000") for item in items])
     table = study.ledger().judgments.set_index("item_id")
     assert table["related"].to_dict() == {item.id: item.words[0] == table["word"][item.id] for item in items}
+    assert table["picked"].to_dict() == {item.id: item.words[0] for item in items}
     return {item: table["word"][item.id] for item in items}
 
 
@@ -142,8 +141,7 @@ def test_a_trace_of_a_dimension_does_not_make_a_top_text(make_study):
     posts = ["rain cloud wind storm cold"] * 30 + ["soup bread lunch cook salt"] * 3 + ["train"] * 300
     texts = pd.DataFrame({"text": posts})
     weights = np.where(texts["text"].str.startswith("soup"), 1, 1e-3).astype(np.float32)[:, None]
-    method = MatrixMethod(Condition("lda"), ["food"], weights, np.ones(len(texts), bool))
-    words = MethodWords(texts, study_tokenizer(make_study(rows=5), None)).dimensions(method).find(0)
+    words = TypicalWords(posts, study_tokenizer(make_study(rows=5), None)).of_dimensions(weights, 5)(0)
     assert set(words.top_words) == {"soup", "bread", "lunch", "cook", "salt"}
 
 

@@ -1,1 +1,1 @@
-"""Rounds that judge a method's dimensions by their words, as word intrusion does."""
+"""Rounds that judge a method's dimensions, and the words that describe a dimension."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from study.design.dimensions.dimension import Dimension, Dimensions
+from study.design.dimensions.words import Dimension, Dimensions
 from study.design.list_cells import words_of_cells
 from study.design.wordlists import MAX_WORD_CHARACTERS
 from study.errors import UserError, listed

@@ -1,22 +1,25 @@
 """A round in which each screen shows one dimension's top words and an intruder."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from study.design.context import DesignContext, Draft
-from study.design.dimensions.dimension import Dimensions, choose_intruders
-from study.design.dimensions.method_words import MethodWords
+from study.design.dimensions.words import VOCABULARY, Dimension, Dimensions, TypicalWords
 from study.design.items import new_item_id, shuffled_words
 from study.design.sampling import EarlierTexts
 from study.design.wordlists import check_condition_names
 from study.design.workload import Workload, workload
 from study.errors import UserError, listed, plural
 from study.methods.conditions import ConditionName
+from study.methods.method import Method
+from study.methods.model_names import ModelName
 from study.records import Item, ItemKind, Layout, ListedWord
 from study.tasks.intrusion import TOP_WORDS, dimension_id
+from study.text.folding import match_key
 from study.wording import worker_translator
 
 DEFAULT_CONDITIONS = ("seeded-dbow", "random-dbow")
@@ -27,7 +30,7 @@ MOST_JUDGES = 20
 _INTRUDER_SOURCES = 200
 
 
-def draft_dimension_round(context: DesignContext) -> Draft:
+def draft_intrusion_round(context: DesignContext) -> Draft:
     study, request = context.study, context.request
     if request.layout is Layout.POOLED:
         raise UserError(f"--task {request.task} shows one dimension on a screen. Leave out --layout.")
@@ -64,11 +67,60 @@ def _methods(context: DesignContext) -> list[Dimensions]:
         )
     corpus = context.study.corpus()
     # A text that stands many times would make its words look typical.
-    words = MethodWords(corpus[corpus["copy_of"].eq("")], context.tokenizer())
+    texts = corpus[corpus["copy_of"].eq("")]
+    words = TypicalWords([] if set(names) <= set(tables) else texts["text"].tolist(), context.tokenizer())
     return [
-        tables.get(name) or words.dimensions(supplied.get(name) or context.open_method(name))
+        tables.get(name) or _dimensions(supplied.get(name) or context.open_method(name), texts, words)
         for name in names
     ]
+
+
+def _dimensions(method: Method, texts: pd.DataFrame, words: TypicalWords) -> Dimensions:
+    """Their words come from a model's word vectors, or else from each dimension's top texts."""
+    # A readout makes other dimensions than those of the model's word vectors.
+    if ConditionName.parse(method.condition.name).variant or not (learnt := method.word_vectors()):
+        find = words.of_dimensions(method.corpus_weights(texts), TOP_WORDS)
+        return Dimensions(method.condition, method.feature_words, find)
+    tokens, vectors = learnt
+    rows: dict[str, int] = {}
+    for row, token in enumerate(tokens):
+        if len(rows) < VOCABULARY and (lemma := words.lemma(token)):
+            rows.setdefault(lemma, row)
+    used = list(rows.values())
+    weights = np.asarray(vectors[used])
+    if used:
+        weights = weights - weights.mean(axis=0)
+        weights /= np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1e-12)
+    places: dict[str, int] = {}
+
+    def heaviest(column: int) -> Dimension:
+        scores = weights[:, column]
+        top = np.argsort(-scores, kind="stable")[:TOP_WORDS]
+        shown = {words.as_written(tokens[used[place]]): place for place in top if scores[place] > 0}
+        places.update(shown)
+        return Dimension(list(shown), lambda word: scores[places[word]] <= np.median(scores))
+
+    # Nothing ties the dimensions of a model that started at random to the dictionary's names.
+    is_unnamed = method.condition.model and not ModelName(method.condition.model).seeded
+    names = [str(column + 1) for column in range(weights.shape[1])] if is_unnamed else method.feature_words
+    return Dimensions(method.condition, names, heaviest)
+
+
+def _choose_intruders(dimensions: Sequence[Dimension], rng: np.random.Generator) -> Iterator[str | None]:
+    """For each, a word that ranks low there and is a top word of another, or None if no word does both.
+
+    Intruders come from the top words so that they are no rarer than the words around them. Each is used
+    once while others are left, since a word that kept intruding would be learnt.
+    """
+    candidates = sorted({word for dimension in dimensions for word in dimension.top_words})
+    queue = [candidates[place] for place in rng.permutation(len(candidates))]
+    for dimension in dimensions:
+        shown = set(map(match_key, dimension.top_words))
+        fitting = (word for word in queue if dimension.ranks_low(word) and match_key(word) not in shown)
+        if intruder := next(fitting, None):
+            queue.remove(intruder)
+            queue.append(intruder)
+        yield intruder
 
 
 def _items(
@@ -81,9 +133,10 @@ def _items(
     # A method has few dimensions, so one that was judged before may come again, but only after the rest.
     order.sort(key=lambda place: (ids[place] not in earlier.repeated, ids[place] in earlier.used))
     wanted = wanted or len(earlier.repeated.intersection(ids)) or DIMENSIONS
-    with_words = ((place, found) for place in order if (found := method.find(place)))
+    found = ((place, method.find(place)) for place in order)
+    with_words = ((place, one) for place, one in found if one and len(one.top_words) == TOP_WORDS)
     sampled = dict(islice(with_words, max(2 * wanted, _INTRUDER_SOURCES)))
-    intruders = dict(zip(sampled, choose_intruders(list(sampled.values()), rng), strict=True))
+    intruders = dict(zip(sampled, _choose_intruders(list(sampled.values()), rng), strict=True))
     items: list[Item] = []
     left_out = []
     for place in order:
