@@ -155,7 +155,7 @@ class Reader:
         return [(self.feature_words[i], float(vector[i])) for i in largest_columns(vector[None], top)[0]]
 
     def neighbours(self, token: str, top: int = 10) -> list[tuple[str, float]]:
-        """The trained words whose vectors are nearest to a word's.
+        """The content words whose vectors are nearest to a word's, without rare words and repeated lemmas.
 
         Args:
             token: A word or a phrase, as people write it. Several words stand for the mean of their vectors.
@@ -171,21 +171,36 @@ class Reader:
         validate_count("top", top)
         if not (rows := self._word_rows(token)):
             return []
-        cosines = self._trained_directions @ unit_rows(self.model.word_vectors[rows].mean(axis=0))
-        nearest = largest_columns(cosines[None], top + len(rows))[0].tolist()
-        return [(self.model.vocabulary[i], float(cosines[i])) for i in nearest if i not in rows][:top]
+        candidates, centre, directions = self._neighbourhood
+        cosines = directions @ unit_rows(unit_rows(self.model.word_vectors[rows]).mean(axis=0) - centre)
+        own = {self.model.tokenizer.lemma(self.model.vocabulary[row]) for row in rows}
+        nearest = ((*candidates[i], float(cosines[i])) for i in np.argsort(-cosines)[: top + len(rows)])
+        return [(word, cosine) for lemma, word, cosine in nearest if lemma not in own][:top]
 
     def _word_rows(self, phrase: str) -> list[int]:
         if not isinstance(phrase, str):
             raise UserError(f"Pass one word or phrase, not {phrase!r:.40}.")
         # A token that is split again out of its context (良かっ) must still find itself.
         tokens = [phrase] if phrase in self.model.index else self.model.tokenizer.tokens(phrase)
-        rows = [self.model.row(token) for token in tokens if is_word(token) or token == phrase]
+        # Function words, such as the た of 壊れた, would pull every phrase the same way.
+        words = list(filter(self.model.tokenizer.is_content_word, tokens))
+        rows = [self.model.row(token) for token in words or tokens if is_word(token) or token == phrase]
         return [] if -1 in rows else rows
 
     @cached_property
-    def _trained_directions(self) -> np.ndarray:
-        return unit_rows(self.model.word_vectors[: np.count_nonzero(self.model.counts)])
+    def _neighbourhood(self) -> tuple[list[tuple[str, str]], np.ndarray, np.ndarray]:
+        """The (lemma, word) pairs that may be neighbours, their mean direction, and each one's less that."""
+        model, rows = self.model, dict[str, int]()
+        for row in np.flatnonzero(model.counts >= 3).tolist():
+            lemma = model.tokenizer.lemma(word := model.vocabulary[row])
+            # A rare word's vector is that of its few texts, unless the dictionary gave it a start.
+            is_reliable = model.counts[row] >= 10 or lemma in model.dictionary.index
+            if is_reliable and model.tokenizer.is_content_word(word):
+                rows.setdefault(lemma, row)
+        directions = unit_rows(model.word_vectors[list(rows.values())])
+        centre = directions.sum(axis=0) / max(len(rows), 1)
+        words = [(lemma, model.vocabulary[row]) for lemma, row in rows.items()]
+        return words, centre, unit_rows(directions - centre)
 
     def _weights(self, batch: Batch, vectors: np.ndarray | None = None) -> np.ndarray:
         if vectors is None:
