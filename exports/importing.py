@@ -1,25 +1,146 @@
 """Reading a results file into the study."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
-from exports.options import ImportOptions
-from exports.platforms import all_platforms, platform_named
+from exports.options import Blank, ImportOptions
+from exports.platforms import ImportPlatform, all_platforms, platform_named
 from exports.platforms.platform import Platform
 from exports.receiving.results import ANSWER_NAMES, ITEM_NAMES, WORKER_NAMES, ResultsFile
 from exports.receiving.summary import Received, describe
+from exports.undoing import undo_import
 from study.errors import UserError, listed
-from study.folder import Study
-from study.io.terminal import without_garbage_collection
+from study.folder import Study, StudyOrPath
+from study.io.terminal import say, without_garbage_collection
+from study.records import Source
 from study.store.designs import current_design
 from study.store.ledger import Ledger
 from study.tables import read_table
 
+_Choice = TypeVar("_Choice", bound=StrEnum)
+_Outcome = TypeVar("_Outcome")
+
+
+def import_results(
+    study: StudyOrPath,
+    files: str | PathLike[str] | Sequence[str | PathLike[str]],
+    *,
+    platform: str | None = None,
+    item_column: str | None = None,
+    worker_column: str | None = None,
+    answer_column: str | None = None,
+    status_column: str | None = None,
+    seconds_column: str | None = None,
+    worker: str | None = None,
+    anonymous: bool = False,
+    server: str | None = None,
+    blank: str | None = None,
+    skip_unclear: bool = False,
+    tick: str | Sequence[str] = (),
+    source: str | None = None,
+    corrected: bool = False,
+    another_person: bool = False,
+    encoding: str | None = None,
+    undo: bool = False,
+) -> pd.DataFrame:
+    """Read results from a crowd platform, as `legivec import` does. What now counts is printed to stderr.
+
+    Each file is stored whole or not at all. Refusals raise UserError once the other files are in.
+
+    Args:
+        study: A study, or the path of its folder.
+        files: One path or several.
+        platform: Where they come from, if the header does not show it.
+        item_column, worker_column, answer_column, status_column, seconds_column: A column's name or number.
+        worker: Who gave all of a file's answers.
+        anonymous: Take each row without a worker for a different person.
+        server: A name that keeps a second server's workers apart from the first's.
+        blank: What an empty answer means: "none" or "skipped".
+        skip_unclear: Store answers that contradict themselves as skipped.
+        tick: The marks that are ticks, where several are used.
+        source: Who answered: "human", "model" or "simulated".
+        corrected: These ticks and reviews replace those imported before.
+        another_person: A file only looks like one that was imported before.
+        encoding: That of the files, if it is not to be detected.
+        undo: Take these files back instead.
+
+    Returns:
+        A row per file: its platform, and how many answers were `added`, `updated` or already `known`.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = legivec.design("my-study", conditions="lookup,control", texts=5)
+        >>> _ = Path("notes.csv").write_text("day,weather\\nMonday,rain\\n")
+        >>> legivec.import_results("my-study", "notes.csv")
+        Traceback (most recent call last):
+        study.errors.UserError: notes.csv is not in a known results layout ...
+    """
+    opened = Study.of(study)
+    paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
+    columns = item_column, worker_column, answer_column, status_column, seconds_column
+    options = ImportOptions(
+        _choice(ImportPlatform, "platform", platform),
+        *(column and str(column) for column in columns),
+        worker=worker,
+        anonymous=anonymous,
+        server=server,
+        blank=_choice(Blank, "blank", blank),
+        skip_unclear=skip_unclear,
+        corrected=corrected,
+        encoding=encoding,
+        source=_choice(Source, "source", source),
+        tick_marks=(tick,) if isinstance(tick, str) else tuple(tick),
+        another_person=another_person,
+    )
+    if undo:
+        if options != ImportOptions():
+            raise UserError("--undo takes no other option.")
+        undone, refusals = _each_file(paths, lambda path: undo_import(opened, path))
+        lines = [f"{path}: {effect}" for path, effect in undone]
+        lines += [_describe_round(opened, opened.ledger())] if undone else []
+        rows = [{"file": str(path), "effect": effect} for path, effect in undone]
+    else:
+        received, refusals = _each_file(paths, lambda path: import_file(opened, path, options))
+        lines = _describe_imports(opened, received)
+        rows = [
+            {"file": str(path), "platform": one.platform, **one.stored._asdict()} for path, one in received
+        ]
+    for line in lines:
+        say(line)
+    if refusals:
+        tally = [f"Refused {len(refusals)} of {len(paths)} files."] if len(paths) > 1 else []
+        raise UserError("\n".join([*tally, *refusals]))
+    return pd.DataFrame(rows)
+
+
+def _choice(kind: type[_Choice], option: str, name: str | None) -> _Choice | None:
+    if name is not None and name not in list(kind):
+        raise UserError(f"There is no {option} {name}. Choose one of: {listed(kind)}.")
+    return None if name is None else kind(name)
+
+
+def _each_file(
+    files: list[Path], act: Callable[[Path], _Outcome]
+) -> tuple[list[tuple[Path, _Outcome]], list[str]]:
+    """The outcomes and the refusals. One refused file does not hold up the others."""
+    outcomes, refusals = [], []
+    for path in files:
+        try:
+            outcomes.append((path, act(path)))
+        except UserError as error:
+            refusals.append(str(error))
+        except OSError as error:
+            refusals.append(f"{path}: {error.strerror}.")
+    return outcomes, refusals
+
 
 @without_garbage_collection()
-def import_results(study: Study, path: Path, options: ImportOptions | None = None) -> Received:
+def import_file(study: Study, path: Path, options: ImportOptions | None = None) -> Received:
     """Store a file's answers, or raise UserError with the rows and the reasons and store none."""
     options = options or ImportOptions()
     current_design(study.database)
@@ -28,7 +149,7 @@ def import_results(study: Study, path: Path, options: ImportOptions | None = Non
 
 
 @without_garbage_collection()
-def describe_imports(study: Study, received: Sequence[tuple[Path, Received]]) -> list[str]:
+def _describe_imports(study: Study, received: Sequence[tuple[Path, Received]]) -> list[str]:
     """What each file did, and what counts now that all are in."""
     if not received:
         return []
@@ -36,10 +157,10 @@ def describe_imports(study: Study, received: Sequence[tuple[Path, Received]]) ->
     lines = [f"{path}: {describe(one, ledger)}" for path, one in received]
     platforms = map(platform_named, dict.fromkeys(one.platform for _, one in received))
     needs = [platform.describe_need(design, ledger) for platform in platforms]
-    return [*lines, describe_round(study, ledger), *filter(None, needs)]
+    return [*lines, _describe_round(study, ledger), *filter(None, needs)]
 
 
-def describe_round(study: Study, ledger: Ledger) -> str:
+def _describe_round(study: Study, ledger: Ledger) -> str:
     design = current_design(study.database)
     total = ledger.progress(design).total
     return (

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from embeddings.models.training_set import prepare_training
     from embeddings.readouts.reader import open_reader
     from embeddings.vectorizer import FeatureWordVectorizer
+    from exports.importing import import_results
+    from legivec.creating import init
     from legivec.designing import design, weights
     from study.corpus.votes import dawid_skene, majority_vote
     from study.errors import UserError
@@ -35,6 +37,8 @@ __all__ = [
     "compare",
     "dawid_skene",
     "design",
+    "import_results",
+    "init",
     "judgments",
     "krippendorff_alpha",
     "load_model",
@@ -54,6 +58,8 @@ _HOMES = {
     "compare": "analysis.statistics.contrasts",
     "dawid_skene": "study.corpus.votes",
     "design": "legivec.designing",
+    "import_results": "exports.importing",
+    "init": "legivec.creating",
     "judgments": "analysis.exclusions",
     "krippendorff_alpha": "analysis.statistics.agreement",
     "load_model": "embeddings.models.files",

@@ -1,7 +1,8 @@
 """Making a study folder, whole or not at all."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -12,24 +13,103 @@ from embeddings.dictionary.of_study import install_dictionary
 from embeddings.encoder.linking import install_concepts
 from embeddings.encoder.sentences import require_encoder_extra
 from study.corpus.account import describe_corpus, describe_unlabelled
-from study.corpus.posts import sample_of
+from study.corpus.columns import Columns
+from study.corpus.labels import parse_label_map
+from study.corpus.posts import sample_of, source_name
 from study.corpus.reading import ReadOptions, UnlabelledTally, read_corpus, unlabelled_texts
 from study.corpus.storage import save_other_columns
 from study.errors import UserError, listed
 from study.folder import SETTINGS_FILE, Study
-from study.io.terminal import command_line
+from study.io.terminal import command_line, say
 from study.settings import Settings
+from study.settings.encoder import EncoderSettings
+from study.text.language import Language
 
 _CONCEPTS_SHOWN = 20
 _COVERAGE_SAMPLE = 20_000
 
 
+Texts = str | PathLike[str] | pd.DataFrame | pd.Series
+
+
+def init(
+    study: str | PathLike[str],
+    corpus: Texts,
+    lang: str,
+    *,
+    unlabelled: Texts | Sequence[Texts] = (),
+    text_column: str | int | None = None,
+    label_column: str | int | None = None,
+    id_column: str | int | None = None,
+    split_column: str | int | None = None,
+    label_file: str | PathLike[str] | None = None,
+    label_map: str | Mapping[object, str] | None = None,
+    positive_from: float | None = None,
+    classes: bool = False,
+    no_labels: bool = False,
+    no_ids: bool = False,
+    no_language_check: bool = False,
+    dictionary: str | PathLike[str] | None = None,
+    concepts: str | PathLike[str] | None = None,
+    encoder: str | None = None,
+    encoding: str | None = None,
+) -> Study:
+    """Make a study from texts, as `legivec init` does. How they were read is printed to stderr.
+
+    Args:
+        study: The new folder.
+        corpus: The path of a file or folder of texts, a DataFrame, or a Series of texts.
+        lang: The code of their language, such as "en" or "ja".
+        unlabelled: More texts, for training only: one such source or a list of them.
+        text_column, label_column, id_column, split_column: A column's name, or its number from 1.
+        label_file: A label on each line, if the labels have a file of their own.
+        label_map: What labels mean, as in {0: "negative", 1: "positive"}.
+        positive_from: Grades from this one up are positive, and the rest negative.
+        classes: Keep the labels as classes of any kind, such as topics.
+        no_labels, no_ids: Ignore those columns.
+        no_language_check: Accept texts that look like another language.
+        dictionary, concepts: The file of your own dictionary, or of your own concepts.
+        encoder: The name of the sentence encoder.
+        encoding: That of the files, if it is not to be detected.
+
+    Example:
+        >>> import pandas as pd
+        >>> posts = pd.DataFrame({"text": ["Warm soup", "Late bus"], "topic": ["food", "travel"]})
+        >>> legivec.init("by-topic", posts, "en", classes=True).corpus()["label"].tolist()
+        ['food', 'travel']
+    """
+    language = Language(lang)
+    mapping = parse_label_map(label_map) if isinstance(label_map, str) else label_map or {}
+    columns = text_column, label_column, id_column, split_column
+    options = ReadOptions(
+        language,
+        encoding,
+        Columns(*(None if column is None else str(column) for column in columns)),
+        use_labels=not no_labels,
+        classes=classes,
+        label_map={str(label): str(name or "") for label, name in mapping.items()},
+        positive_from=positive_from,
+        label_file=_path(label_file),
+        use_ids=not no_ids,
+        check_language=not no_language_check,
+    )
+    chosen = EncoderSettings(model=encoder) if encoder else EncoderSettings()
+    settings = Settings(language=language, classes=classes, encoder=chosen)
+    more = list(map(_source, unlabelled if isinstance(unlabelled, list | tuple) else [unlabelled]))
+    say(
+        create_study(
+            Path(study), settings, _source(corpus), options, more, _path(dictionary), _path(concepts)
+        )
+    )
+    return Study(study)
+
+
 def create_study(
     path: Path,
     settings: Settings,
-    corpus_file: Path,
+    source: Path | pd.DataFrame,
     options: ReadOptions,
-    unlabelled_files: Sequence[Path] = (),
+    unlabelled: Sequence[Path | pd.DataFrame] = (),
     dictionary_file: Path | None = None,
     concepts_file: Path | None = None,
 ) -> str:
@@ -41,13 +121,13 @@ def create_study(
     concepts = read_concepts(concepts_file, options.language, options.encoding) if concepts_file else []
     if concepts:
         require_encoder_extra()
-    corpus = read_corpus(corpus_file, options)
+    corpus = read_corpus(source, options)
     tally = UnlabelledTally()
     path.absolute().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path if path.is_dir() else path.absolute().parent) as scratch:
         draft = Path(scratch)
         study = Study.create(
-            draft, settings, corpus.table, unlabelled_texts(unlabelled_files, corpus, options, tally)
+            draft, settings, corpus.table, unlabelled_texts(unlabelled, corpus, options, tally)
         )
         save_other_columns(study.corpus_path, corpus.table["text_id"], corpus.other_columns)
         install_dictionary(draft, dictionary_file, options.language, options.encoding)
@@ -57,7 +137,19 @@ def create_study(
             else describe_coverage(study, sample_of(corpus.table["text"], _COVERAGE_SAMPLE))
         )
         _move_into(draft, path)
-    return "\n".join([*describe_corpus(corpus, corpus_file), *describe_unlabelled(tally), dictionary])
+    return "\n".join([*describe_corpus(corpus, source_name(source)), *describe_unlabelled(tally), dictionary])
+
+
+def _path(file: str | PathLike[str] | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+def _source(texts: object) -> Path | pd.DataFrame:
+    if isinstance(texts, pd.DataFrame | pd.Series):
+        return texts.to_frame("text") if isinstance(texts, pd.Series) else texts
+    if not isinstance(texts, str | PathLike):
+        raise UserError(f"Give texts as a path, a DataFrame or a Series, not as a {type(texts).__name__}.")
+    return Path(texts)
 
 
 def _describe_concepts(concepts: Sequence[Concept], links: pd.DataFrame, path: Path) -> str:

@@ -1,24 +1,17 @@
 """legivec import"""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
-from exports.options import Blank, ImportOptions
+from exports.options import Blank
 from exports.platforms import ImportPlatform
-from legivec.commands.options import Encoding, StudyPath
+from legivec.commands.options import Encoding, StudyPath, column_option
 from study.errors import UserError
-from study.io.terminal import say, say_next
+from study.io.terminal import say_next
 from study.records import Source
-
-_Outcome = TypeVar("_Outcome")
-
-
-def _column(role: str) -> object:
-    return typer.Option(metavar="COLUMN", help=f"Name or number of the column with {role}.")
 
 
 def run(
@@ -30,11 +23,13 @@ def run(
         ImportPlatform | None,
         typer.Option(case_sensitive=False, help="Where they come from. Default: by the header."),
     ] = None,
-    item_column: Annotated[str | None, _column("the item's id")] = None,
-    worker_column: Annotated[str | None, _column("the worker's id")] = None,
-    answer_column: Annotated[str | None, _column("the ticks, or the NAME of columns NAME.1, NAME.2")] = None,
-    status_column: Annotated[str | None, _column("approved or rejected")] = None,
-    seconds_column: Annotated[str | None, _column("the seconds taken")] = None,
+    item_column: Annotated[str | None, column_option("the item's id")] = None,
+    worker_column: Annotated[str | None, column_option("the worker's id")] = None,
+    answer_column: Annotated[
+        str | None, column_option("the ticks, or the NAME of columns NAME.1, NAME.2")
+    ] = None,
+    status_column: Annotated[str | None, column_option("approved or rejected")] = None,
+    seconds_column: Annotated[str | None, column_option("the seconds taken")] = None,
     worker: Annotated[
         str | None, typer.Option(metavar="NAME", help="Who gave all of a file's answers.")
     ] = None,
@@ -74,58 +69,36 @@ def run(
     show_list: Annotated[bool, typer.Option("--list", help="Print what was imported, as CSV.")] = False,
 ) -> None:
     """Read results from a crowd platform. Each file is stored whole or not at all, and may be read again."""
-    from exports.importing import describe_imports, describe_round, import_results
-    from exports.undoing import import_table, undo_import
+    from exports.importing import import_results
+    from exports.undoing import import_table
     from study.folder import Study
     from study.io.spreadsheet import write_csv
 
-    opened = Study(study)
     if (show_list and files) or (undo and not files):
         raise UserError("Give either files, or --undo with files or numbers, or --list alone.")
     if not files:
-        write_csv(import_table(opened), sys.stdout)
+        write_csv(import_table(Study(study)), sys.stdout)
         say_next("import", study, "FILE")
         return
-    if undo:
-        undone, refusals = _each_file(files, lambda path: undo_import(opened, path))
-        lines = [f"{path}: {effect}" for path, effect in undone]
-        lines += [describe_round(opened, opened.ledger())] if undone else []
-    else:
-        columns = item_column, worker_column, answer_column, status_column, seconds_column
-        options = ImportOptions(
-            platform,
-            *columns,
-            worker,
-            anonymous,
-            server,
-            blank,
-            skip_unclear,
-            corrected,
-            encoding,
-            source,
-            tuple(tick or ()),
-            another_person,
-        )
-        received, refusals = _each_file(files, lambda path: import_results(opened, path, options))
-        lines = describe_imports(opened, received)
-    for line in lines:
-        say(line)
-    if refusals:
-        tally = [f"Refused {len(refusals)} of {len(files)} files."] if len(files) > 1 else []
-        raise UserError("\n".join([*tally, *refusals]))
+    import_results(
+        study,
+        files,
+        platform=platform,
+        item_column=item_column,
+        worker_column=worker_column,
+        answer_column=answer_column,
+        status_column=status_column,
+        seconds_column=seconds_column,
+        worker=worker,
+        anonymous=anonymous,
+        server=server,
+        blank=blank,
+        skip_unclear=skip_unclear,
+        tick=tick or (),
+        source=source,
+        corrected=corrected,
+        another_person=another_person,
+        encoding=encoding,
+        undo=undo,
+    )
     say_next("report", study)
-
-
-def _each_file(
-    files: list[Path], act: Callable[[Path], _Outcome]
-) -> tuple[list[tuple[Path, _Outcome]], list[str]]:
-    """The outcomes and the refusals. One refused file does not hold up the others."""
-    outcomes, refusals = [], []
-    for path in files:
-        try:
-            outcomes.append((path, act(path)))
-        except UserError as error:
-            refusals.append(str(error))
-        except OSError as error:
-            refusals.append(f"{path}: {error.strerror}.")
-    return outcomes, refusals

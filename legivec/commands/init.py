@@ -5,15 +5,8 @@ from typing import Annotated
 
 import typer
 
-from legivec.commands.options import Encoding, LabelMap, StudyPath
-from study.io.terminal import say, say_next
-from study.text.language import Language
-
-
-def _column(role: str) -> object:
-    return typer.Option(
-        metavar="NAME", help=f"The name or number of the column with the {role}. Default: found."
-    )
+from legivec.commands.options import Encoding, LabelMap, StudyPath, column_option
+from study.io.terminal import say_next
 
 
 def run(
@@ -28,10 +21,10 @@ def run(
     unlabelled: Annotated[
         list[Path] | None, typer.Option(help="More texts, for training only. May be repeated.")
     ] = None,
-    text_column: Annotated[str | None, _column("texts")] = None,
-    label_column: Annotated[str | None, _column("sentiment labels")] = None,
-    id_column: Annotated[str | None, _column("texts' ids")] = None,
-    split_column: Annotated[str | None, _column("train, dev and test split")] = None,
+    text_column: Annotated[str | None, column_option("the texts")] = None,
+    label_column: Annotated[str | None, column_option("the labels")] = None,
+    id_column: Annotated[str | None, column_option("the texts' ids")] = None,
+    split_column: Annotated[str | None, column_option("the train, dev and test split")] = None,
     label_file: Annotated[
         Path | None, typer.Option(help="The labels, one on each line, if they have a file of their own.")
     ] = None,
@@ -40,6 +33,9 @@ def run(
         float | None,
         typer.Option(metavar="GRADE", help="Grades from this one up are positive, the rest negative."),
     ] = None,
+    classes: Annotated[
+        bool, typer.Option("--classes", help="Keep the labels as classes of any kind, such as topics.")
+    ] = False,
     no_labels: Annotated[bool, typer.Option("--no-labels", help="Ignore the file's labels.")] = False,
     no_ids: Annotated[
         bool, typer.Option("--no-ids", help="Ignore the file's ids, and number the rows.")
@@ -64,30 +60,30 @@ def run(
 ) -> None:
     """Make a study from a file of texts."""
     from embeddings.dictionary.of_study import find_dictionary
-    from legivec.creating import create_study
-    from study.corpus.columns import Columns
-    from study.corpus.labels import parse_label_map
-    from study.corpus.reading import ReadOptions
-    from study.folder import Study
-    from study.settings import Settings
-    from study.settings.encoder import EncoderSettings
+    from legivec.creating import init
 
-    language = Language(lang)
-    options = ReadOptions(
-        language,
-        encoding,
-        Columns(text_column, label_column, id_column, split_column),
-        use_labels=not no_labels,
-        label_map=parse_label_map(label_map) if label_map else None,
-        positive_from=positive_from,
+    created = init(
+        study,
+        corpus,
+        lang,
+        unlabelled=unlabelled or [],
+        text_column=text_column,
+        label_column=label_column,
+        id_column=id_column,
+        split_column=split_column,
         label_file=label_file,
-        use_ids=not no_ids,
-        check_language=not no_language_check,
+        label_map=label_map,
+        positive_from=positive_from,
+        classes=classes,
+        no_labels=no_labels,
+        no_ids=no_ids,
+        no_language_check=no_language_check,
+        dictionary=dictionary,
+        concepts=concepts,
+        encoder=encoder,
+        encoding=encoding,
     )
-    chosen = EncoderSettings(model=encoder) if encoder else EncoderSettings()
-    settings = Settings(language=language, encoder=chosen)
-    say(create_study(study, settings, corpus, options, unlabelled or [], dictionary, concepts))
-    if find_dictionary(Study(study)) is not None:
+    if find_dictionary(created) is not None:
         say_next("train", study)
     else:
         say_next("design", study, "--scores", "NAME=FILE")

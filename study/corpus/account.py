@@ -8,6 +8,7 @@ from study.corpus.reading import Corpus, UnlabelledTally, look_rounded
 from study.errors import listed, plural
 
 _SHOWN_CHARACTERS = 160
+_MOST_COUNTS = 12
 
 
 def describe_corpus(corpus: Corpus, path: Path) -> list[str]:
@@ -28,11 +29,9 @@ def describe_corpus(corpus: Corpus, path: Path) -> list[str]:
     if copies := table["copy_of"].ne("").sum():
         lines.append(f"Copies and retweets: {copies:,}; each counts as one text with its original.")
     if table["label"].ne("").any():
-        lines.append(f"Labels: {_counts(table['label'].replace('', 'none').value_counts().to_dict())}")
+        lines.append(f"Labels: {_counts(table['label'].replace('', 'unlabelled').value_counts().to_dict())}")
     else:
-        lines.append(
-            "No labels, so the sentiment figures will be left out. --label-column names a column of them."
-        )
+        lines.append("No labels, so the F-scores will be left out. --label-column names a column of them.")
     lines += [f"Split: {_counts(table['split'].value_counts().to_dict())}", "Texts as stored:"]
     shown = table.iloc[sorted({0, len(table) // 2, len(table) - 1})]
     return lines + [f"  {row.text_id[:40]}: {_one_line(row.text)}" for row in shown.itertuples()]
@@ -49,4 +48,6 @@ def _one_line(text: str) -> str:
 
 
 def _counts(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in counts.items()) or "none"
+    shown = [f"{name[:40]} {count:,}" for name, count in counts.items()]
+    rest = [f"and {len(shown) - _MOST_COUNTS:,} more"] if len(shown) > _MOST_COUNTS else []
+    return ", ".join(shown[:_MOST_COUNTS] + rest) or "none"

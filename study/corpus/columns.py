@@ -26,6 +26,7 @@ _NAMES = {
         "labels sentiment polarity 極性 感情 ポジネガ",
         "class target stars star rating star_rating overall 評価 星",
     ),
+    "class": ("label ラベル", "class labels category topic intent target カテゴリ カテゴリー 分類 クラス"),
     "id": ("text_id", "id_str", "id", "tweet_id status_id post_id doc_id review_id ツイートid 投稿id 番号"),
     "split": ("split", "partition 分割"),
 }
@@ -50,7 +51,7 @@ class Columns:
 
 
 def read_text_table(
-    path: Path, language: Language | None, encoding: str | None, chosen: Columns
+    source: Path | pd.DataFrame, language: Language | None, encoding: str | None, chosen: Columns
 ) -> pd.DataFrame:
     named = [name for name in vars(chosen).values() if name and not _is_number(name)]
     by_number = _is_number(chosen.text)
@@ -62,7 +63,7 @@ def read_text_table(
         lines_as=chosen.text or "text",
         by_number=by_number,
     )
-    return read_requested(path, request)
+    return read_requested(source, request)
 
 
 def text_column(table: pd.DataFrame, path: Path, chosen: str | None, reading: Reading) -> str:
@@ -91,8 +92,8 @@ def role_column(table: pd.DataFrame, path: Path, role: str, chosen: str | None, 
         beside = [name for name in table if name.split(".")[:-1] == steps[:depth] and name != text]
         if column := _by_name(beside, path, role):
             return column
-    others = table.drop(columns=text)
-    return {"label": _likely_label, "split": _likely_split}.get(role, lambda *_: None)(others, path)
+    by_cells = {"label": _likely_label, "class": _likely_label, "split": _likely_split}
+    return by_cells[role](table.drop(columns=text), path) if role in by_cells else None
 
 
 def chosen_column(table: pd.DataFrame, path: Path, chosen: str) -> str:
@@ -128,10 +129,8 @@ def _by_name(columns: list[str], path: Path, role: str) -> str | None:
 
 def _only(matches: list[str], path: Path, role: str) -> str | None:
     if len(matches) > 1:
-        other_way = ", or --no-labels" if role == "label" else ""
-        raise UserError(
-            f"{path} has several {role} columns: {listed(matches)}. Pass --{role}-column{other_way}."
-        )
+        option = "--label-column, or --no-labels" if role in ("label", "class") else f"--{role}-column"
+        raise UserError(f"{path} has several {role} columns: {listed(matches)}. Pass {option}.")
     return matches[0] if matches else None
 
 

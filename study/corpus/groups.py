@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from study.corpus.dates import parse_dates
+from study.corpus.labels import are_class_names
 from study.errors import UserError, listed
 from study.records import NEGATIVE, POSITIVE
 from study.tables import column_key, find_column
@@ -47,7 +48,8 @@ def named_column(corpus: pd.DataFrame, others: pd.DataFrame, name: str) -> pd.Se
     if column := name if name in others else find_column(others, [name]) or min(ends, key=len, default=None):
         return others[column]
     if _NAMES_FOR_LABELS.search(column_key(name)):
-        return corpus["label"].rename(SENTIMENT)
+        is_sentiment = are_class_names(set(corpus["label"].unique()) - {""})
+        return corpus["label"].rename(SENTIMENT if is_sentiment else "label")
     if column_key(name) == "split":
         return corpus["split"]
     advice = "" if len(others.columns) else " A study keeps its file's other columns from `legivec init` on."

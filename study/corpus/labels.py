@@ -5,12 +5,17 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping
 
+import pandas as pd
+
 from study.errors import UserError, listed
 from study.records import NEGATIVE, NEUTRAL, POSITIVE
 from study.text.folding import fold_width, match_key
 
 MIXED, UNRELATED = "mixed", "unrelated"
 NO_LABEL = ""
+_MISSING = "na n/a #n/a nan null unlabelled unlabeled"
+_FEW_CLASSES = 20
+_OTHER_WAYS = ", or --classes if they are not sentiment, or --no-labels"
 
 _SPELLINGS = {
     POSITIVE: "positive pos p + good ポジティブ ポジ 肯定 肯定的 好評 正",
@@ -18,7 +23,7 @@ _SPELLINGS = {
     NEUTRAL: "neutral neu neut objective objective-or-neutral ニュートラル 中立 中立的 どちらでもない",
     MIXED: "mixed both conflict 両方 混合",
     UNRELATED: "unrelated irrelevant 無関係",
-    NO_LABEL: "na n/a #n/a nan null none unlabelled unlabeled",
+    NO_LABEL: f"{_MISSING} none",
 }
 _CLASSES = {"": NO_LABEL} | {word: name for name, words in _SPELLINGS.items() for word in words.split()}
 
@@ -39,13 +44,26 @@ def parse_label_map(option: str) -> dict[str, str]:
     mapping = {}
     for pair in filter(str.strip, fold_width(option).split(",")):
         label, equals, name = pair.rpartition("=")
-        if not equals or _key(name) not in _CLASSES:
-            classes = listed(filter(None, _SPELLINGS))
-            raise UserError(
-                f"--label-map: write {pair.strip()!r} as LABEL=CLASS, with a class from {classes}."
-            )
-        mapping[_key(label)] = _CLASSES[_key(name)]
+        if not equals:
+            raise UserError(f"--label-map: write {pair.strip()!r} as LABEL=CLASS, such as 0=negative.")
+        mapping[label.strip()] = name.strip()
     return mapping
+
+
+def kept_classes(labels: pd.Series, renamed: Mapping[str, str]) -> dict[str, str]:
+    """The class of each distinct label of any kind: its commonest spelling, or the name that it is given."""
+    counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    names = dict.fromkeys(_MISSING.split(), NO_LABEL) | {match_key(old): new for old, new in renamed.items()}
+    classes = {label: names.setdefault(match_key(label), label.strip()) for label in counts.index}
+    sizes = counts.groupby(classes).sum().drop(NO_LABEL, errors="ignore")
+    if len(sizes) < 2:
+        raise UserError(f"--classes needs two or more, and it holds {listed(sizes.index) or 'none'}.")
+    if len(sizes) > max(_FEW_CLASSES, sizes.sum() / 2):
+        raise UserError(
+            f"Most of its {len(sizes):,} labels have one text each, so they are not classes. "
+            "Pass another --label-column."
+        )
+    return classes
 
 
 def are_class_names(labels: Iterable[str]) -> bool:
@@ -61,7 +79,7 @@ def label_classes(
 ) -> dict[str, str]:
     """The class of each distinct label. Codes that could be read two ways are an error."""
     keys = {label: _key(label) for label in set(labels)}
-    classes = {**_CLASSES, **(mapping or {})}
+    classes = _CLASSES | _sentiment_map(mapping or {})
     unknown = set(keys.values()) - set(classes)
     if positive_from is not None:
         grades = {key: grade for key in unknown if (grade := _number(key)) is not None}
@@ -74,12 +92,20 @@ def label_classes(
     if unknown := set(keys.values()) - set(classes):
         if other_ways is None:
             graded = positive_from is None and any((_number(key) or 0) >= 4 for key in unknown)
-            other_ways = (", or --positive-from 4 for stars" if graded else "") + ", or --no-labels"
+            other_ways = (", or --positive-from 4 for stars" if graded else "") + _OTHER_WAYS
         raise UserError(
             f"Cannot tell what these labels mean: {listed(sorted(unknown))}. Pass a mapping such as "
             f"{shlex.join(['--label-map', _example_map(unknown)])}{other_ways}."
         )
     return {label: classes[key] for label, key in keys.items()}
+
+
+def _sentiment_map(mapping: Mapping[str, str]) -> dict[str, str]:
+    if unknown := [name for name in mapping.values() if _key(name) not in _CLASSES]:
+        raise UserError(
+            f"--label-map: {listed(unknown)} is not a class from {listed(filter(None, _SPELLINGS))}."
+        )
+    return {_key(label): _CLASSES[_key(name)] for label, name in mapping.items()}
 
 
 def _example_map(labels: set[str]) -> str:

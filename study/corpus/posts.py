@@ -56,8 +56,16 @@ class Posts:
         return pd.Series(False, self.table.index)
 
 
-def read_posts(path: Path, language: Language | None, encoding: str | None, chosen: Columns) -> Posts:
-    table = read_text_table(path, language, encoding, chosen)
+def source_name(source: Path | pd.DataFrame) -> Path:
+    """What messages call it."""
+    return source if isinstance(source, Path) else Path("the DataFrame")
+
+
+def read_posts(
+    source: Path | pd.DataFrame, language: Language | None, encoding: str | None, chosen: Columns
+) -> Posts:
+    path = source_name(source)
+    table = read_text_table(source, language, encoding, chosen)
     reading = reading_of(table)
     table.attrs.clear()  # pandas would copy it at every step
     column = text_column(table, path, chosen.text, reading)

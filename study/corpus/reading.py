@@ -12,9 +12,9 @@ import pandas as pd
 from study.corpus import language_check
 from study.corpus.cleaning import duplicate_key
 from study.corpus.columns import Columns, MissingColumn, role_column
-from study.corpus.labels import label_classes
+from study.corpus.labels import kept_classes, label_classes
 from study.corpus.layouts import labels_beside, labels_in_file, named_in_paths
-from study.corpus.posts import Posts, read_posts, sample_of
+from study.corpus.posts import Posts, read_posts, sample_of, source_name
 from study.corpus.splits import TEST, TRAIN, assign_splits, split_names
 from study.corpus.storage import CORPUS_COLUMNS
 from study.errors import UserError, listed
@@ -31,11 +31,24 @@ class ReadOptions:
     encoding: str | None = None
     columns: Columns = field(default_factory=Columns)
     use_labels: bool = True
+    classes: bool = False
     label_map: Mapping[str, str] | None = None
     positive_from: float | None = None
     label_file: Path | None = None
     use_ids: bool = True
     check_language: bool = True
+
+    def __post_init__(self) -> None:
+        graded, label = self.positive_from is not None, self.columns.label
+        for options, clash in {
+            "--no-labels or an option about labels": not self.use_labels
+            and (label or self.label_file or self.label_map or self.classes or graded),
+            "--label-column or --label-file": label and self.label_file,
+            "--classes or --positive-from": self.classes and graded,
+            "--no-ids or --id-column": not self.use_ids and self.columns.id,
+        }.items():
+            if clash:
+                raise UserError(f"Pass either {options}, not both.")
 
 
 @dataclass(frozen=True)
@@ -67,8 +80,9 @@ def read_texts(
     return pd.DataFrame({"text_id": posts.ids(posts.id_column(path, id_column)), "text": posts.texts})
 
 
-def read_corpus(path: Path, options: ReadOptions) -> Corpus:
-    posts = read_posts(path, options.language, options.encoding, options.columns)
+def read_corpus(source: Path | pd.DataFrame, options: ReadOptions) -> Corpus:
+    path = source_name(source)
+    posts = read_posts(source, options.language, options.encoding, options.columns)
     table, columns = _find_columns(posts, path, options)
     corpus = pd.DataFrame(
         {"text_id": posts.ids(columns.id), "text": posts.texts, "label": "", "split": TRAIN}
@@ -88,18 +102,19 @@ def read_corpus(path: Path, options: ReadOptions) -> Corpus:
         corpus["split"] = split_names(table[columns.split])
     corpus = assign_splits(corpus, keys).reset_index(drop=True)
     test_keys = frozenset(keys.to_numpy()[corpus["split"] == TEST])
-    # Grades say more than the two classes that are made of them.
-    roles = replace(columns, label=None) if options.positive_from is not None else columns
+    # Grades say more than the two classes made of them, and a user asks for classes by their column's name.
+    is_kept = options.positive_from is not None or (options.classes and columns.label != "label")
+    roles = replace(columns, label=None) if is_kept and not options.label_file else columns
     others = _other_columns(table, posts, [*vars(roles).values(), *posts.fuller_columns])
     return Corpus(corpus, others, columns, posts.fuller_columns, posts.reading, dropped, test_keys)
 
 
 def unlabelled_texts(
-    paths: Sequence[Path], corpus: Corpus, options: ReadOptions, tally: UnlabelledTally
+    sources: Sequence[Path | pd.DataFrame], corpus: Corpus, options: ReadOptions, tally: UnlabelledTally
 ) -> Iterator[str]:
     """The files' texts, one file in memory at a time, without copies of test texts."""
-    for path in paths:
-        posts = _unlabelled_posts(path, options)
+    for source in sources:
+        path, posts = source_name(source), _unlabelled_posts(source, options)
         tally.readings[path] = posts.reading
         texts = posts.texts[~posts.private()]
         _check_language(texts, path, options)
@@ -136,11 +151,13 @@ def _find_columns(posts: Posts, path: Path, options: ReadOptions) -> tuple[pd.Da
         label = str(options.label_file)
         table = table.assign(**{label: labels_in_file(options.label_file, posts, options.language)})
     elif options.use_labels:
-        label = role_column(table, path, "label", chosen.label, posts.column)
+        label = role_column(table, path, "class" if options.classes else "label", chosen.label, posts.column)
         if not label and (beside := labels_beside(path)):
             raise UserError(
                 f"{beside} seems to hold the labels of {path}. Pass --label-file {beside}, or --no-labels."
             )
+    if not label and (options.classes or options.label_map or options.positive_from is not None):
+        raise UserError(f"{path} has no label column (found: {listed(table.columns)}). Pass --label-column.")
     text_id = posts.id_column(path, chosen.id) if options.use_ids else None
     return table, Columns(
         posts.column, label, text_id, role_column(table, path, "split", chosen.split, posts.column)
@@ -169,6 +186,8 @@ def _usable_rows(corpus: pd.DataFrame, keys: pd.Series, posts: Posts) -> tuple[p
 
 def _classes(labels: pd.Series, path: Path, options: ReadOptions) -> pd.Series:
     try:
+        if options.classes:
+            return labels.map(kept_classes(labels, options.label_map or {}))
         return labels.map(label_classes(labels.unique(), options.label_map, options.positive_from))
     except UserError as error:
         raise UserError(f"{path}, column {labels.name}: {error}") from error
@@ -192,7 +211,7 @@ def _other_columns(table: pd.DataFrame, posts: Posts, used: list[str | None]) ->
     return pd.DataFrame(others, table.index).reset_index(drop=True)
 
 
-def _unlabelled_posts(path: Path, options: ReadOptions) -> Posts:
+def _unlabelled_posts(path: Path | pd.DataFrame, options: ReadOptions) -> Posts:
     """The corpus's text column where the file has it too, and otherwise the one that is found."""
     if chosen := options.columns.text:
         with suppress(MissingColumn):

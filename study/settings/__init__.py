@@ -31,6 +31,10 @@ class Settings(Section):
 
     format: int = Field(FORMAT, description="Version of this folder's layout. Leave it as it is.")
     language: Language = Field(description='Code of the language of the texts, such as "en", "ja" or "es".')
+    classes: bool = Field(
+        False,
+        description="The labels are classes of any kind, not sentiment. Set by `legivec init --classes`.",
+    )
     model_written: bool = Field(False, description="Mark the texts as model-written wherever they are shown.")
     database_url: str = Field(
         "", description="A postgresql:// URL in place of study.db. Set it before `legivec design`."

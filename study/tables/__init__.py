@@ -12,7 +12,8 @@ from study.tables.formats import parse_table
 from study.tables.header import column_key
 from study.tables.long_posts import LONG_POSTS_IN_ARCHIVE, with_long_posts
 from study.tables.networks import POSTS_IN_ARCHIVE
-from study.tables.request import Request, describe_reading
+from study.tables.parquet import frame_table
+from study.tables.request import Reading, Request, describe_reading, with_reading
 from study.tables.unpacking import Bundle, open_source, read_bytes
 from study.text.language import Language
 
@@ -35,7 +36,9 @@ def read_table(
     return read_requested(Path(path), Request(language, encoding, tuple(wanted), lines_as=lines_as))
 
 
-def read_requested(path: Path, request: Request) -> pd.DataFrame:
+def read_requested(path: Path | pd.DataFrame, request: Request) -> pd.DataFrame:
+    if isinstance(path, pd.DataFrame):
+        return with_reading(frame_table(path, request), Reading("given"))
     source = open_source(path)
     if isinstance(source, Bundle):
         return bundle_table(source, path, request)

@@ -28,6 +28,24 @@ def table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
     return text_table(batches, range(1, rows + 1))
 
 
+def frame_table(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
+    """An index with a name is a column too."""
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
+    columns = {}
+    for name, cells in frame.items():
+        if str(name) in columns:
+            raise UserError(f"The DataFrame has two columns named {name}. Rename or remove one.")
+        try:
+            columns[str(name)] = pa.array(cells)
+        except (pa.ArrowException, TypeError, OverflowError, UnicodeError):  # a mixture of types
+            columns[str(name)] = pa.array(
+                map(json_cell, cells.astype(object).where(cells.notna(), None)), TEXT
+            )
+    return text_table(
+        [(len(frame), dict(_text_columns(pa.table(columns), {}, request)))], range(1, len(frame) + 1)
+    )
+
+
 def _read_within_limits(data: bytes, path: Path) -> list[pa.RecordBatch]:
     """A string may be stored once for a million rows, so it is measured before it is repeated."""
     metadata = pq.read_metadata(pa.BufferReader(data))

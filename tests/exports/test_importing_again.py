@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from exports.importing import import_results
+from exports.importing import import_file
 from exports.options import ImportOptions
 from exports.undoing import undo_import
 from study.records import ItemKind
@@ -212,7 +212,7 @@ def test_undoing_is_like_never_having_imported(designed_study, database_url, tmp
                 ]
                 if (worker, number) != ("b", undone):
                     path = write_rows(tmp_path / f"{worker}{number}.csv", rows)
-                    import_results(study, path, ImportOptions(corrected=number == 1))
+                    import_file(study, path, ImportOptions(corrected=number == 1))
         undo_import(study, tmp_path / f"a{undone}.csv")
     states = Counter(
         (re.sub("[ab](?=[0-9])", "", worker), *rest, one) for (worker, *rest), one in stored(study).items()

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
 from exports.exporting import export_tasks
-from exports.importing import import_results
+from exports.importing import import_file
 from exports.options import ImportOptions
 from study.design.items import new_item_id
 from study.records import Design, Item, ItemKind, Layout
@@ -71,7 +71,7 @@ def round_trip(study, platform, folder, rng, one_choice=False):
             shown[task.id] = task
             clicked[f"{platform}:{worker}", task.id] = ("".join(marks), "counted")
         results = download(platform, upload, answers, folder / worker, worker, one_choice)
-        import_results(study, results, ImportOptions(platform))
+        import_file(study, results, ImportOptions(platform))
     return exported, shown, clicked
 
 

@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+from legivec.creating import init
 from study.errors import UserError
 from study.folder import Study
 from templates import ROOT
@@ -108,3 +110,46 @@ def test_rounded_ids_are_put_down_to_the_spreadsheet(legivec, tmp_path, ids):
     init = ("--corpus", tmp_path / "a.csv", "--lang", "en")
     assert "spreadsheet has rounded" in legivec("init", tmp_path / "s", *init).err
     assert "rounded" not in legivec("init", tmp_path / "t", *init, "--no-ids").err.replace(str(tmp_path), "")
+
+
+def test_classes_of_any_kind_are_kept_under_one_spelling(legivec, tmp_path):
+    labels = ["Food", "Food", " food", "none", "0", "NA", ""]
+    rows = "".join(f"post {number},{label}\n" for number, label in enumerate(labels))
+    (tmp_path / "a.csv").write_text("text,intent\n" + rows)
+    start = ("init", tmp_path / "s", "--corpus", tmp_path / "a.csv", "--lang", "en")
+    assert "--classes if they are not sentiment" in legivec(*start, "--label-column", "intent").err
+    assert "not both" in legivec(*start, "--classes", "--no-labels").err
+    assert legivec(*start, "--classes", "--label-map", "0=Travel").code == 0
+    study = Study(tmp_path / "s")
+    assert study.settings.classes
+    assert study.corpus()["label"].tolist() == ["Food"] * 3 + ["none", "Travel", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [(None, "no label column"), (["a"] * 30, "two or more"), (range(30), "not classes")],
+)
+def test_what_cannot_be_classes_is_refused(tmp_path, labels, message):
+    posts = pd.DataFrame({"text": [f"post {number}" for number in range(30)]})
+    with pytest.raises(UserError, match=message):
+        init(tmp_path / "s", posts.assign(label=labels) if labels else posts, "en", classes=True)
+
+
+def test_a_dataframe_gives_the_corpus_that_its_file_would(tmp_path):
+    posts = pd.DataFrame(
+        {
+            "text": ["Fish &amp; chips", 123, None, "Late bus"],
+            "label": [2, None, 1, 0],
+            "tags": [["a", "b"]] * 4,
+        },
+        index=pd.Index([1294030472427835393, 7, 8, 9], name="id"),
+    )
+    study = init(
+        tmp_path / "s", posts, "en", label_map={0: "neg", 2: "pos"}, unlabelled=pd.Series(["More soup", None])
+    )
+    assert study.corpus()[["text_id", "text", "label"]].to_numpy().tolist() == [
+        ["1294030472427835393", "Fish & chips", "positive"],
+        ["7", "123", ""],
+        ["9", "Late bus", "negative"],
+    ]
+    assert list(study.unlabelled()) == ["More soup"]
