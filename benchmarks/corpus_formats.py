@@ -20,7 +20,7 @@ import pandas as pd
 from measuring import measure
 
 from study.corpus.reading import read_texts
-from study.tables.limits import MAX_BYTES
+from study.tables.request import MAX_BYTES
 
 DATE = "2024-05-01T12:00:00.000Z"
 PACKERS = {

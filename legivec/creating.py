@@ -12,11 +12,17 @@ from embeddings.dictionary.coverage import describe_coverage
 from embeddings.dictionary.of_study import install_dictionary
 from embeddings.encoder.linking import install_concepts
 from embeddings.encoder.sentences import require_encoder_extra
-from study.corpus.account import describe_corpus, describe_unlabelled
 from study.corpus.columns import Columns
 from study.corpus.labels import parse_label_map
 from study.corpus.posts import sample_of, source_name
-from study.corpus.reading import ReadOptions, UnlabelledTally, read_corpus, unlabelled_texts
+from study.corpus.reading import (
+    ReadOptions,
+    UnlabelledTally,
+    describe_corpus,
+    describe_unlabelled,
+    read_corpus,
+    unlabelled_texts,
+)
 from study.corpus.storage import save_other_columns
 from study.errors import UserError, listed
 from study.folder import SETTINGS_FILE, Study

@@ -62,7 +62,7 @@ class ColumnFilters:
         return passing | corpus["text_id"].isin(copied).to_numpy() if len(copied) else passing
 
     def _others_like(self, groups: Groups, value: str) -> np.ndarray:
-        from study.corpus.dates import parse_dates
+        from study.corpus.groups import parse_dates
 
         cells = self._cells(groups.column)
         found = cells == value

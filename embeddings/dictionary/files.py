@@ -5,8 +5,9 @@ from pathlib import Path
 
 from study.errors import UserError, listed
 from study.io.spreadsheet import unescape_formula
-from study.tables import column_key, delimited, workbook
+from study.tables import column_key, delimited
 from study.tables.decoding import decode
+from study.tables.formats import WORKBOOK_SIGNATURES, workbook_rows
 from study.tables.header import TOP_ROWS, Row
 from study.tables.unpacking import read_bytes
 from study.text.folding import fold_width
@@ -56,8 +57,8 @@ def read_entries(path: Path, language: Language, encoding: str | None = None) ->
 
 def _rows(path: Path, language: Language, encoding: str | None) -> list[Row]:
     data, keys = read_bytes(path), set(_WORD | _FEATURE | _WEIGHT)
-    if data.startswith(workbook.SIGNATURES):
-        found = workbook.rows(data, path, keys)
+    if data.startswith(WORKBOOK_SIGNATURES):
+        found = workbook_rows(data, path, keys)
     else:
         text = decode(data, path, language, encoding).text
         found = delimited.rows(_COMMENT.sub("", text), path, keys)

@@ -4,9 +4,8 @@ import re
 from functools import cached_property
 from itertools import compress, count, pairwise
 
-from embeddings.languages.hashtags import split_into_words
 from embeddings.languages.rules import LanguageRules
-from embeddings.languages.signs import EMOJI, EMOTICON, unstretched
+from embeddings.languages.signs import EMOJI, EMOTICON, split_into_words, unstretched
 
 _WORD = re.compile(
     r" ?([a-z]++(?= )"  # the commonest case first, and the space with it, for speed

@@ -4,11 +4,10 @@ import re
 from functools import cached_property
 
 from embeddings.languages import english
-from embeddings.languages.hashtags import split_into_words
 from embeddings.languages.kana import in_other_kana, respell_long_vowels
 from embeddings.languages.mecab import Inflections, Segmenter
 from embeddings.languages.rules import LanguageRules
-from embeddings.languages.signs import EMOJI, unstretched
+from embeddings.languages.signs import EMOJI, split_into_words, unstretched
 
 _WORD = re.compile(rf"[^\W_]+|{EMOJI}|[!?$¥%.,。、()「」]")
 

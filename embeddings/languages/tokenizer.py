@@ -12,10 +12,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from embeddings.languages import language_rules
-from embeddings.languages.faces import faces_as_emoji
-from embeddings.languages.hashtags import HASHTAG, split_at_capitals
-from embeddings.languages.signs import BREAKS, NEGATED, is_word
-from study.corpus import cleaning, display
+from embeddings.languages.signs import BREAKS, HASHTAG, NEGATED, faces_as_emoji, is_word, split_at_capitals
+from study.corpus import cleaning
 from study.settings.text import TextSettings
 from study.text.folding import fold_width
 from study.text.language import Language
@@ -72,11 +70,7 @@ class Tokenizer:
         """Equal for tokenizers that give the same tokens. It covers the code, since releases differ."""
         described = [self.language, self.settings.model_dump(), sorted(self._core_words)]
         digest = hashlib.sha256(json.dumps(described).encode())
-        for source in [
-            *sorted(Path(__file__).parent.glob("*.py")),
-            Path(cleaning.__file__),
-            Path(display.__file__),
-        ]:
+        for source in [*sorted(Path(__file__).parent.glob("*.py")), Path(cleaning.__file__)]:
             digest.update(source.read_bytes())
         return digest.hexdigest()[:16]
 
@@ -106,7 +100,7 @@ class Tokenizer:
         )
 
     def _words(self, text: str) -> list[str]:
-        text = _plain_characters(display.as_displayed(text))
+        text = _plain_characters(cleaning.as_displayed(text))
         if "/" in text or "ww." in text or "WW." in text:
             text = cleaning.URL.sub(" ", text)
         if "@" in text:

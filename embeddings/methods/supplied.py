@@ -1,22 +1,25 @@
 """The methods that a user brings to a design: matrices in any form, and word lists."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from embeddings.methods import KINDS
-from embeddings.methods.lists import read_list_methods
 from embeddings.methods.matrix import MatrixMethod
+from study.corpus.reading import require_known_texts
+from study.design.list_files import read_word_lists
 from study.design.score_files import read_scores
 from study.design.score_frames import frame_scores, transformer_scores
 from study.design.score_tables import ScoreTable
-from study.errors import UserError
+from study.errors import UserError, plural
 from study.folder import Study
-from study.methods.conditions import ConditionName
-from study.methods.method import Method
+from study.methods.conditions import LISTS, Condition, ConditionName
+from study.methods.method import Method, digest
 from study.text.folding import match_key
 
 _NAME = re.compile(r"[^,，、@\s](?:[^,，、@\x00-\x1f]{0,58}[^,，、@\s])?")
@@ -49,3 +52,39 @@ def _score_table(study: Study, corpus: pd.DataFrame, given: object, encoding: st
     if isinstance(given, str | PathLike):
         return read_scores(Path(given), study.language, encoding)
     return frame_scores(given) if isinstance(given, pd.DataFrame) else transformer_scores(given, corpus)
+
+
+class ListsMethod(Method):
+    """Word lists as a matrix that holds only the order of the words."""
+
+    def __init__(
+        self, name: str, lists: pd.DataFrame, corpus: pd.DataFrame, path: Path, reading: str
+    ) -> None:
+        columns, words = pd.factorize(lists["word"], sort=True)
+        rows = pd.Index(corpus["text_id"]).get_indexer(lists["text_id"])
+        weights = 1 / lists["rank"].to_numpy(np.float32)
+        self._weights = csr_array((weights, (rows, columns)), shape=(len(corpus), len(words)))
+        self.feature_words = words.tolist()
+        self.list_length = int(lists["rank"].max())
+        # A refitted method may keep its name and its words, and give them to other texts.
+        fingerprint = digest([lists.to_csv(index=False, lineterminator="\n")])
+        self.condition = Condition(name, fingerprint=fingerprint, kind=LISTS, origin=path.name)
+        size = f"{plural(lists['text_id'].nunique(), 'list')} of up to {plural(self.list_length, 'word')}"
+        self.notes = [f"Read {name} from {path} ({reading}): {size}."]
+
+    def weights(self, texts: Sequence[str]) -> csr_array:
+        raise UserError(f"{self.condition.name} came as lists, so it has none for new texts.")
+
+    def corpus_weights(self, rows: pd.DataFrame) -> csr_array:
+        return self._weights[rows.index.to_numpy()]
+
+    def can_be_scored(self, rows: pd.DataFrame) -> bool:
+        return False
+
+
+def read_list_methods(study: Study, path: Path, encoding: str | None = None) -> list[Method]:
+    """One method for each condition of a file."""
+    (lists, readings), corpus = read_word_lists(path, study.language, encoding), study.corpus()
+    require_known_texts(lists["text_id"], corpus, "lists")
+    by_condition = lists.groupby("condition", sort=False)
+    return [ListsMethod(name, own, corpus, path, readings[name]) for name, own in by_condition]

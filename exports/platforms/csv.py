@@ -9,7 +9,7 @@ from datetime import datetime
 
 from exports.options import Blank
 from exports.platforms.platform import Platform
-from exports.receiving.marks import mark_of
+from exports.receiving.cells import mark_of
 from exports.receiving.results import (
     ANSWER_NAMES,
     ITEM,

@@ -1,6 +1,7 @@
-"""The cells around an answer: who gave it, when, and what the requester made of it."""
+"""Single cells of a results file: who answered and when, the requester's review, and the mark of a tick."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -30,6 +31,22 @@ _STATUSES = {
 _SPELT_DATE = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\w+) (\d{4})")
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 _OFFSETS = {"PST": "-08:00", "PDT": "-07:00"}
+
+CROSS = "x"
+# Each mark that can be a tick, with its look-alikes.
+_LOOK_ALIKES = {
+    CROSS: "x × ✕ ✖ ✗ ✘ ❌",
+    "○": "○ 〇 ◯ ⭕ o",
+    "✓": "✓ ✔ ☑ ✅",
+    "1": "1 1.0",
+    "true": "true wahr vrai",
+    "yes": "yes y はい",
+    **{mark: mark for mark in ("●", "◎", "レ", "v", "on")},
+}
+_MARKS = {sign: mark for mark, signs in _LOOK_ALIKES.items() for sign in signs.split()}
+_NO = {"", "0", "0.0", "false", "no", "n", "off", "-", "☐", "いいえ", "falsch", "faux"}
+_YES_BESIDE_A_CROSS = {"○", "✓"}
+_ADVICE = "Say which is the tick with --tick MARK"
 
 
 class Unreadable(ValueError):
@@ -89,3 +106,47 @@ def moment_of(cell: str) -> float | None:
             moment = datetime.fromisoformat(cell)
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     return None
+
+
+def mark_of(cell: str) -> str:
+    """Equal for look-alikes. Empty for a cell that can only mean no."""
+    sign = match_key(cell)
+    return "" if sign in _NO else _MARKS.get(sign, sign)
+
+
+def is_ticked(cell: str) -> bool:
+    """For a cell on its own."""
+    mark = mark_of(cell)
+    # × is a tick in English and "no" in Japanese.
+    if mark and (mark not in _LOOK_ALIKES or (mark == CROSS and match_key(cell) != CROSS)):
+        raise Unreadable(f"“{listed([cell])}” is neither a tick (x, 1, true) nor empty (0, false). {_ADVICE}")
+    return bool(mark)
+
+
+def is_ticked_among(cell: str, ticks: Collection[str]) -> bool:
+    """For a cell of someone whose marks for a tick are known. Their other marks mean no."""
+    mark = mark_of(cell)
+    if mark and mark not in ticks and mark not in _LOOK_ALIKES:
+        raise Unreadable(f"“{listed([cell])}” is neither the tick ({listed(ticks)}) nor a sign for no")
+    return mark in ticks
+
+
+def tick_among_several(rows: Iterable[tuple[Sequence[str], int]]) -> frozenset[str] | None:
+    """Which of one person's marks is the tick, or None if they use at most one.
+
+    Each row is its cells and the number of words that it offers. Two different marks are never both a tick.
+    A cross beside a circle or a check means no, if it stands at every word that has no other mark.
+    """
+    distinct = set(rows)
+    marks = {mark_of(cell) for cells, _ in distinct for cell in cells} & _LOOK_ALIKES.keys()
+    if len(marks) < 2:
+        return None
+    others = frozenset(marks - {CROSS})
+    crossed = ((cells, words) for cells, words in distinct if CROSS in map(mark_of, cells))
+    is_filled = all(sum(bool(cell.strip()) for cell in cells) >= words for cells, words in crossed)
+    if len(others) == 1 and others <= _YES_BESIDE_A_CROSS and is_filled:
+        return others
+    raise Unreadable(
+        f"the marks {listed(sorted(marks))} are all used, and one of them may mean no. {_ADVICE}, "
+        "given once for each mark that is one"
+    )

@@ -13,8 +13,17 @@ from typing import NamedTuple, NoReturn, TypeVar
 import pandas as pd
 
 from exports.options import Blank, ImportOptions
-from exports.receiving.cells import Unreadable, check_not_rounded, moment_of, plain_id, seconds_of
-from exports.receiving.marks import is_ticked, is_ticked_among, mark_of, tick_among_several
+from exports.receiving.cells import (
+    Unreadable,
+    check_not_rounded,
+    is_ticked,
+    is_ticked_among,
+    mark_of,
+    moment_of,
+    plain_id,
+    seconds_of,
+    tick_among_several,
+)
 from exports.receiving.ticks import NONE, Answer, Spellings, as_shown
 from study.errors import UserError, listed
 from study.folder import Study

@@ -12,8 +12,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from exports.options import Blank
-from exports.receiving.cells import Unreadable
-from exports.receiving.marks import is_ticked
+from exports.receiving.cells import Unreadable, is_ticked
 from study.errors import listed
 from study.text.folding import match_key
 

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from study.corpus.cleaning import all_as_displayed
 from study.corpus.columns import Columns, read_text_table, role_column, text_column
-from study.corpus.display import all_as_displayed
 from study.errors import UserError
 from study.tables import find_column
-from study.tables.limits import MAX_CELL_CHARACTERS
-from study.tables.request import Reading, reading_of
+from study.tables.request import MAX_CELL_CHARACTERS, Reading, reading_of
 from study.text.language import Language
 
 # Where a record holds a fuller text than its own, the fullest first.

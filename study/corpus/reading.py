@@ -1,8 +1,8 @@
-"""Reading a user's texts into a corpus."""
+"""Reading a user's texts into a corpus, and saying how, so that a misreading shows before any training."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,17 +12,22 @@ import pandas as pd
 from study.corpus import language_check
 from study.corpus.cleaning import duplicate_key
 from study.corpus.columns import Columns, MissingColumn, role_column
-from study.corpus.labels import kept_classes, label_classes
-from study.corpus.layouts import labels_beside, labels_in_file, named_in_paths
+from study.corpus.labels import are_class_names, kept_classes, label_classes
 from study.corpus.posts import Posts, read_posts, sample_of, source_name
-from study.corpus.splits import TEST, TRAIN, assign_splits, split_names
+from study.corpus.splits import TEST, TRAIN, are_split_names, assign_splits, split_names
 from study.corpus.storage import CORPUS_COLUMNS
-from study.errors import UserError, listed
+from study.errors import UserError, listed, plural
 from study.io.spreadsheet import is_rounded
+from study.tables import find_column
+from study.tables.bundles import FILE, FOLDER
+from study.tables.decoding import read_text
 from study.tables.request import Reading
 from study.text.language import Language
 
 _FIFTEEN_DIGITS = re.compile(r"\d{15}0{3,}")  # all that a spreadsheet keeps of a longer number
+
+_SHOWN_CHARACTERS = 160
+_MOST_COUNTS = 12
 
 
 @dataclass(frozen=True)
@@ -234,3 +239,83 @@ def _check_ids(corpus: pd.DataFrame, path: Path) -> None:
         f"{path}, lines {first} and {second}: different texts share the id {text_id[:40]}. {cause} "
         "or pass --no-ids to have the rows numbered."
     )
+
+
+def labels_beside(path: Path) -> Path | None:
+    """val_labels.txt for val_text.txt."""
+    names = (re.sub("texts?", word, path.name, count=1) for word in ("labels", "label"))
+    return next(
+        (path.with_name(name) for name in names if name != path.name and path.with_name(name).is_file()), None
+    )
+
+
+def labels_in_file(path: Path, posts: Posts, language: Language) -> pd.Series:
+    """A label on each line. Beside a file of bare texts, line matches line even where a text is blank."""
+    labels = [line.strip() for line in read_text(path, language).rstrip().splitlines()]
+    rows = posts.table.index
+    if len(labels) == len(rows):
+        return pd.Series(labels, rows, dtype=str)
+    if posts.reading.bare_lines and len(rows) and len(labels) == rows[-1]:
+        return pd.Series(labels, range(1, len(labels) + 1), dtype=str)[rows]
+    raise UserError(
+        f"{path} has {len(labels):,} lines for {len(rows):,} texts. It needs one for each, and no header."
+    )
+
+
+def named_in_paths(table: pd.DataFrame) -> pd.DataFrame:
+    """Add `label` and `split` where the rows came from files such as train/pos/1.txt or test.csv."""
+    source = next((name for name in (FOLDER, FILE) if name in table), None)
+    if source is None:
+        return table
+    paths = table[source].unique()
+    for role, is_name in (("label", are_class_names), ("split", are_split_names)):
+        found = {path: _first_word(path, is_name) for path in paths}
+        if len(set(found.values()) - {""}) > 1 and not find_column(table, [role]):
+            table = table.assign(**{role: table[source].map(found)})
+    return table
+
+
+def _first_word(path: str, is_name: Callable[[list[str]], bool]) -> str:
+    return next((word for word in re.split(r"[\W_]+", path) if len(word) > 1 and is_name([word])), "")
+
+
+def describe_corpus(corpus: Corpus, path: Path) -> list[str]:
+    table = corpus.table
+    roles = ", ".join(f"{role} = {name}" for role, name in vars(corpus.columns).items() if name)
+    dropped = f" ({_counts(corpus.dropped)})" if corpus.dropped else ""
+    lines = [f"Read {path} as {corpus.reading}.", f"Columns: {roles}"]
+    if corpus.fuller_columns:
+        lines.append(f"Full texts, where a row has one: {', '.join(corpus.fuller_columns)}")
+    if unused := [name for name in corpus.other_columns if name != corpus.columns.label]:
+        lines.append(f"Unused columns, kept with the corpus and hidden from judges: {listed(unused, 20)}")
+    lines.append(f"Kept {plural(len(table), 'row')}, dropped {corpus.dropped.total():,}{dropped}.")
+    if look_rounded(ids := sample_of(table["text_id"], 1000)):
+        lines.append(
+            f"Warning: a spreadsheet has rounded the long ids ({listed(ids[:2])}), so they no longer name "
+            "the original posts. To keep them, use the original file or import the id column as text."
+        )
+    if copies := table["copy_of"].ne("").sum():
+        lines.append(f"Copies and retweets: {copies:,}; each counts as one text with its original.")
+    if table["label"].ne("").any():
+        lines.append(f"Labels: {_counts(table['label'].replace('', 'unlabelled').value_counts().to_dict())}")
+    else:
+        lines.append("No labels, so the F-scores will be left out. --label-column names a column of them.")
+    lines += [f"Split: {_counts(table['split'].value_counts().to_dict())}", "Texts as stored:"]
+    shown = table.iloc[sorted({0, len(table) // 2, len(table) - 1})]
+    return lines + [f"  {row.text_id[:40]}: {_one_line(row.text)}" for row in shown.itertuples()]
+
+
+def describe_unlabelled(tally: UnlabelledTally) -> list[str]:
+    lines = [f"Read {path} as {reading}." for path, reading in tally.readings.items()]
+    return [*lines, f"Unlabelled texts: {_counts(tally.texts)}"] if lines else []
+
+
+def _one_line(text: str) -> str:
+    line = text.replace("\n", " ⏎ ")
+    return line if len(line) <= _SHOWN_CHARACTERS else line[:_SHOWN_CHARACTERS] + "…"
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    shown = [f"{name[:40]} {count:,}" for name, count in counts.items()]
+    rest = [f"and {len(shown) - _MOST_COUNTS:,} more"] if len(shown) > _MOST_COUNTS else []
+    return ", ".join(shown[:_MOST_COUNTS] + rest) or "none"

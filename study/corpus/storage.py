@@ -14,7 +14,7 @@ from json.encoder import encode_basestring
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from study.corpus.display import all_as_displayed
+from study.corpus.cleaning import all_as_displayed
 from study.errors import UserError
 from study.io.files import replacing
 

@@ -28,11 +28,12 @@ from study.design.score_tables import (
 from study.errors import UserError, listed, plural
 from study.io.spreadsheet import unescape_formula
 from study.methods.method import Weights
-from study.tables import column_key, delimited, workbook
+from study.tables import column_key, delimited
 from study.tables.decoding import decode
+from study.tables.formats import WORKBOOK_SIGNATURES, workbook_rows
 from study.tables.header import TOP_ROWS, Row, filled
-from study.tables.limits import MAX_ROWS
 from study.tables.numbers import UnclearComma, decimal_mark, read_number
+from study.tables.request import MAX_ROWS
 from study.tables.unpacking import read_bytes
 from study.text.folding import fold_width
 from study.text.language import Language
@@ -57,8 +58,8 @@ def read_scores(path: Path, language: Language | None = None, encoding: str | No
     data, keys = read_bytes(path), {column_key(ID_COLUMN)}
     if data.startswith(b"PAR1"):
         return _parquet_scores(data, path)
-    if data.startswith(workbook.SIGNATURES):
-        return _cell_scores(workbook.rows(data, path, keys), path, "a workbook")
+    if data.startswith(WORKBOOK_SIGNATURES):
+        return _cell_scores(workbook_rows(data, path, keys), path, "a workbook")
     text, encoding, notes = decode(data, path, language, encoding)
     del data
     table = _cell_scores(delimited.rows(text, path, keys), path, f"CSV, {encoding}")

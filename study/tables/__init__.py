@@ -7,13 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from study.errors import UserError, listed
-from study.tables.bundles import bundle_table
+from study.tables.bundles import LONG_POSTS_IN_ARCHIVE, bundle_table, with_long_posts
 from study.tables.formats import parse_table
-from study.tables.header import column_key
-from study.tables.long_posts import LONG_POSTS_IN_ARCHIVE, with_long_posts
 from study.tables.networks import POSTS_IN_ARCHIVE
-from study.tables.parquet import frame_table
-from study.tables.request import Reading, Request, describe_reading, with_reading
+from study.tables.request import Reading, Request, column_key, describe_reading, with_reading
+from study.tables.typed import frame_table
 from study.tables.unpacking import Bundle, open_source, read_bytes
 from study.text.language import Language
 

@@ -13,8 +13,7 @@ import pandas as pd
 
 from study.errors import UserError, listed
 from study.tables.header import TOP_ROWS, LongRow, Row, filled, header_position, known_names, to_table
-from study.tables.limits import MAX_CELL_CHARACTERS
-from study.tables.request import Reading, Request
+from study.tables.request import MAX_CELL_CHARACTERS, Reading, Request
 
 EXTRA_CELLS = "extra cells"
 _RARE = 0.05

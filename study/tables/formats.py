@@ -1,32 +1,38 @@
 """One file's content as a table, whatever its format."""
 
 import io
+import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
+from io import BytesIO
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
-from study.tables import delimited, jsonrecords, networks, workbook
+from study.errors import UserError, listed
+from study.tables import delimited, jsonrecords, networks
 from study.tables.decoding import decode
-from study.tables.header import to_table
-from study.tables.limits import check_shape
-from study.tables.request import Reading, Request, with_reading
+from study.tables.header import TOP_ROWS, Row, filled, known_names, to_table
+from study.tables.request import Reading, Request, check_shape, check_size, with_reading
+from study.tables.typed import parquet_table
 from study.tables.unpacking import content_suffix
 
 _DELIMITED_SUFFIXES = {".csv", ".tsv", ".tab"}
 TABLE_SUFFIXES = {*_DELIMITED_SUFFIXES, *jsonrecords.SUFFIXES, ".parquet", ".xlsx", ".xls", ".car"}
 
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+WORKBOOK_SIGNATURES = (_ZIP, _OLD_EXCEL)
+
 
 def parse_table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
-    if data.startswith(workbook.SIGNATURES):
+    if data.startswith(WORKBOOK_SIGNATURES):
         table, above = to_table(
-            workbook.rows(data, path, request.keys), path, request.keys, request.by_number
+            workbook_rows(data, path, request.keys), path, request.keys, request.by_number
         )
         return with_reading(table, Reading("a workbook", rows_above=above, may_lack_header=True))
     if data.startswith(b"PAR1\x15"):
-        from study.tables import parquet
-
-        return with_reading(parquet.table(data, path, request), Reading("Parquet"))
+        return with_reading(parquet_table(data, path, request), Reading("Parquet"))
     if networks.is_bluesky_repository(data):
         table = jsonrecords.records_table(enumerate(networks.bluesky_posts(data, path), 1), path, request)
         return with_reading(table, Reading("a Bluesky repository"))
@@ -51,3 +57,39 @@ def _parse_text(text: str, path: Path, request: Request) -> tuple[pd.DataFrame, 
         table = pd.Series(texts, dtype=str).to_frame(request.lines_as)
         return table, Reading("one text per line", bare_lines=True)
     return delimited.table(text, path, request)
+
+
+def workbook_rows(data: bytes, path: Path, keys: set[str]) -> Iterator[Row]:
+    """The rows of the visible sheet whose header has the most known names."""
+    from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+    def sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
+        return filled((line, list(map(_cell, row))) for line, row in enumerate(sheet.iter_rows(), 1))
+
+    try:
+        if data.startswith(_ZIP):
+            check_size(path, sum(part.file_size for part in zipfile.ZipFile(BytesIO(data)).infolist()))
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+        sheets = [sheet for sheet in loaded if sheet.height]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise UserError(f"{path} is not a readable workbook ({error}). Save it as xlsx or CSV.") from error
+    fits = [
+        max((known_names(cells, keys) for _, cells in islice(sheet_rows(sheet), TOP_ROWS)), default=0)
+        for sheet in sheets
+    ]
+    best = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
+    if len(best) > 1:
+        names = listed(sheet.name for sheet in best)
+        raise UserError(f"{path} has several sheets that could be meant ({names}). Save one on its own.")
+    return sheet_rows(best[0]) if best else iter(())
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        # Excel keeps 15 digits; a longer number shows as 1.29403047242784E+18, so the loss is seen.
+        return f"{value:.15G}"
+    return str(value)

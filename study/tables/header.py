@@ -10,8 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from study.errors import UserError
-from study.tables.limits import MAX_COLUMNS, check_shape
-from study.text.folding import fold_width_and_case
+from study.tables.request import MAX_COLUMNS, check_shape, column_key
 
 Row = tuple[int, list[str]]
 """A row's line in the file, and its cells."""
@@ -32,10 +31,6 @@ class LongRow(NamedTuple):
             f"{path}, line {self.line}: {self.width + len(self.extra)} cells under a header of {self.width}. "
             "Put quotes around a cell that holds the separator."
         )
-
-
-def column_key(name: str) -> str:
-    return re.sub(r"[\s_\-\ufeff\u200b\"]+", "", fold_width_and_case(name[:200]))
 
 
 def known_names(cells: Sequence[str], keys: set[str]) -> int:

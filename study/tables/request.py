@@ -1,12 +1,26 @@
-"""What a caller asks of a table's file, and the account of how it was read."""
+"""What a caller asks of a table's file, how large the file may be, and the account of how it was read."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
-from study.tables.header import column_key
+from study.errors import UserError
+from study.text.folding import fold_width_and_case
 from study.text.language import Language
+
+# Each limit is checked before the memory is spent.
+MAX_BYTES = 1 << 30
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 300_000_000
+MAX_CELL_CHARACTERS = 1_000_000
+
+
+def column_key(name: str) -> str:
+    return re.sub(r"[\s_\-\ufeff\u200b\"]+", "", fold_width_and_case(name[:200]))
 
 
 @dataclass(frozen=True)
@@ -54,3 +68,17 @@ def reading_of(table: pd.DataFrame) -> Reading:
 def describe_reading(table: pd.DataFrame) -> str:
     """For a table from `read_table`, such as "CSV, UTF-8"."""
     return str(reading_of(table))
+
+
+def check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise UserError(f"{path} holds more than {MAX_BYTES >> 20:,} MB. Split it into several files.")
+
+
+def check_shape(path: Path, rows: int, columns: int = 1) -> None:
+    if columns > MAX_COLUMNS:
+        raise UserError(f"{path} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise UserError(
+            f"{path} has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Split it into several files."
+        )

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from study.errors import UserError, listed
-from study.tables import limits
+from study.tables.request import MAX_BYTES, check_size
 
 _COMPRESSIONS: dict[str, tuple[re.Pattern[bytes], Callable[[IO[bytes]], Any]]] = {
     "gzip": (re.compile(rb"\x1f\x8b\x08"), gzip.open),
@@ -53,9 +53,9 @@ def open_source(path: Path) -> bytes | Bundle:
     # An archive stays on disk, since most of it may be pictures.
     if path.is_file() and (archive := _zip(path)):
         return archive
-    limits.check_size(path, path.stat().st_size)
+    check_size(path, path.stat().st_size)
     with path.open("rb") as file:
-        data = decompress(file.read(limits.MAX_BYTES + 1), path)
+        data = decompress(file.read(MAX_BYTES + 1), path)
     return _tar(data, path) if data[257:263] in (b"ustar\0", b"ustar ") else data
 
 
@@ -66,25 +66,25 @@ def read_bytes(path: Path) -> bytes:
         return source
     if len(source.names) != 1:
         raise UserError(f"{path} must hold exactly one file (found: {listed(source.names) or 'none'}).")
-    limits.check_size(path, source.size(source.names[0]))
+    check_size(path, source.size(source.names[0]))
     return decompress(source.read(source.names[0]), path)
 
 
 def check_unpacked_size(bundle: Bundle, names: list[str], path: Path) -> None:
     """Refuse files that pass the limit together, before any of them is held in memory unpacked."""
     size = sum(map(bundle.size, names))
-    limits.check_size(path, size)
+    check_size(path, size)
     for name in names:
         if _PACKING_SUFFIX.search(name):
             size -= bundle.size(name)
             with _unpacking(bundle.read(name), path / name) as file:
                 while chunk := file.read(1 << 22):
-                    limits.check_size(path, size := size + len(chunk))
+                    check_size(path, size := size + len(chunk))
 
 
 def decompress(data: bytes, path: Path) -> bytes:
     if not _ANY_COMPRESSION.match(data):
-        limits.check_size(path, len(data))
+        check_size(path, len(data))
         return data
     with _unpacking(data, path) as file:
         return _read_within_limit(file, path)
@@ -106,7 +106,7 @@ def _unpacking(data: bytes, path: Path) -> Iterator[IO[bytes]]:
 def _read_within_limit(file: IO[bytes], path: Path) -> bytes:
     held = io.BytesIO()
     while chunk := file.read(1 << 22):
-        limits.check_size(path, file.tell())
+        check_size(path, file.tell())
         if file.tell() <= _HELD_UNCHECKED:
             held.write(chunk)
     if file.tell() > held.tell():
@@ -133,7 +133,7 @@ def _folder(path: Path) -> Bundle:
         try:
             while chunk := os.read(file, 1 << 16):
                 data += chunk
-                limits.check_size(path, len(data))
+                check_size(path, len(data))
         finally:
             os.close(file)
         return bytes(data)

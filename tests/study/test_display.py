@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from study.corpus.cleaning import masked
-from study.corpus.display import as_displayed
+from study.corpus.cleaning import as_displayed, masked
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ import pytest
 from study.corpus.columns import Columns
 from study.corpus.reading import ReadOptions, read_corpus
 from study.errors import UserError
-from study.tables import describe_reading, limits, read_table, unpacking
+from study.tables import describe_reading, read_table, request, unpacking
 from study.text.language import Language
 
 POSTS = [["1500000000000000001", "Tea & toast ☕"], ["1500000000000000002", "Ferry delayed"]]
@@ -260,7 +260,7 @@ BIG = b"text\n" * 300_000
     ],
 )
 def test_the_size_limit_holds_for_what_a_file_expands_to(read, monkeypatch, pack):
-    monkeypatch.setattr(limits, "MAX_BYTES", 1 << 20)
+    monkeypatch.setattr(request, "MAX_BYTES", 1 << 20)
     with pytest.raises(UserError, match="more than 1 MB"):
         read("a.dat", pack())
 
@@ -331,7 +331,7 @@ def test_an_x_archives_long_posts_are_whole(tmp_path, given):
 @pytest.mark.parametrize("sizes", [[3000], [800, 800, 800]])
 def test_a_folder_of_many_files_is_measured_as_it_is_read(tmp_path, monkeypatch, sizes):
     monkeypatch.setattr(unpacking, "_MOST_MEASURED_FILES", 0)
-    monkeypatch.setattr(limits, "MAX_BYTES", 2000)
+    monkeypatch.setattr(request, "MAX_BYTES", 2000)
     for number, size in enumerate([5, *sizes]):
         (tmp_path / f"{number}.txt").write_text("a" * size)
     with pytest.raises(UserError, match="holds more than"):
@@ -348,7 +348,7 @@ def test_private_posts_are_dropped_whoever_they_name_and_whichever_field_is_read
 
 
 def test_compressed_files_in_an_archive_are_measured_together_before_any_is_parsed(read, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BYTES", 2000)
+    monkeypatch.setattr(request, "MAX_BYTES", 2000)
     shards = {f"{number}.jsonl.gz": gzip.compress(b"not JSON " * 100) for number in range(3)}
     with pytest.raises(UserError, match="holds more than"):
         read("a.zip", zipped(shards))

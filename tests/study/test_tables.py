@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from study.errors import UserError
 from study.io.spreadsheet import escape_formula, unescape_formula, write_csv
-from study.tables import limits, read_table
+from study.tables import read_table, request
 from study.text.language import Language
 
 ROWS = [
@@ -97,7 +97,7 @@ def test_a_broken_file_is_refused_with_the_cause(tmp_path, name, data, message):
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BYTES", 1 << 20)
+    monkeypatch.setattr(request, "MAX_BYTES", 1 << 20)
     with pytest.raises(UserError, match="more than 1 MB"):
         read(tmp_path, "a.csv.gz", gzip.compress(b"text\n" * 300_000, mtime=0))
 

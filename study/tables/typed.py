@@ -1,7 +1,7 @@
-"""A table from a Parquet file."""
+"""Typed columns, from Parquet, a DataFrame or JSON, as columns of text."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from study.errors import UserError
-from study.tables.cells import TEXT, joined_lists, json_cell, text_table
-from study.tables.limits import check_shape, check_size
-from study.tables.request import Request
+from study.tables.request import Request, check_shape, check_size
+
+TEXT = pa.large_string()
 
 
-def table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
+def parquet_table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
     try:
         stored = _read_within_limits(data, path)
         names = _class_names(stored[0].schema) if stored else {}
@@ -103,3 +103,32 @@ def _text_columns(
             # Pictures and lists of objects have no form as text.
             with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 yield name, joined_lists(column) if pa.types.is_nested(column.type) else column.cast(TEXT)
+
+
+def json_cell(value: object) -> str:
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    # A tweet cut off in the middle of an emoji ends in half a surrogate pair.
+    return text.encode(errors="ignore").decode()
+
+
+def joined_lists(lists: pa.Array) -> pa.Array:
+    """A post's list of tags, or of tokens, as words with spaces between."""
+    return pc.binary_join(lists.cast(pa.large_list(TEXT)), pa.scalar(" ", TEXT))
+
+
+def text_table(batches: Sequence[tuple[int, Mapping[str, pa.Array]]], index: Sequence[int]) -> pd.DataFrame:
+    """One table from batches, each a number of rows and the columns that it has."""
+    names = dict.fromkeys(name for _, columns in batches for name in columns)
+    table = {}
+    for name in names:
+        chunks = [columns[name] if name in columns else pa.nulls(rows, TEXT) for rows, columns in batches]
+        table[name] = pd.array(pa.chunked_array(map(_without_nul, chunks), TEXT).fill_null(""), dtype="str")
+    return pd.DataFrame(table, index=pd.Index(index, dtype=int), copy=False)
+
+
+def _without_nul(cells: pa.Array) -> pa.Array:
+    # Looking through the bytes is many times faster than replacing in each cell.
+    characters = cells.buffers()[-1]
+    return pc.replace_substring(cells, "\0", "") if characters and b"\0" in bytes(characters) else cells
