@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,7 +16,8 @@ class Request(NamedTuple):
 
     @property
     def screen(self) -> dict:
-        return json.loads(self.body["messages"][1]["content"])
+        asked = next(message["content"] for message in self.body["messages"] if message["role"] == "user")
+        return json.loads(asked.rpartition("\n")[2])
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Response:
     body: object
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
+    padding_seconds: int = 0  # of spaces before the body, with which a server keeps a slow reply alive
 
 
 def says(content: object, finish_reason: str = "stop", **message: object) -> Response:
@@ -55,10 +58,14 @@ def stand_in(respond: Callable[[Request], Response]) -> Iterator[str]:
                 response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
             )
             self.send_response(response.status)
-            headers = {"Content-Type": "application/json", "Content-Length": str(len(content))}
+            spaces = 10 * response.padding_seconds
+            headers = {"Content-Type": "application/json", "Content-Length": str(spaces + len(content))}
             for name, value in (headers | response.headers).items():
                 self.send_header(name, value)
             self.end_headers()
+            for _ in range(spaces):
+                self.wfile.write(b" ")
+                time.sleep(0.1)
             self.wfile.write(content)
 
         def handle(self) -> None:

@@ -1,9 +1,11 @@
 """Requests to a server that speaks OpenAI's chat protocol, with the quirks of such servers."""
 
 import ipaddress
+import json
 import os
 import re
-import threading
+import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,10 +13,11 @@ from annotate.model_judges.judge import JudgeOptions
 from study.errors import UserError
 
 try:
+    import httpx2
     import openai
 except ImportError as error:
     raise UserError(
-        "A language-model judge needs the `openai` client, which is an optional extra. "
+        "A language model needs the `openai` client, which is an optional extra. "
         'In legivec\'s folder, run: pip install ".[judge]"'
     ) from error
 
@@ -22,18 +25,25 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 SEED = 0
 # The client waits longer before each of these, or as long as the server asks.
 _RETRIES = 2
-_ABOUT_THE_REQUEST = (400, 413, 422)
-# What a server may refuse to be sent, by the words with which it says so.
-_OPTIONAL = {
-    "max_tokens": "max_completion_tokens",
-    "temperature": "temperature",
-    "seed": r"\bseed\b",
-    "response_format": "response_format|json_schema",
-}
+_MAX_REPLY_BYTES = 10_000_000
+_ABOUT_THE_REQUEST = (400, 403, 413, 422)
+# Servers also answer 404 or 500 to a part of a request that the model cannot take.
+_WORTH_SIMPLIFYING = (400, 404, 413, 422, 500)
+_NO_CREDIT = ("insufficient_quota", "credit_balance_exhausted")
+# The parts that a request can do without, the most useful first.
+_OPTIONAL = ("temperature", "response_format", "system role", "maxItems", "seed")
+
+
+class Declined(Exception):
+    """The model replied, and will not answer."""
 
 
 class Refused(Exception):
-    """The server or the model will not answer this request."""
+    """The server did not let the model answer this request."""
+
+
+class CutOff(Refused):
+    """The model was stopped at the limit of tokens."""
 
 
 class NoReply(Exception):
@@ -42,6 +52,11 @@ class NoReply(Exception):
 
 class Busy(NoReply):
     """The server itself says so, and waiting may help."""
+
+
+class _ServerError(Exception):
+    def __init__(self, status: int, detail: object) -> None:
+        self.status, self.detail = status, detail
 
 
 class ChatServer:
@@ -53,8 +68,11 @@ class ChatServer:
         if not re.fullmatch(r"[!-~]*", self._key):
             raise UserError(f"{KEY_VARIABLE} holds a space or a character that no key has.")
         # Neither a redirect nor, for a local server, a proxy may take the texts anywhere else.
-        is_local = _is_this_machine(_host_of(options.url))
-        transport = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_local)
+        transport = openai.DefaultHttpxClient(
+            follow_redirects=False,
+            trust_env=not _is_this_machine(_host_of(options.url)),
+            event_hooks={"request": [lambda request: request.extensions.update(sent_at=time.monotonic())]},
+        )
         self._client = openai.OpenAI(
             base_url=options.url,
             api_key=self._key or "none",
@@ -62,69 +80,90 @@ class ChatServer:
             max_retries=_RETRIES,
             http_client=transport,
         )
-        self._lock = threading.Lock()
+        self.has_replied = False
         self.unsupported: frozenset[str] = frozenset()
-        self.model_versions: frozenset[str] = frozenset()
+        self.model_versions: set[str] = set()
 
-    def reply(self, messages: list[dict[str, str]], schema: dict[str, object]) -> str:
-        """Raises Refused, NoReply or, where no request can succeed, UserError."""
-        request = self._request(messages, schema)
+    def reply(self, messages: list[dict[str, str]], schema: dict[str, Any]) -> str:
+        """The model's words after any reasoning.
+
+        Raises Declined, Refused, NoReply or, where no request can succeed, UserError.
+        """
         try:
-            completion = self._client.chat.completions.create(**request)
-        except openai.APIStatusError as error:
-            if error.status_code in _ABOUT_THE_REQUEST and self._note_unsupported(request, error.message):
-                return self.reply(messages, schema)
+            try:
+                completion = self._send(messages, schema, self.unsupported)
+            except _ServerError as error:
+                if self.has_replied or error.status not in _WORTH_SIMPLIFYING:
+                    raise
+                completion = self._find_accepted_request(messages, schema)
+        except _ServerError as error:
             raise self._failure(error) from None
-        except openai.APITimeoutError:
-            raise NoReply(f"it was silent for {self._options.timeout:g} seconds") from None
-        except openai.APIError as error:
-            raise NoReply(self._without_key(str(error.__cause__ or error))) from None
-        except ValueError:
-            raise Refused("the server's reply is not JSON") from None
+        self.has_replied = True
         return self._content(completion)
 
     def close(self) -> None:
         self._client.close()
 
-    def _request(self, messages: list[dict[str, str]], schema: dict[str, object]) -> dict[str, Any]:
-        options, unsupported = self._options, self.unsupported
-        request = {
-            "model": options.model,
-            "messages": messages,
-            "temperature": options.temperature,
-            "seed": SEED,
-            # Ollama reads only the older name, and reasoning models take only the newer one.
-            "max_completion_tokens" if "max_tokens" in unsupported else "max_tokens": options.max_tokens,
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "strict": True, "schema": schema},
-            },
-        }
-        return {name: value for name, value in request.items() if name not in unsupported}
+    def _find_accepted_request(
+        self, messages: list[dict[str, str]], schema: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Send the plainest request, then put back each part that the server takes."""
+        without = frozenset(_OPTIONAL)
+        try:
+            completion = self._send(messages, schema, without)
+        except _ServerError as error:
+            without |= {"max_tokens"}
+            try:
+                completion = self._send(messages, schema, without)
+            except _ServerError:
+                raise error from None
+        for part in _OPTIONAL:
+            try:
+                completion = self._send(messages, schema, without - {part})
+                without -= {part}
+            except _ServerError as error:
+                if error.status not in _WORTH_SIMPLIFYING:
+                    raise
+        self.unsupported = without
+        return completion
 
-    def _note_unsupported(self, request: dict[str, Any], message: str) -> bool:
-        """Whether the server objects to a setting that later requests can do without."""
-        # A server may quote the request back, and a text in it must not switch a setting off.
-        screen = request["messages"][1]["content"]
-        named = {
-            name
-            for name, words in _OPTIONAL.items()
-            if name in request and re.search(words, message) and not re.search(words, screen)
-        }
-        with self._lock:
-            self.unsupported |= named
-        return bool(named)
+    def _send(
+        self, messages: list[dict[str, str]], schema: dict[str, Any], without: frozenset[str]
+    ) -> dict[str, Any]:
+        request, timeout = _request(self._options, messages, schema, without), self._options.timeout
+        too_slow, body = NoReply(f"its reply took over {timeout:g} seconds"), bytearray()
+        try:
+            with self._client.chat.completions.with_streaming_response.create(**request) as response:
+                # The client's timeout is on silence, and a server can keep a reply alive by sending spaces.
+                deadline = response.http_request.extensions["sent_at"] + timeout
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if time.monotonic() > deadline:
+                        raise too_slow
+                    if len(body) > _MAX_REPLY_BYTES:
+                        raise NoReply(f"its reply is longer than {_MAX_REPLY_BYTES:,} bytes")
+        except openai.APIStatusError as error:
+            raise _ServerError(error.status_code, error.body) from None
+        except (openai.APITimeoutError, httpx2.TimeoutException):
+            raise too_slow from None
+        except (openai.APIError, httpx2.HTTPError) as error:
+            raise NoReply(self._without_key(str(error.__cause__ or error))) from None
+        return _completion_in(body)
 
-    def _failure(self, error: openai.APIStatusError) -> Exception:
-        status, url = error.status_code, self._options.url
-        detail = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        said = f"HTTP {status}: {' '.join(self._without_key(str(detail or '')).split())[:200]}"
+    def _failure(self, error: _ServerError) -> Exception:
+        status, url, detail = error.status, self._options.url, _error_fields(error.detail)
+        # OpenRouter says only "Provider returned error", and passes the provider's words on as `raw`.
+        raw = _error_fields(detail.get("metadata") or {}).get("raw") or ""
+        message = " ".join(self._without_key(f"{detail.get('message') or ''} {raw}").split())
+        said = f"HTTP {status}: {message[:300]}"
+        if status == 402 or detail.get("code") in _NO_CREDIT or detail.get("type") in _NO_CREDIT:
+            return UserError(
+                f"The account at {url} has no credit left ({said}). Add some, and run this again."
+            )
+        if status == 401:
+            return UserError(f"{url} refuses the key ({said}). Put its key in the variable {KEY_VARIABLE}.")
         if status in _ABOUT_THE_REQUEST:
             return Refused(said)
-        if status in (401, 403):
-            return UserError(f"{url} refuses the key ({said}). Put its key in the variable {KEY_VARIABLE}.")
-        if status == 402 or error.code == "insufficient_quota":
-            return UserError(f"The account at {url} has no credit left ({said}).")
         if status in (408, 409, 429) or status >= 500:
             return Busy(said)
         return UserError(
@@ -132,28 +171,79 @@ class ChatServer:
             "Check --model, and that --url is the server's own address, which usually ends in /v1."
         )
 
-    def _content(self, completion: Any) -> str:
-        """The client does not validate what it receives, so any part may be missing."""
-        try:
-            choice = completion.choices[0]
-            content, refusal, reason = choice.message.content, choice.message.refusal, choice.finish_reason
-        except (AttributeError, IndexError, KeyError, TypeError):
-            raise Refused("the server's reply is not a chat completion") from None
-        if isinstance(completion.model, str):
-            with self._lock:
-                # llama.cpp gives the path of its file.
-                self.model_versions |= {re.split(r"[/\\]", self._without_key(completion.model))[-1][:100]}
-        if refusal or reason == "content_filter":
-            raise Refused("the model declined to answer")
+    def _content(self, completion: dict[str, Any]) -> str:
+        if isinstance(model := completion.get("model"), str):
+            # llama.cpp gives the path of its file.
+            self.model_versions.add(re.split(r"[/\\]", self._without_key(model))[-1][:100])
+        choice = completion["choices"][0]
+        content, reason = choice["message"].get("content"), choice.get("finish_reason")
+        if choice["message"].get("refusal") or reason == "content_filter":
+            raise Declined("the model declined to answer")
         if reason == "length":
-            raise Refused(f"the reply was cut off at --max-tokens {self._options.max_tokens}")
-        text = self._without_key(content) if isinstance(content, str) else ""
+            raise CutOff(f"the reply was cut off at --max-tokens {self._options.max_tokens}")
+        parts = content if isinstance(content, list) else [{"type": "text", "text": content or ""}]
+        text = "".join(
+            str(part.get("text", ""))
+            for part in parts
+            if isinstance(part, dict) and part.get("type") == "text"
+        )
+        # Some servers put the opening <think> in the prompt, so only the closing tag is sure to be there.
+        text = self._without_key(text.rpartition("</think>")[2]).strip()
         # Half of a surrogate pair could not be sent back with a correction.
         return text.encode(errors="replace").decode()
 
     def _without_key(self, message: str) -> str:
         # A local server takes any short word for a key, and such a word may be among the choices.
         return message.replace(self._key, "[key]") if len(self._key) >= 8 else message
+
+
+def _request(
+    options: JudgeOptions, messages: list[dict[str, str]], schema: dict[str, Any], without: frozenset[str]
+) -> dict[str, Any]:
+    if "system role" in without and messages[0]["role"] == "system":
+        joined = f"{messages[0]['content']}\n\n{messages[1]['content']}"
+        messages = [{"role": "user", "content": joined}, *messages[2:]]
+    if "maxItems" in without:
+        fields = schema["properties"]
+        unlimited = {name: {k: v for k, v in fields[name].items() if k != "maxItems"} for name in fields}
+        schema = schema | {"properties": unlimited}
+    request = {
+        "model": options.model,
+        "messages": messages,
+        "temperature": options.temperature,
+        "seed": SEED,
+        # Ollama reads only the older name, and reasoning models take only the newer one.
+        "max_completion_tokens" if "max_tokens" in without else "max_tokens": options.max_tokens,
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "strict": True, "schema": schema},
+        },
+    }
+    return {name: value for name, value in request.items() if name not in without}
+
+
+def _completion_in(body: bytearray) -> dict[str, Any]:
+    """A reply of status 200 may still hold an error, or nothing of the protocol."""
+    with suppress(ValueError, RecursionError, AttributeError, LookupError, TypeError):
+        completion = json.loads(body)
+        choice = (completion.get("choices") or [{}])[0]
+        if (error := completion.get("error") or choice.get("error")) or choice.get(
+            "finish_reason"
+        ) == "error":
+            code = str(_error_fields(error).get("code"))
+            raise _ServerError(int(code) if re.fullmatch(r"[45]\d\d", code) else 502, error)
+        if isinstance(choice["message"], dict):
+            return completion
+    raise NoReply("its reply is not a chat completion")
+
+
+def _error_fields(error: object) -> dict[str, Any]:
+    """Servers wrap an error in a list, in the field `error` or in neither, or give only its message."""
+    if isinstance(error, list) and error:
+        error = error[0]
+    if isinstance(error, dict):
+        error = error.get("error") or error
+    return error if isinstance(error, dict) else {"message": error if isinstance(error, str) else ""}
 
 
 def _host_of(url: str) -> str:

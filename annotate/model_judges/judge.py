@@ -23,7 +23,8 @@ class Screen(NamedTuple):
 
 class Answer(NamedTuple):
     key: str  # of the screen
-    ticks: str  # "1" or "0" for each word; empty for no answer
+    # "1" or "0" for each word. Empty if the model gave no answer; None if it was not let to give one.
+    ticks: str | None
     problem: str = ""  # why there is no answer
 
 

@@ -1,13 +1,16 @@
 """Having a model judge answer a round, in as many runs as it takes."""
 
 from collections import Counter
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from itertools import islice
+
+from filelock import FileLock, Timeout
 
 from annotate.model_judges import JudgeKind, judge_class
 from annotate.model_judges.judge import JudgeOptions, Screen
 from study.errors import UserError, listed
 from study.folder import Study
+from study.io.array_cache import cache_key
 from study.io.terminal import Progress, no_progress
 from study.records import Design, ItemKind
 from study.store.designs import load_items
@@ -31,6 +34,7 @@ class Judging:
         self.record = JudgeRecord(
             design.id, name, str(kind), options.public_model_name, self.judge.prompt, self.judge.settings
         )
+        self._lock_path = study.cache_path / f"judge-{cache_key([design.id, name])}.lock"
         items = load_items(study.database, design.id)
         self.screens = {
             item.id: Screen(item.text, item.words) for item in items if item.kind is ItemKind.TASK
@@ -53,23 +57,36 @@ class Judging:
 
     def answer(self, screens: dict[str, Screen], progress: Progress = no_progress) -> None:
         """Every answer is on disk as soon as it has come."""
-        if not screens:
-            return
         has_answered = bool(self.answered)
-        with closing(self.judge.answer(screens, progress)) as lots:
-            for answers in lots:
-                ticks = {answer.key: answer.ticks for answer in answers}
-                add_model_answers(self._database, self.record, self.judge.observations(), ticks)
-                self.ticks |= ticks
-                self.problems.update(answer.problem for answer in answers if answer.problem)
-                has_answered = has_answered or any(ticks.values())
-                if not has_answered and self.problems.total() >= _HOPELESS:
-                    break
+        with self._alone():
+            # Another run may have ended since `screens` were chosen.
+            before, self.ticks = self.ticks, model_ticks(self._database, self.record)
+            screens = {key: one for key, one in screens.items() if self.ticks.get(key) == before.get(key)}
+            if not screens:
+                return
+            with closing(self.judge.answer(screens, progress)) as lots:
+                for answers in lots:
+                    if ticks := {one.key: one.ticks for one in answers if one.ticks is not None}:
+                        add_model_answers(self._database, self.record, self.judge.observations(), ticks)
+                    self.ticks |= ticks
+                    self.problems.update(answer.problem for answer in answers if answer.problem)
+                    has_answered = has_answered or any(ticks.values())
+                    if not has_answered and self.problems.total() >= _HOPELESS:
+                        break
         if not has_answered:
             raise UserError(
-                f"{self.record.model} gave no valid answer to {self.problems.total():,} screens, which are "
-                f"recorded as unanswered. Most often, {self.problems.most_common(1)[0][0]}."
+                f"{self.record.model} gave no valid answer to {self.problems.total():,} screens. "
+                f"Most often, {self.problems.most_common(1)[0][0]}."
             )
+
+    def _alone(self) -> AbstractContextManager[object]:
+        try:
+            return FileLock(self._lock_path).acquire(blocking=False)
+        except Timeout:
+            raise UserError(
+                f"Another run is asking {self.record.worker} about round {self.record.design_id}, and two "
+                "would pay for every screen twice. Wait for it to end."
+            ) from None
 
     def _check_same_judge(self) -> None:
         now = self.record

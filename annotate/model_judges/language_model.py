@@ -4,10 +4,11 @@ import json
 import time
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import chain
 from typing import NamedTuple
 
-from annotate.model_judges.chat_server import SEED, Busy, ChatServer, NoReply, Refused
+from annotate.model_judges.chat_server import SEED, Busy, ChatServer, CutOff, Declined, NoReply, Refused
 from annotate.model_judges.judge import Answer, Judge, JudgeOptions, Screen
 from annotate.model_judges.prompt import InvalidReply, Prompt
 from annotate.model_judges.side_by_side import side_by_side
@@ -31,7 +32,10 @@ class _Postponed(NamedTuple):
 class LanguageModelJudge(Judge):
     def __init__(self, study: Study, design: Design, options: JudgeOptions) -> None:
         self._options, self._server = options, ChatServer(options)
-        self._prompt = Prompt(wording_for(study, design.task), design.task.one_choice, design.definitions)
+        wording = wording_for(study, design.task)
+        self._prompt = Prompt(wording, design.task.one_choice, design.definitions)
+        self._example = Screen(wording.example_text, tuple(one.word for one in wording.example_words))
+        self._invalid_replies: dict[str, str] = {}  # the first with each problem
         self.prompt = self._prompt.instructions
         self.settings = {"temperature": options.temperature, "seed": SEED, "attempts": ATTEMPTS}
 
@@ -63,7 +67,12 @@ class LanguageModelJudge(Judge):
             while missing:
                 before, jobs = len(missing), deque(missing.items())
                 failures: list[NoReply] = []  # since the last answer
-                for outcomes in side_by_side(self._ask, jobs, parallel, self._options.timeout):
+                # One screen goes ahead, to find out what the server accepts.
+                first = deque([] if self._server.has_replied else [jobs.popleft()])
+                runs = (
+                    side_by_side(self._ask, lot, parallel, self._options.timeout) for lot in (first, jobs)
+                )
+                for outcomes in chain.from_iterable(runs):
                     if answers := [outcome for outcome in outcomes if isinstance(outcome, Answer)]:
                         yield answers
                         failures, pauses = [], iter(_PAUSES)
@@ -88,6 +97,12 @@ class LanguageModelJudge(Judge):
 
     def _ask(self, job: tuple[str, Screen]) -> Answer | _Postponed:
         key, screen = job
+        try:
+            return self._ask_until_valid(key, screen)
+        except NoReply as failure:
+            return _Postponed(failure)
+
+    def _ask_until_valid(self, key: str, screen: Screen) -> Answer:
         messages, schema = self._prompt.messages(screen), self._prompt.schema(screen)
         correction: list[dict[str, str]] = []
         for _attempt in range(ATTEMPTS):
@@ -95,15 +110,28 @@ class LanguageModelJudge(Judge):
                 reply = self._server.reply([*messages, *correction], schema)
                 return Answer(key, self._prompt.ticks(reply, screen))
             except InvalidReply as invalid:
-                problem, correction = (
-                    f"the reply was invalid: {invalid}",
-                    self._prompt.correction(reply, invalid),
-                )
+                sample = self._invalid_replies.setdefault(str(invalid), reply[:80])
+                problem = f"the reply was invalid: {invalid}, as in {sample!r}"
+                correction = self._prompt.correction(reply, invalid)
+            except Declined as declined:
+                problem = str(declined)
+            except CutOff as cut:
+                return Answer(key, None, str(cut))
             except Refused as refusal:
-                problem = str(refusal)
-            except NoReply as failure:
-                return _Postponed(failure)
+                self._require_service()
+                return Answer(key, None, f"the server refused it ({refusal})")
         return Answer(key, "", problem)
+
+    def _require_service(self) -> None:
+        """A server that refuses the instructions' own example too objects to the account, not to a text."""
+        try:
+            with suppress(Declined, CutOff):
+                self._server.reply(self._prompt.messages(self._example), self._prompt.schema(self._example))
+        except Refused as refusal:
+            raise UserError(
+                f"{self._options.url} refuses every request ({refusal}). "
+                "Put that right, and run this command again for what is missing."
+            ) from None
 
     def _schema_text(self, screen: Screen) -> str:
         return json.dumps(self._prompt.schema(screen), ensure_ascii=False)

@@ -49,7 +49,7 @@ def run(
     ] = JudgeOptions.max_tokens,
     parallel: Annotated[int, typer.Option(min=1, max=500, help="Requests at once.")] = JudgeOptions.parallel,
     timeout: Annotated[
-        float, typer.Option(min=0.01, max=3600, help="Seconds to wait for a reply.")
+        float, typer.Option(min=0.01, max=3600, help="Seconds that a whole reply may take.")
     ] = JudgeOptions.timeout,
     kind: Annotated[JudgeKind, typer.Option(help="What --model is.")] = JudgeKind.LANGUAGE_MODEL,
 ) -> None:
@@ -83,6 +83,8 @@ def run(
         say(f"{judging.answered:,} of the round's {len(judging.screens):,} screens have a model-made answer.")
     if unanswered := len(judging.ticks) - judging.answered:
         say(f"{unanswered:,} are recorded as unanswered, and give no judgment. --retry asks for them again.")
+    if left := len(missing.keys() - judging.ticks.keys()):
+        say(f"{left:,} got no complete reply and stay missing. The same command asks for them again.")
     for problem, count in judging.problems.most_common(3):
         say(f"  {count:,}: {problem}")
     if caveat := judging.judge.describe_caveat():

@@ -83,6 +83,13 @@ def run_program(program: Callable[[], object]) -> None:
     except OSError as error:
         say(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
         sys.exit(2)
+    except Exception as error:
+        from sqlalchemy.exc import OperationalError
+
+        if not isinstance(error, OperationalError):
+            raise
+        say(f"Error: The database failed: {error.orig}. Check the disk's free space, and run this again.")
+        sys.exit(2)
 
 
 @contextmanager

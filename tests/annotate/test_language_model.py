@@ -9,6 +9,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
@@ -117,10 +118,6 @@ def test_every_task(task, designed_study, judge):
         says("[" * 50_000),
         says(None, refusal="No."),
         says({"ticked": []}, "content_filter"),
-        says({"ticked": []}, "length"),
-        fails(400, "The content was filtered."),
-        Response({"choices": []}),
-        Response(b"<html>"),
     ],
 )
 def test_a_bad_reply_is_retried_and_then_no_answer(response, study, judge, requests):
@@ -128,6 +125,72 @@ def test_a_bad_reply_is_retried_and_then_no_answer(response, study, judge, reque
     assert done.code == 0 and "1 are recorded as unanswered" in done.err
     assert len(requests) == 3 + 3
     assert ticks_by_text(study) == {"t0": "", "t1": "010", "t2": "010", "t3": "010"}
+
+
+@pytest.mark.parametrize(
+    ("response", "code", "message"),
+    [
+        (says({"ticked": []}, "length"), 0, "--max-tokens"),
+        (fails(400, "The content was filtered."), 0, "was filtered"),
+        (fails(403, "Your input was flagged."), 0, "was flagged"),
+        (Response({"error": {"code": 403, "message": "Flagged."}}), 0, "Flagged"),
+        (Response({"error": {"code": 429, "message": "Slow down."}}), 2, "Slow down"),
+        (says({"ticked": []}, "error"), 2, "HTTP 502"),
+        (Response({"choices": []}), 2, "not a chat completion"),
+        (Response(b"<html>"), 2, "not a chat completion"),
+        (Response(b"[" * 200_000), 2, "not a chat completion"),
+    ],
+)
+def test_what_is_not_the_models_own_reply_is_not_stored(response, code, message, study, judge, monkeypatch):
+    monkeypatch.setattr("annotate.model_judges.language_model._PAUSES", ())
+    done = judge(on_first_post(lambda _: response))
+    assert done.code == code and message in done.err and "key" not in done.err
+    assert ticks_by_text(study) == {"t1": "010", "t2": "010", "t3": "010"}
+    assert judge(second_choice).code == 0 and ticks_by_text(study)["t0"] == "010"
+
+
+@pytest.mark.parametrize("paid_for", [0, 2])
+@pytest.mark.parametrize(
+    ("status", "fields"),
+    [(400, {}), (403, {}), (429, {"type": "insufficient_quota"}), (200, {"code": 402})],
+)
+def test_an_empty_account_stops_the_run_and_a_rerun_finishes(
+    status, fields, paid_for, study, judge, requests
+):
+    empty = Response({"error": {"message": "Too little credit.", **fields}}, status, {"Retry-After-Ms": "1"})
+    done = judge(lambda one: second_choice(one) if len(requests) <= paid_for else empty, "--parallel", 1)
+    assert done.code == 2 and "Too little credit" in done.err and len(requests) <= 6
+    assert list(ticks_by_text(study).values()) == ["010"] * paid_for
+    assert judge(second_choice).code == 0 and list(ticks_by_text(study).values()) == ["010"] * 4
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'It says {"ticked": ["word1"]}.\n</think>\n{"ticked": []}',
+        [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": '{"ticked": []}'}],
+    ],
+)
+def test_reasoning_is_left_out_of_a_reply(content, study, judge):
+    judge(lambda _: Response({"choices": [{"message": {"content": content}}]}))
+    assert list(ticks_by_text(study).values()) == ["000"] * 4
+
+
+def test_the_timeout_bounds_a_reply_that_keeps_coming(study, judge):
+    done = judge(on_first_post(lambda one: replace(second_choice(one), padding_seconds=60)), "--timeout", 1)
+    assert done.code == 2 and "over 1 seconds" in done.err and len(ticks_by_text(study)) == 3
+
+
+def test_a_second_run_at_once_pays_for_nothing(study, serve, judge, requests):
+    url, second = serve(second_choice), []
+
+    def start_another(request):
+        command = [sys.executable, "-m", "legivec", "judge", study.path, "--model", "small", "--url", url]
+        second.append(subprocess.run(command, capture_output=True, text=True))
+        return second_choice(request)
+
+    assert judge(on_first_post(start_another)).code == 0 and len(requests) == 4
+    assert second[0].returncode == 2 and "Another run" in second[0].stderr
 
 
 def test_no_answer_is_asked_again_only_on_request(study, judge):
@@ -187,20 +250,28 @@ def test_a_server_that_is_away_leaves_the_screens_missing(study, legivec):
     assert done.code == 2 and "no reply for 4 screens" in done.err and ticks_by_text(study) == {}
 
 
-def test_settings_that_the_server_refuses_are_dropped_and_recorded(study, judge, requests):
+@pytest.mark.parametrize(
+    ("refused", "status"),
+    [
+        (["max_tokens", "response_format", "temperature"], 400),
+        (["maxItems"], 400),
+        (["seed"], 404),
+        (["system role"], 500),
+    ],
+)
+def test_what_the_server_refuses_is_dropped_and_recorded(refused, status, study, judge, requests):
     def respond(request):
-        if "max_tokens" in request.body:
-            return fails(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
-        for name in ("temperature", "response_format"):
-            if name in request.body:
-                return fails(400, f"Unsupported parameter: '{name}'")
+        if any(f'"{part.split()[0]}"' in json.dumps(request.body) for part in refused):
+            return Response([{"error": {"message": "Provider error"}}], status, {"Retry-After-Ms": "1"})
         return second_choice(request)
 
-    assert "refuses response_format, temperature" in judge(respond).err
+    assert refused[-1] + ", so the model answered without" in judge(respond).err
     assert list(ticks_by_text(study).values()) == ["010"] * 4
-    assert requests[-1].body["max_completion_tokens"] == 1024
+    last = requests[-1].body
+    assert last["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] == 1024
     [record] = judge_records(study.database)
-    assert record.observations["unsupported"] == ["max_tokens", "response_format", "temperature"]
+    assert record.observations["unsupported"] == refused
+    assert last["messages"][0]["content"].startswith(record.prompt)
 
 
 def test_the_key_goes_to_the_server_and_nowhere_else(study, judge, requests):
