@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from study.methods.conditions import Condition
+from study.methods.conditions import Condition, Pair
 from study.tasks.task import Task
 
 POSITIVE, NEGATIVE, NEUTRAL = "positive", "negative", "neutral"
@@ -110,6 +110,10 @@ class Design:
     facts: RoundFacts | None = None  # of word lists; format 1 has none
     # By word, so that a word reads the same under every condition, controls included.
     definitions: Mapping[str, str] = field(default_factory=dict, hash=False)
+    pilot: bool = False  # it never shares a figure with another round
+    contrasts: tuple[Pair, ...] = ()  # the planned tests, across which Holm's correction runs
+    # [design] in study.toml as it then stood, `language` and `own_wording`. Before format 3, only `mask`.
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,7 @@ class ListedWord:
     rank: int
     position: int  # index into the item's words
     word: str
+    copied: int | None = None  # 1 if the text itself uses the word, in any inflection
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ import pandas as pd
 from analysis.exclusions import judgments_in
 from analysis.report.study_facts import StudyFacts, study_facts
 from analysis.statistics.judgments import validate_table
-from study.design.frozen import f_scores
 from study.errors import UserError
 from study.folder import Study
 from study.folder.results import Result
@@ -80,7 +79,7 @@ def study_inputs(study: Study) -> ReportInputs:
         if item.kind is ItemKind.TASK
     }
     reported = _with_copies(ledger.reported_texts, screens, every_design)
-    designs = [_with_f_scores(study, design) for design in every_design if design.task.judges_methods]
+    designs = [design for design in every_design if design.task.judges_methods]
     return ReportInputs(
         name=study.path.resolve().name,
         folder=study.report_path,
@@ -113,10 +112,3 @@ def _with_copies(
     texts = [(text_id, screen.text) for (round_, text_id), screen in screens.items() if round_ not in prompts]
     shown = {text for text_id, text in texts if text_id in text_ids}
     return text_ids | {text_id for text_id, text in texts if text in shown}
-
-
-def _with_f_scores(study: Study, design: Design) -> Design:
-    scores = f_scores(study, design)
-    return replace(
-        design, conditions=tuple(replace(c, f_score=scores.get(c.name)) for c in design.conditions)
-    )

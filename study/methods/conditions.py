@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import combinations
 
 from study.methods.model_names import ModelName
 
-# Kinds of condition. The last three are also names in --conditions.
+# Kinds of condition. The last four are also names in --conditions.
 MODEL, MATRIX, LISTS, TOPICS = "model", "matrix", "lists", "topics"
-LOOKUP, CONTROL, SHUFFLED = "lookup", "control", "shuffled"
+ENCODER, LOOKUP, CONTROL, SHUFFLED = "encoder", "lookup", "control", "shuffled"
+DICTIONARY_KINDS = (MODEL, LOOKUP, ENCODER)  # these choose among the dictionary's feature words
 ROUND_MARK = "@"
+
+Pair = tuple[str, str]
+"""The names of two conditions that are tested against each other."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class FScore:
 
 @dataclass(frozen=True)
 class Condition:
-    """A way to choose words, as it stood when a design was frozen. Format 1 stored the first four fields."""
+    """A way to choose words, as it stood when a design was frozen."""
 
     name: str
     model: str = ""
@@ -77,6 +82,7 @@ class Condition:
     shortest: int = 0  # of its lists, as judges saw them
     longest: int = 0
     f_score: FScore | None = None
+    description: str = ""  # where its lists come from, as an English phrase
 
     @classmethod
     def named(cls, name: str) -> Condition:
@@ -91,7 +97,7 @@ class Condition:
             return cls(name, kind=parsed.base.casefold(), serves=(parsed.variant,) if parsed.variant else ())
         if parsed.base in tuple(ModelName):
             return cls(name, parsed.base, parsed.variant, kind=MODEL)
-        return cls(name, kind=LISTS)
+        return cls(name, kind=ENCODER if parsed.base == ENCODER else LISTS)
 
     def capped_top(self, top: int) -> int:
         """`top`, but at most half of a small vocabulary: any five of six words are nearly the same five."""
@@ -102,26 +108,33 @@ class Condition:
         return self.kind in (CONTROL, SHUFFLED)
 
 
-def with_kinds(conditions: Sequence[Condition]) -> tuple[Condition, ...]:
-    """A round's conditions, with `kind` and `serves` filled in where format 1 did not store them."""
-    if all(condition.kind for condition in conditions):
-        return tuple(conditions)
-    typed = [replace(condition, kind=_format_1_kind(condition)) for condition in conditions]
-    methods = tuple(condition.name for condition in typed if not condition.is_control)
-    own = tuple(condition.name for condition in typed if condition.kind == LISTS)
-    sources = {CONTROL: own or methods, SHUFFLED: methods[:1]}
-    return tuple(
-        replace(condition, serves=Condition.named(condition.name).serves or sources[condition.kind])
-        if condition.is_control
-        else condition
-        for condition in typed
+def own_control(method: Condition, conditions: Sequence[Condition], kind: str = CONTROL) -> Condition | None:
+    """The control of this kind that was made for the method, and never one made for other methods only."""
+    candidates = [condition for condition in conditions if condition.kind == kind]
+    served = {control.name: {name.casefold() for name in control.serves} for control in candidates}
+    if serving := [control for control in candidates if method.name.casefold() in served[control.name]]:
+        return min(serving, key=lambda control: len(control.serves))
+    # In a bare table, a control is named after one of the methods that share its vocabulary, or after none.
+    unnamed = [control for control in candidates if not control.serves]
+    if kind == SHUFFLED:
+        return next(iter(unnamed), None) if sum(not other.is_control for other in conditions) == 1 else None
+    alike = {other.name.casefold() for other in conditions if other.kind in DICTIONARY_KINDS}
+    shares_vocabulary = method.kind in DICTIONARY_KINDS and not method.fingerprint
+    shared = [control for control in candidates if shares_vocabulary and alike & served[control.name]]
+    return next(iter(shared + unnamed), None)
+
+
+def default_contrasts(conditions: Sequence[Condition]) -> tuple[Pair, ...]:
+    """The planned tests, unless the user names others: each method against its controls and the others.
+
+    >>> default_contrasts([Condition.named(name) for name in ("lda", "nmf", "shuffled:lda", "control")])
+    (('lda', 'shuffled:lda'), ('lda', 'control'), ('nmf', 'control'), ('lda', 'nmf'))
+    """
+    methods = [condition for condition in conditions if not condition.is_control]
+    against_controls = (
+        (method.name, control.name)
+        for kind in (SHUFFLED, CONTROL)
+        for method in methods
+        if (control := own_control(method, conditions, kind))
     )
-
-
-def _format_1_kind(condition: Condition) -> str:
-    if condition.model:
-        return MODEL
-    if condition.readout == LOOKUP:
-        return LOOKUP
-    base = ConditionName.parse(condition.name).base
-    return base if base in (CONTROL, SHUFFLED) else LISTS
+    return *against_controls, *combinations((method.name for method in methods), 2)

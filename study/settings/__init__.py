@@ -22,7 +22,7 @@ from study.settings.text import TextSettings
 from study.settings.train import TrainSettings
 from study.text.language import Language
 
-FORMAT = 2
+FORMAT = 3
 _FORMAT_LINE = re.compile(r"^[ \t]*format[ \t]*=[ \t]*\d+", re.MULTILINE)
 
 

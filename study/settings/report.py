@@ -26,6 +26,9 @@ class ReportSettings(Section):
     exclude_workers: list[str] = Field(
         default=[], description="Workers to leave out, named as in the worker column of `legivec judgments`."
     )
+    pilot_rounds: list[int] = Field(
+        default=[], description="Rounds to leave out of the main result, as if designed with --pilot."
+    )
     names: dict[str, str] = Field(
         default={},
         description='Display names of conditions and models, such as {"seeded-dbow" = "Ours"}. CSV and JSON '

@@ -103,7 +103,7 @@ def _unseen_lots(
 
 
 def _balanced(open_lots: list[list[Offer]], met: Counter[str]) -> list[Offer]:
-    """From each lot a least-judged item, so that the worker meets the conditions equally often.
+    """From each lot a least-judged item, so that the worker meets each condition in its due share.
 
     The k-th taker of the lot at place p gets condition p + k: a cyclic Latin square. Only where drop-outs
     have left holes in the square can a condition run ahead, and then it is swapped for one that lags.
@@ -113,14 +113,19 @@ def _balanced(open_lots: list[list[Offer]], met: Counter[str]) -> list[Offer]:
         turn = lot[0].place % len(lot)
         most = max(offer.free for offer in lot)
         choices.append([offer for offer in lot[turn:] + lot[:turn] if offer.free == most])
-    met = met + Counter(offers[0].condition for offers in choices)
+    # A control that only some texts have is due less often.
+    ahead: dict[str, float] = defaultdict(float, met + Counter(offers[0].condition for offers in choices))
+    screens = met.total() + len(open_lots)
+    for lot in open_lots:
+        for offer in lot:
+            ahead[offer.condition] -= screens / len(open_lots) / len(lot)
     chosen = []
     for first, *others in choices:
-        lagging = min(others, key=lambda offer: met[offer.condition], default=first)
+        lagging = min(others, key=lambda offer: ahead[offer.condition], default=first)
         # A gap of two arises where a sitting wraps around the square, and closing it would widen others'.
-        chosen.append(lagging if met[first.condition] - met[lagging.condition] > 2 else first)
-        met[first.condition] -= 1
-        met[chosen[-1].condition] += 1
+        chosen.append(lagging if ahead[first.condition] - ahead[lagging.condition] > 2.5 else first)
+        ahead[first.condition] -= 1
+        ahead[chosen[-1].condition] += 1
     return chosen
 
 

@@ -10,7 +10,7 @@ from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from study.errors import UserError
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration. Comparing with it spares most commands the import of Alembic."""
 
 _WRITE_LOCK = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(7777)"}
@@ -23,7 +23,7 @@ def open_database(url: str, sqlite_path: Path, prolific_code: str = "") -> Engin
         with engine.connect() as connection:
             revision = _revision(connection)
         if revision != REVISION:
-            _migrate(engine, prolific_code)
+            _migrate(engine, sqlite_path.parent, prolific_code)
     except exc.DatabaseError as error:
         raise UserError(f"Cannot open the database {engine.url}: {error.orig}") from error
     return engine
@@ -83,7 +83,7 @@ def _revision(connection: Connection) -> str | None:
     return connection.scalar(text("SELECT version_num FROM alembic_version"))
 
 
-def _migrate(engine: Engine, prolific_code: str) -> None:
+def _migrate(engine: Engine, folder: Path, prolific_code: str) -> None:
     from alembic.command import upgrade
     from alembic.config import Config
     from alembic.util import CommandError
@@ -91,7 +91,7 @@ def _migrate(engine: Engine, prolific_code: str) -> None:
     config = Config()
     config.set_main_option("script_location", "study.store:migrations")
     with writing(engine) as connection:
-        config.attributes.update(connection=connection, prolific_code=prolific_code)
+        config.attributes.update(connection=connection, folder=folder, prolific_code=prolific_code)
         try:
             upgrade(config, "head")
         except CommandError as error:

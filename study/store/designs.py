@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, Engine, Row, delete, exists, func, insert, select, update
 
 from study.errors import UserError
-from study.methods.conditions import Condition, with_kinds
+from study.methods.conditions import Condition
 from study.records import Design, Item, ItemKind, Layout, RoundFacts
 from study.store import schema
 from study.store.database import writing
@@ -127,8 +127,11 @@ def _design(row: Row) -> Design:
         screens_per_worker=row.screens_per_worker,
         checks_per_worker=row.checks_per_worker,
         repeat_texts=row.repeat_texts,
-        conditions=with_kinds(_CONDITIONS.validate_python(row.conditions)),
+        conditions=tuple(_CONDITIONS.validate_python(row.conditions)),
         id=row.id,
         facts=_FACTS.validate_python(row.facts),
         definitions=row.definitions,
+        pilot=row.pilot,
+        contrasts=tuple(map(tuple, row.contrasts)),
+        settings=row.settings,
     )

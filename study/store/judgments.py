@@ -17,7 +17,7 @@ from study.tasks.task import Task
 JUDGMENT_COLUMNS = ["worker", "text_id", "condition", "rank", "word", "related"]
 ALL_JUDGMENT_COLUMNS = [
     *JUDGMENT_COLUMNS,
-    *("design_id", "item_id", "group", "seconds", "source", "status", "picked"),
+    *("design_id", "item_id", "group", "seconds", "source", "status", "picked", "copied"),
 ]
 VOTE_COLUMNS = ["worker", "text_id", "vote", "design_id", "source", "status"]
 

@@ -32,6 +32,9 @@ designs = Table(
     Column("conditions", JSON, nullable=False),
     Column("definitions", JSON, nullable=False, server_default="{}"),
     Column("facts", JSON(none_as_null=True)),
+    Column("pilot", Boolean, nullable=False, server_default=false()),
+    Column("contrasts", JSON, nullable=False, server_default="[]"),
+    Column("settings", JSON, nullable=False, server_default="{}"),
 )
 
 items = Table(
@@ -59,6 +62,7 @@ item_words = Table(
     Column("rank", Integer, primary_key=True),
     Column("position", Integer, nullable=False),
     Column("word", Text, nullable=False),
+    Column("copied", Integer),  # 1 if the text itself uses the word; null if that was not recorded
 )
 
 workers = Table(

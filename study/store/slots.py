@@ -149,11 +149,16 @@ def _unanswered(leases: Iterable[Row]) -> Counter[str]:
 
 
 def _interleaved(unordered: list[list[tuple[Row, int]]]) -> list[list[tuple[Row, int]]]:
-    """Lots in an order in which any stretch holds each set of conditions in its due share."""
+    """Lots in an order in which any stretch holds each set of conditions in its due share.
+
+    Like lots come in runs as long as a lot, so that each run is one turn of the Latin square.
+    """
     alike = defaultdict(list)
     for lot in unordered:
         alike[tuple(sorted(item.condition for item, _ in lot))].append(lot)
     spread = [
-        ((n + 0.5) / len(group), key, lot) for key, group in alike.items() for n, lot in enumerate(group)
+        ((n // len(key) + 0.5) * len(key) / len(group), key, lot)
+        for key, group in alike.items()
+        for n, lot in enumerate(group)
     ]
     return [lot for _, _, lot in sorted(spread, key=lambda entry: entry[:2])]

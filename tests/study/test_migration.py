@@ -113,4 +113,4 @@ def test_only_the_format_changes_in_study_toml(old_study):
     settings.chmod(0o600)
     typed, mode = settings.read_bytes(), settings.stat().st_mode
     study.ledger()
-    assert (settings.read_bytes(), settings.stat().st_mode) == (typed.replace(b"t = 1", b"t = 2"), mode)
+    assert (settings.read_bytes(), settings.stat().st_mode) == (typed.replace(b"t = 1", b"t = 3"), mode)
