@@ -232,5 +232,18 @@ model_judges = Table(
     Column("answered_at", Double, nullable=False),
 )
 
+# Whose answers do not count: a worker's, or with a round those of one sitting (0 for imported answers).
+exclusions = Table(
+    "exclusions",
+    metadata,
+    Column("worker_id", ForeignKey("workers.id", ondelete="CASCADE"), primary_key=True),
+    Column("design_id", Integer, primary_key=True),
+    Column("sitting_id", Integer, primary_key=True),
+    Column("by_owner", Boolean, primary_key=True),  # otherwise a copy of what study.toml says, for the slots
+)
+
+# The screens that erased workers reported as offensive. Nothing leads from here to a person.
+kept_reports = Table("kept_reports", metadata, Column("item_id", ForeignKey("items.id"), primary_key=True))
+
 # Digests of the names of erased workers, so that an import cannot bring them back.
 erasures = Table("erasures", metadata, Column("digest", Text, primary_key=True))
