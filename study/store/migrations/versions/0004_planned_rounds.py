@@ -22,6 +22,16 @@ def upgrade() -> None:
     op.add_column("designs", sa.Column("contrasts", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("designs", sa.Column("settings", sa.JSON(), nullable=False, server_default="{}"))
     op.add_column("item_words", sa.Column("copied", sa.Integer()))
+    op.create_table(
+        "exclusions",
+        sa.Column("worker_id", sa.Integer, sa.ForeignKey("workers.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("design_id", sa.Integer(), primary_key=True),
+        sa.Column("sitting_id", sa.Integer(), primary_key=True),
+        sa.Column("by_owner", sa.Boolean(), primary_key=True),
+    )
+    op.create_table(
+        "kept_reports", sa.Column("item_id", sa.Text, sa.ForeignKey("items.id"), primary_key=True)
+    )
     _complete_rounds(op.get_bind(), op.get_context().config.attributes["folder"])  # type: ignore[union-attr]
 
 
