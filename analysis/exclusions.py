@@ -1,12 +1,15 @@
 """A study's judgments in the form that the statistics take. The ledger decides which of them count."""
 
+from dataclasses import replace
 from os import PathLike
 
 import pandas as pd
 
 from analysis.statistics.judgments import validate_table
-from analysis.statistics.rounds import with_series
+from analysis.statistics.rounds import with_round_columns
+from study.errors import UserError, plural
 from study.folder import Study
+from study.records import Design
 from study.store.designs import all_designs
 from study.store.ledger import Ledger
 
@@ -31,4 +34,15 @@ def judgments(study: Study | str | PathLike[str]) -> pd.DataFrame:
 
 
 def judgments_in(ledger: Ledger) -> pd.DataFrame:
-    return validate_table(with_series(ledger.judgments, all_designs(ledger.engine)))
+    return validate_table(with_round_columns(ledger.judgments, analysed_designs(ledger)))
+
+
+def analysed_designs(ledger: Ledger) -> list[Design]:
+    """The study's rounds, with those that `pilot_rounds` names marked as pilots."""
+    designs, pilots = all_designs(ledger.engine), ledger.rules.pilot_rounds
+    if unknown := sorted(set(pilots) - {design.id for design in designs}):
+        raise UserError(
+            f"pilot_rounds in study.toml names round {unknown[0]}, but the study has "
+            f"{plural(len(designs), 'round')}. Correct it or remove it."
+        )
+    return [replace(design, pilot=design.pilot or design.id in pilots) for design in designs]

@@ -13,14 +13,14 @@ Zrnic 2023, "PPI++"). Where the model does not narrow the interval, people's own
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from analysis.statistics.clustering import ClusteredVariance, clustered_variance
-from analysis.statistics.contrasts import Contrast, contrast_of, holm
+from analysis.statistics.clustering import ClusteredVariance, clustered_variance, signed_sum
+from analysis.statistics.contrasts import Contrast, Undefined, holm
 from analysis.statistics.rates import interval, wilson
+from analysis.statistics.rounds import planned_pairs
 from analysis.statistics.tallies import Margin, Tally
 from study.design.workload import MIN_ASSISTED_TEXTS
 from study.records import Source
@@ -104,25 +104,33 @@ class Tuned:
 
 def tuned(*sides: AssistedTally) -> Tuned | None:
     """One side's rate, or the first of two minus the second. None where there is nothing to go by."""
-    signs = (1, -1)[: len(sides)]
-    own = np.dot(signs, [side.people.texts.influence for side in sides])
-    predicted = np.dot(signs, [side.by_text for side in sides])
+    own = signed_sum([side.people.texts.influence for side in sides])
+    predicted = signed_sum([side.by_text for side in sides])
     if min(side.shared_texts for side in sides) < MIN_ASSISTED_TEXTS or predicted @ predicted < 1e-24:
         return None
     weight = float(np.clip(own @ predicted / (predicted @ predicted), 0, _LARGEST_WEIGHT))
     spread = clustered_variance(*(side.corrected(weight) for side in sides))
     # Fitting the weight uses up one text, and the weight's own error adds about as much again.
     spread = replace(spread, variance=spread.variance * (spread.texts - 1) / (spread.texts - 3))
-    estimate = float(np.dot(signs, [side.people.rate - weight * side.gap for side in sides]))
+    estimate = float(signed_sum([side.people.rate - weight * side.gap for side in sides]))
     return Tuned(estimate, weight, spread) if weight and spread.variance > 0 else None
+
+
+def why_unassisted(people: pd.DataFrame, model: pd.DataFrame) -> Undefined | None:
+    """Why a model's judgments cannot sharpen people's rates, or None if they can."""
+    own, others = set(model["text_id"].unique()), set(people["text_id"].unique())
+    if not own - others:
+        return Undefined.NO_FURTHER_TEXTS
+    return Undefined.FEW_SHARED_TEXTS if len(own & others) < MIN_ASSISTED_TEXTS else None
 
 
 def assisted_estimates(
     people: pd.DataFrame, model: pd.DataFrame, top: int, conditions: Sequence[str]
 ) -> list[AssistedEstimate]:
-    """Each condition's rate, then each pair's difference, from the counted rows of people and one model."""
+    """Each condition's rate, then each planned difference, from the counted rows of people and one model."""
     sides = _assisted_tallies(people[people["rank"] <= top], model[model["rank"] <= top], conditions)
-    contrasts = [_contrast(a, b, top, sides[a], sides[b]) for a, b in combinations(sides, 2)]
+    pairs = planned_pairs(people.drop_duplicates(["design_id", "condition"]), list(sides))
+    contrasts = [_contrast(a, b, top, sides[a], sides[b]) for a, b in pairs]
     adjusted = holm([contrast.p if contrast else None for contrast in contrasts])
     return [
         *(_rate(name, top, side) for name, side in sides.items()),
@@ -168,7 +176,7 @@ def _rate(name: str, top: int, side: AssistedTally) -> AssistedEstimate:
 def _contrast(
     a: str, b: str, top: int, first: AssistedTally, second: AssistedTally
 ) -> AssistedEstimate | None:
-    test = contrast_of(Contrast(a, b, top, Source.HUMAN), first.people, second.people)
+    test = Contrast(a, b, top, Source.HUMAN).tested(first.people, second.people)
     if test.difference is None or test.low is None or test.high is None:
         return None
     own, model_texts = (test.difference, test.low, test.high), max(first.model_texts, second.model_texts)

@@ -1,13 +1,12 @@
 """Cross-checks on the clustered tests: Owen's pigeonhole bootstrap, and the textbook regression."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.statistics.clustering import LEVEL, has_few_workers
-from analysis.statistics.tallies import Tallies, Tally
+from analysis.statistics.tallies import Margin, Tallies, Tally
 
 _BATCH_CELLS = 2_000_000
 _MOST_WORK, _FEWEST_RESAMPLES = 300_000_000, 200
@@ -22,11 +21,11 @@ class Resampled:
     low: float
     high: float
     resamples: int
-    least_squares_se: float | None  # a second cross-check, by statsmodels
+    least_squares_se: float | None  # a second cross-check
 
 
 def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: int = 1) -> list[Resampled]:
-    """Percentile intervals for the difference of each pair of conditions that has two texts a side.
+    """Percentile intervals for the difference of each planned pair that has two texts a side.
 
     Workers and texts are drawn independently, with replacement. That counts the noise of single ticks
     three times, so the intervals run wide. Where a pair has under ten workers, only texts are drawn.
@@ -59,12 +58,12 @@ def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: i
             )
             by_text[name].append(_ratio(tally.texts.ticked @ text_draws, tally.texts.shown @ text_draws))
     results = []
-    for a, b in combinations(counts, 2):
+    for a, b in (pair for pair in tallies.planned if set(pair) <= counts.keys()):
         rates = by_text if has_few_workers(counts[a], counts[b]) else by_both
         differences = np.concatenate(rates[a]) - np.concatenate(rates[b])
         if len(differences := differences[~np.isnan(differences)]) > 1:
             low, high = np.quantile(differences, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
-            se, plain = float(differences.std(ddof=1)), least_squares_se(tallies, counts[a], counts[b])
+            se, plain = float(differences.std(ddof=1)), least_squares_se(counts[a], counts[b])
             results.append(Resampled(a, b, top, se, low, high, len(differences), plain))
     return results
 
@@ -79,25 +78,20 @@ def _ratio(ticked: np.ndarray, shown: np.ndarray) -> np.ndarray:
     return np.divide(ticked, shown, out=np.full(len(shown), np.nan), where=shown > 0)
 
 
-def least_squares_se(tallies: Tallies, a: Tally, b: Tally) -> float | None:
-    """The difference's standard error under plain two-way clustering, which is ours in a balanced design.
+def least_squares_se(a: Tally, b: Tally) -> float | None:
+    """The difference's standard error under plain two-way clustering, without our refinements.
 
-    A row is one worker's list, weighted by its length, which is quicker than a row per word.
+    The tests hold it equal to statsmodels', which takes a second to load.
     """
-    from statsmodels.regression.linear_model import WLS
-    from statsmodels.stats.sandwich_covariance import cov_cluster
+    lists = a.meetings.clusters + b.meetings.clusters
 
-    shown = np.concatenate([a.meetings.shown, b.meetings.shown])
-    rows = np.flatnonzero(shown)
-    side, meeting = np.divmod(rows, len(a.meetings.shown))
-    shares = np.concatenate([a.meetings.ticked, b.meetings.ticked])[rows] / shown[rows]
-    fit = WLS(shares, np.column_stack([np.ones(len(rows)), side]), weights=shown[rows]).fit()
+    def clustered_by(first: Margin, second: Margin) -> float:
+        clusters = np.count_nonzero(first.shown + second.shown)
+        scale = clusters / (clusters - 1) * (lists - 1) / (lists - 2)
+        return float(scale * np.square(first.influence - second.influence).sum())
 
-    def clustered_by(cluster: np.ndarray) -> float:
-        return float(cov_cluster(fit, np.unique(cluster, return_inverse=True)[1])[1, 1])
-
-    variance = by_text = clustered_by(tallies.meeting_text[meeting])
+    variance = by_text = clustered_by(a.texts, b.texts)
     if not has_few_workers(a, b):
-        by_worker = clustered_by(tallies.meeting_worker[meeting])
-        variance = max(by_worker + by_text - clustered_by(meeting), by_worker, by_text)
+        by_worker = clustered_by(a.workers, b.workers)
+        variance = max(by_worker + by_text - clustered_by(a.meetings, b.meetings), by_worker, by_text)
     return variance**0.5 if variance > 0 else None

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtr
 
 from analysis.statistics.clustering import LEVEL, SMALLEST_P
 from analysis.statistics.contrasts import Undefined, holm
@@ -79,11 +80,10 @@ def comparisons(predictions: pd.DataFrame, resamples: int = 2000, seed: int = 1)
 
 def mcnemar(only_a_right: int, only_b_right: int) -> float | None:
     """The exact two-sided p-value."""
-    from statsmodels.stats import contingency_tables
-
     if not only_a_right + only_b_right:
         return None
-    return max(SMALLEST_P, float(contingency_tables.mcnemar([[0, only_a_right], [only_b_right, 0]]).pvalue))
+    tail = bdtr(min(only_a_right, only_b_right), only_a_right + only_b_right, 0.5)
+    return float(np.clip(2 * tail, SMALLEST_P, 1))
 
 
 def _score(model: str, classes: int, run: pd.DataFrame, resamples: int, seed: int) -> Score:

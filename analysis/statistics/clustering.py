@@ -6,9 +6,11 @@ statsmodels takes seconds on a large study; the tests hold the two equal in bala
 ones need the refinements in `_one_way` and `_leniency_error`, without which false positives are too many.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from analysis.statistics.tallies import Margin, Tally
@@ -37,15 +39,21 @@ class ClusteredVariance:
         return max(float(2 * stdtr(self.df, -abs(difference) / self.variance**0.5)), SMALLEST_P)
 
 
+def signed_sum(parts: Sequence[ArrayLike]) -> np.ndarray:
+    """A rate, a difference or a difference of differences: a, a - b, or (a - b) - (c - d)."""
+    return np.dot((1, -1, -1, 1)[: len(parts)], np.array(parts))
+
+
 def clustered_variance(*tallies: Tally) -> ClusteredVariance:
-    """Of one tally's rate, or of the first of two minus the second."""
+    """Of the `signed_sum` of these tallies' rates."""
     workers, texts = [tally.workers for tally in tallies], [tally.texts for tally in tallies]
     worker_count, text_count = _count(workers), _count(texts)
     judgments = sum(tally.judgments for tally in tallies)
     scale = (judgments - 1) / max(1, judgments - len(tallies))
+    pairs = list(zip(tallies[::2], tallies[1::2], strict=False))
     by_text, text_df = _one_way(texts)
     if has_few_workers(*tallies):
-        leniency = _leniency_error(*tallies) if len(tallies) == 2 else 0
+        leniency = sum(_leniency_error(a, b) ** 0.5 for a, b in pairs) ** 2
         return ClusteredVariance(
             scale * by_text + leniency, text_df, worker_count, text_count, few_workers=True
         )
@@ -54,7 +62,7 @@ def clustered_variance(*tallies: Tally) -> ClusteredVariance:
     meetings = [tally.meetings for tally in tallies]
     by_meeting = _squared_gap([margin.influence for margin in meetings]) / (1 - 1 / _count(meetings))
     variance, df = max(by_worker + by_text - by_meeting, by_worker, by_text), min(text_df, worker_df)
-    if len(tallies) == 2 and variance > 0 and _mostly_shared(*workers):
+    if pairs and variance > 0 and all(_mostly_shared(a.workers, b.workers) for a, b in pairs):
         # Leniency mostly cancels in a difference, so busy workers cost only their part of it (Welch).
         df = max(df, 1 / ((by_text / variance) ** 2 / text_df + (1 - by_text / variance) ** 2 / worker_df))
     return ClusteredVariance(
@@ -81,7 +89,7 @@ def _mostly_shared(a: Margin, b: Margin) -> bool:
 
 
 def _squared_gap(influences: list[np.ndarray]) -> float:
-    return float(np.square(influences[0] - sum(influences[1:])).sum())
+    return float(np.square(signed_sum(influences)).sum())
 
 
 def _one_way(margins: list[Margin]) -> tuple[float, float]:

@@ -1,14 +1,13 @@
-"""Tests of the difference between two conditions' Top-k rates."""
+"""Tests of the difference between two conditions' Top-k rates, with Holm's correction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import combinations
 
 import numpy as np
 
-from analysis.statistics.clustering import clustered_variance
-from analysis.statistics.judgments import Judgments, counted_groups
+from analysis.statistics.clustering import clustered_variance, signed_sum
+from analysis.statistics.judgments import Judgments, rated_groups
 from analysis.statistics.tallies import PRIMARY_TOP, Tallies, Tally
 from study.errors import UserError, listed
 from study.records import Source
@@ -27,6 +26,8 @@ class Undefined(StrEnum):
     SEPARATE_WORKERS = "no worker judged both conditions, and there are too few workers to compare groups"
     LONE_WORKER = "only one worker judged a condition, so their leniency cannot be told from its effect"
     NO_OVERLAP = "nothing was judged by two workers"
+    NO_FURTHER_TEXTS = "the model judged no text beyond those that people judged"
+    FEW_SHARED_TEXTS = "the model and people judged under 20 of the same texts"
     SAME_PREDICTIONS = "the two models score exactly alike"
 
 
@@ -51,6 +52,35 @@ class Contrast:
     these_judges: bool = False  # too few workers to speak of others
     undefined: Undefined | None = None
     rounds: tuple[str, ...] = ()  # those that it rests on, if the table numbers them
+    planned: bool = False
+
+    def tested(self, *sides: Tally) -> "Contrast":
+        """With the figures of the first tally less the second or, of four, of (a - b) - (c - d)."""
+        if not all(side.judgments for side in sides):
+            return replace(self, undefined=Undefined.NO_JUDGMENTS)
+        difference, clustered = float(signed_sum([side.rate for side in sides])), clustered_variance(*sides)
+        contrast = replace(
+            self,
+            difference=difference,
+            workers=clustered.workers,
+            texts=clustered.texts,
+            shared_texts=int(np.all([side.texts.shown for side in sides], axis=0).sum()),
+            these_judges=clustered.few_workers,
+        )
+        shared_workers = np.all([side.workers.shown for side in sides], axis=0).any()
+        fewest_workers = min(side.workers.clusters for side in sides)
+        obstacles = {
+            Undefined.SAME_ANSWER: {side.rate for side in sides} in ({0}, {1}),
+            Undefined.ONE_TEXT: min(side.texts.clusters for side in sides) == 1,
+            Undefined.SEPARATE_WORKERS: clustered.few_workers and not shared_workers,
+            Undefined.LONE_WORKER: not clustered.few_workers and fewest_workers == 1,
+            Undefined.NO_VARIATION: clustered.variance < _ROUNDING_ERROR,
+        }
+        if reason := next((reason for reason, holds in obstacles.items() if holds), None):
+            return replace(contrast, undefined=reason)
+        se, limit = clustered.variance**0.5, len(sides) / 2
+        low, high = np.clip(difference + np.array([-se, se]) * clustered.critical_t, -limit, limit).tolist()
+        return replace(contrast, se=se, p=clustered.p(difference), low=low, high=high, df=clustered.df)
 
 
 def compare(
@@ -72,8 +102,9 @@ def compare(
             default, the latest in which both conditions were judged.
 
     Returns:
-        The rate of `a` minus that of `b`. `p_adjusted` is Holm's, across all pairs of conditions in the
-        same rounds, which `rounds` names.
+        The rate of `a` minus that of `b`. `p_adjusted` is Holm's, across the planned contrasts of the
+        same rounds, which `rounds` names. It is None for a pair that was not `planned`. With `b` as
+        "shuffled:" and the name of `a`, the difference is the method's lift.
 
     >>> import pandas as pd
     >>> rows = [("ann", text, "lda", 1, "food", text % 4 > 0) for text in range(20)]
@@ -87,11 +118,11 @@ def compare(
     if a == b or top < 1:
         raise UserError("Compare two different conditions, at a top of 1 or more.")
     found: dict[str, None] = {}
-    for rows in counted_groups(judgments, source, round):
+    for rows in rated_groups(judgments, source, round):
         tallies = Tallies(rows)
         if a in tallies.conditions and b in tallies.conditions:
-            order = [a, b, *(name for name in tallies.conditions if name not in (a, b))]
-            return contrasts_of(tallies, top, order)[0]
+            planned = (test for test in contrasts_of(tallies, top, [a, b]) if (test.a, test.b) == (a, b))
+            return next(planned, None) or contrast_of(tallies, a, b, top)
         found |= dict.fromkeys(tallies.conditions)
     if missing := [name for name in (a, b) if name not in found]:
         where = "" if round is None else f" in round {round}"
@@ -103,44 +134,21 @@ def compare(
 
 
 def contrasts_of(tallies: Tallies, top: int, conditions: Sequence[str] = ()) -> list[Contrast]:
-    """Every pair of conditions at one k: the family that Holm's correction runs across."""
-    counts = {condition: tallies.of(condition, top) for condition in conditions or tallies.conditions}
-    tests = [
-        contrast_of(Contrast(a, b, top, tallies.source, rounds=tallies.rounds), counts[a], counts[b])
-        for a, b in combinations(counts, 2)
-    ]
+    """The planned contrasts at one k, with Holm's correction. `a` is the one that `conditions` has first."""
+    order = [*conditions, *tallies.conditions]
+    pairs = sorted(sorted(map(order.index, pair)) for pair in tallies.planned)
+    return with_holm([replace(contrast_of(tallies, order[a], order[b], top), planned=True) for a, b in pairs])
+
+
+def contrast_of(tallies: Tallies, a: str, b: str, top: int) -> Contrast:
+    """Any two conditions' test, with no correction."""
+    blank = Contrast(a, b, top, tallies.source, rounds=tallies.rounds)
+    return blank.tested(tallies.of(a, top), tallies.of(b, top))
+
+
+def with_holm(tests: Sequence[Contrast]) -> list[Contrast]:
     adjusted = holm([test.p for test in tests])
     return [replace(test, p_adjusted=p) for test, p in zip(tests, adjusted, strict=True)]
-
-
-def contrast_of(contrast: Contrast, a: Tally, b: Tally) -> Contrast:
-    if not (a.judgments and b.judgments):
-        return replace(contrast, undefined=Undefined.NO_JUDGMENTS)
-    difference, clustered = a.rate - b.rate, clustered_variance(a, b)
-    contrast = replace(
-        contrast,
-        difference=difference,
-        workers=clustered.workers,
-        texts=clustered.texts,
-        shared_texts=a.texts.clusters + b.texts.clusters - clustered.texts,
-        these_judges=clustered.few_workers,
-    )
-    fewest_workers = min(a.workers.clusters, b.workers.clusters)
-    obstacles = {
-        Undefined.SAME_ANSWER: a.rate == b.rate and a.rate in (0, 1),
-        Undefined.ONE_TEXT: min(a.texts.clusters, b.texts.clusters) == 1,
-        Undefined.SEPARATE_WORKERS: clustered.few_workers and not (a.workers.shown * b.workers.shown).any(),
-        Undefined.LONE_WORKER: not clustered.few_workers and fewest_workers == 1,
-        Undefined.NO_VARIATION: clustered.variance < _ROUNDING_ERROR,
-    }
-    if reason := next((reason for reason, holds in obstacles.items() if holds), None):
-        return replace(contrast, undefined=reason)
-    se = clustered.variance**0.5
-    low, high = (
-        max(-1.0, difference - clustered.critical_t * se),
-        min(1.0, difference + clustered.critical_t * se),
-    )
-    return replace(contrast, se=se, p=clustered.p(difference), low=low, high=high, df=clustered.df)
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

@@ -22,10 +22,10 @@ from study.text.folding import match_key
 REQUIRED = ("worker", "text_id", "condition", "rank", "word", "related")
 OPTIONAL = (
     *("design_id", "item_id", "group", "seconds", "source", "status", "excluded", "reason"),
-    *("series", "task", "picked"),
+    *("series", "task", "picked", "copied", "pilot", "tested_against"),
 )
 ALL = "all"
-MAX_CONDITIONS, MAX_GROUPS, MAX_RANK = 50, 20, 1000
+MAX_CONDITIONS, MAX_GROUPS, MAX_RANK = 60, 20, 1000
 
 Judgments: TypeAlias = pd.DataFrame | str | PathLike[str]
 """A judgment table, or the path of a file that holds one."""
@@ -99,6 +99,16 @@ def counted_groups(
         yield rows[rows["design_id"].isin(group)]
 
 
+def rated_groups(judgments: Judgments, source: str | None, round_: int | str | None) -> list[pd.DataFrame]:
+    """Those of `counted_groups` in whose task the share of ticks is a result."""
+    groups = counted_groups(judgments, source, round_)
+    if not (rated := [rows for rows in groups if rows.empty or TASKS[rows["task"].iloc[0]].tops]):
+        raise UserError(
+            "These judgments are of a task that has no Top-k rate. `legivec report` analyses them."
+        )
+    return rated
+
+
 def counted(judgments: Judgments, source: str | None = None, round_: int | str | None = None) -> pd.DataFrame:
     """The first of `counted_groups`: the rows behind a report's headline."""
     return next(counted_groups(judgments, source, round_))
@@ -139,7 +149,7 @@ def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
         "worker": (columns.name, "a name or id"),
         "text_id": (columns.name, "an id"),
         "condition": (columns.name, "a name"),
-        **dict.fromkeys(("word", "item_id", "reason", "picked"), (str, "text")),
+        **dict.fromkeys(("word", "item_id", "reason", "picked", "tested_against"), (str, "text")),
         # pandas writes round 3 as 3.0 once its column has held an empty cell.
         **dict.fromkeys(("design_id", "series"), (lambda cell: re.sub(r"^(\d+)\.0$", r"\1", cell), "text")),
         "task": (lambda cell: _task(cell or task), f"one of {listed(sorted(_TASKS))} {rename}"),
@@ -157,6 +167,12 @@ def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
         "rank": (_rank, f"a whole number from 1 (the top word) to {MAX_RANK}", np.int16),
         "related": (columns.yes_or_no, "0 or 1 (delete the rows of words that were not judged)", np.int8),
         "excluded": (lambda cell: columns.yes_or_no(cell or "0"), "0, 1 or empty", np.int8),
+        "pilot": (lambda cell: columns.yes_or_no(cell or "0"), f"0, 1 or empty {rename}", np.int8),
+        "copied": (
+            lambda cell: columns.yes_or_no(cell) if cell else math.nan,
+            f"0, 1 or empty {rename}",
+            float,
+        ),
         "seconds": (_seconds, "a number of seconds, or empty", np.float64),
     }
     table = pd.DataFrame(
@@ -173,7 +189,7 @@ def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
     marked, reason = table["excluded"] == 1, table["reason"]
     reason = reason.cat.set_categories(sorted({*reason.cat.categories, "", "marked excluded"}))
     table["reason"] = reason.where(marked, "").mask(marked & (reason == ""), "marked excluded")
-    return table[[*REQUIRED, *OPTIONAL]]
+    return table[[*REQUIRED, *OPTIONAL]].astype({"copied": "Int8"})
 
 
 def _task(cell: str) -> str:

@@ -8,7 +8,7 @@ from numbers import Integral
 from scipy.special import ndtri, stdtrit
 
 from analysis.statistics.clustering import LEVEL, clustered_variance, has_few_workers
-from analysis.statistics.judgments import Judgments, counted
+from analysis.statistics.judgments import Judgments, rated_groups
 from analysis.statistics.tallies import TOPS, Tallies, Tally
 from study.errors import UserError
 from study.records import Source
@@ -56,7 +56,7 @@ def readability(
     """
     if not isinstance(tops, Sequence) or not all(isinstance(top, Integral) and top >= 1 for top in tops):
         raise UserError(f"tops is a list of whole numbers from 1, such as [1, 5], and not {tops!r}.")
-    return rates_of(Tallies(counted(judgments, source, round)), tops)
+    return rates_of(Tallies(rated_groups(judgments, source, round)[0]), tops)
 
 
 def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str] = ()) -> list[Rate]:
@@ -65,22 +65,9 @@ def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str]
         for group in groups or tallies.groups:
             for top in tops:
                 if (tally := tallies.of(condition, top, group)).judgments:
-                    low, high = interval(tally)
                     sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters
-                    rates.append(
-                        Rate(
-                            condition,
-                            group,
-                            top,
-                            tally.rate,
-                            low,
-                            high,
-                            *sizes,
-                            has_few_workers(tally),
-                            tallies.source,
-                            tallies.rounds,
-                        )
-                    )
+                    basis = has_few_workers(tally), tallies.source, tallies.rounds
+                    rates.append(Rate(condition, group, top, tally.rate, *interval(tally), *sizes, *basis))
     return rates
 
 

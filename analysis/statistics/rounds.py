@@ -1,19 +1,23 @@
-"""Which rounds may share a figure.
+"""Which rounds may share a figure, and which contrasts they planned.
 
 Rounds match if their task, layout and conditions are the same, fingerprints included. Matching rounds form
 a *series*, named after its first round. No rate, contrast or Holm family takes rows from two series.
+A pilot is a series of its own.
 """
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import combinations
 from typing import TypeVar
 
 import pandas as pd
 
 from study.errors import UserError, listed
+from study.methods.conditions import Condition, Pair, default_contrasts
 from study.records import Design
 
 Round = TypeVar("Round", int, str)
+_AND = " | "
 RoundIds = tuple[str, ...]
 """Values of `design_id` that are analysed together, oldest first."""
 
@@ -23,6 +27,7 @@ def series_of(designs: Iterable[Design]) -> dict[int, int]:
     return _first_alike(
         {
             design.id: (
+                design.id if design.pilot else 0,
                 design.task.name,
                 design.layout,
                 frozenset((c.name, c.model, c.readout, c.fingerprint) for c in design.conditions),
@@ -32,29 +37,58 @@ def series_of(designs: Iterable[Design]) -> dict[int, int]:
     )
 
 
-def with_series(table: pd.DataFrame, designs: Collection[Design]) -> pd.DataFrame:
-    """A study's stored judgments, whose `design_id` is a number, with the columns `series` and `task`."""
-    tasks = {design.id: design.task.name for design in designs}
+def with_round_columns(table: pd.DataFrame, designs: Collection[Design]) -> pd.DataFrame:
+    """A study's stored judgments, whose `design_id` is a number, with what the analysis needs of each round.
+
+    `tested_against` is filled in only where the conditions' names would not give the round's plan.
+    """
     rounds = table["design_id"].astype("category")
-    return table.assign(series=rounds.map(series_of(designs)), task=rounds.map(tasks))
+    against = pd.Series("", table.index, dtype=str)
+    for design in designs:
+        named = [Condition.named(condition.name) for condition in design.conditions]
+        if set(design.contrasts) != set(default_contrasts(named)):
+            partners = {a: _AND.join(b for c, b in design.contrasts if c == a) for a, _ in design.contrasts}
+            against = against.mask(rounds == design.id, table["condition"].astype(str).map(partners))
+    return table.assign(
+        series=rounds.map(series_of(designs)),
+        task=rounds.map({design.id: design.task.name for design in designs}),
+        pilot=rounds.map({design.id: int(design.pilot) for design in designs}),
+        tested_against=against,
+    )
+
+
+def planned_pairs(table: pd.DataFrame, conditions: Sequence[str]) -> list[Pair]:
+    """The pairs that `tested_against` names or, for a round in which it is empty, the default ones."""
+    stated = table[table["tested_against"] != ""]
+    planned = {
+        frozenset((a, b))
+        for a, partners in zip(stated["condition"], stated["tested_against"], strict=True)
+        for b in conditions
+        if _AND + b + _AND in _AND + partners + _AND
+    }
+    if stated["design_id"].nunique() < table["design_id"].nunique():
+        planned |= set(map(frozenset, default_contrasts([Condition.named(name) for name in conditions])))
+    return [pair for pair in combinations(conditions, 2) if frozenset(pair) in planned]
 
 
 def series_column(table: pd.DataFrame, origin: str) -> pd.Categorical:
     """The series of each row. A round that names none is placed by what its rows show of its design."""
     rounds = table.groupby("design_id", observed=True)
-    for column in ("series", "task"):
+    for column in ("series", "task", "pilot"):
         if (values := rounds[column].nunique()).gt(1).any():
             raise UserError(
                 f"{origin} has several values of {column} in one round (design_id "
                 f"{values.idxmax() or 'empty'}). Give each round its own design_id, or rename the column "
                 f"{column} if it means something else."
             )
-    stated = rounds[["series", "task"]].first().loc[oldest_first(table)]
+    stated = rounds[["series", "task", "pilot"]].first().loc[oldest_first(table)]
     if (stated.groupby("series", observed=True)["task"].nunique().drop("", errors="ignore") > 1).any():
         raise UserError(f"{origin} has rounds of different tasks in one series. Correct the column series.")
     designs: dict[str, Hashable] = {
-        round_: series or (len(stated) > 1 and _evident_design(rounds.get_group(round_)))
-        for round_, series in stated["series"].items()
+        round_: (round_,)
+        if pilot
+        else series or (len(stated) > 1 and _evident_design(rounds.get_group(round_)))
+        for round_, series, _, pilot in stated.itertuples()
     }
     names = pd.Categorical(pd.Series(_first_alike(designs), dtype=str)[table["design_id"].cat.categories])
     return pd.Categorical.from_codes(names.codes[table["design_id"].cat.codes], dtype=names.dtype)
@@ -63,12 +97,14 @@ def series_column(table: pd.DataFrame, origin: str) -> pd.Categorical:
 def round_groups(table: pd.DataFrame, source: str, lead: int | str | None = None) -> list[RoundIds]:
     """One source's rounds in a validated table, in the groups that share figures, the leading group first.
 
-    The latest round with judgments that count leads, with the rounds that match it. If `lead` is given, that
-    round leads with the earlier ones that match it, and later ones stand apart.
+    The latest round with judgments that count leads, with the rounds that match it, and a pilot only if there
+    is no other. If `lead` is given, that round leads with the earlier ones that match it, and later ones
+    stand apart.
     """
     rows = table.loc[table["source"] == source, ["design_id", "excluded"]]
     counts = rows.groupby("design_id", observed=True)["excluded"].min().eq(0).to_dict()
     series = table.groupby("design_id", observed=True)["series"].first().to_dict()
+    pilots = set(table.loc[table["pilot"] == 1, "design_id"].unique())
     place = {round_: number for number, round_ in enumerate(oldest_first(table))}
     chosen = None if lead is None else require_round(table, lead)
 
@@ -80,7 +116,7 @@ def round_groups(table: pd.DataFrame, source: str, lead: int | str | None = None
         groups.setdefault((leads(round_), series[round_]), []).append(round_)
     return sorted(
         map(tuple, groups.values()),
-        key=lambda group: max((leads(round_), counts[round_], place[round_]) for round_ in group),
+        key=lambda group: max((leads(one), counts[one], one not in pilots, place[one]) for one in group),
         reverse=True,
     )
 

@@ -102,6 +102,7 @@ class Simulator:
             return pd.Categorical.from_codes(numbers, [f"{prefix}{n:06}" for n in range(numbers.max() + 1)])
 
         worker, text, condition = (np.repeat(column, self.words) for column in assignment)
+        blank = pd.Categorical.from_codes(np.zeros_like(text), [""])
         return pd.DataFrame(
             {
                 "worker": named(worker, "w"),
@@ -112,7 +113,8 @@ class Simulator:
                 "related": ticks.ravel().astype(np.int8),
                 "group": pd.Categorical.from_codes(text % 2, [POSITIVE, NEGATIVE]),
                 "source": pd.Categorical.from_codes(np.zeros_like(text), [Source.SIMULATED.value]),
-                "design_id": pd.Categorical.from_codes(np.zeros_like(text), [""]),
+                "design_id": blank,
+                "tested_against": blank,
             }
         )
 

@@ -12,8 +12,8 @@ import pandas as pd
 
 from analysis.statistics.columns import used_codes
 from analysis.statistics.judgments import ALL, worker_numbers
-from analysis.statistics.rounds import oldest_first
-from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, ConditionName
+from analysis.statistics.rounds import oldest_first, planned_pairs
+from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, ConditionName, Pair
 from study.records import NEGATIVE, POSITIVE, Source
 
 TOPS = (1, 5, 10)
@@ -69,6 +69,7 @@ class Tallies:
         self._group = table["group"].array
         self.source = Source(next(iter(table["source"].head(1)), Source.HUMAN))
         self.rounds = tuple(filter(None, oldest_first(table)))
+        self._plans = table[["design_id", "condition", "tested_against"]].drop_duplicates()
         self._rows = table.groupby("condition", observed=True).indices
         self.meeting_worker, self.meeting_text = np.zeros((2, self._meeting.max(initial=-1) + 1), np.int64)
         self.meeting_worker[self._meeting] = worker
@@ -98,6 +99,11 @@ class Tallies:
             return order, -tally.rate if tally.judgments else 1, condition
 
         return sorted(self._rows, key=place)
+
+    @cached_property
+    def planned(self) -> list[Pair]:
+        """The contrasts that any of the rounds planned, in the order of `conditions`."""
+        return planned_pairs(self._plans, self.conditions)
 
     @cached_property
     def groups(self) -> list[str]:

@@ -188,12 +188,17 @@ def test_any_table_gives_finite_figures_in_range(answers):
 
 @pytest.mark.parametrize("workers", [3, 30])
 def test_the_bootstrap_agrees_with_the_clustered_error(simulated, workers):
-    tallies = Tallies(counted(simulated(latin_square(workers, 30, 3))))
+    table = simulated(latin_square(workers, 30, 3))
+    tallies = Tallies(counted(table))
     for drawn, test in zip(two_way_bootstrap(tallies, 5), contrasts_of(tallies, 5), strict=True):
         assert (drawn.a, drawn.b) == (test.a, test.b)
         assert drawn.low < test.difference < drawn.high
         assert 0.9 < drawn.se / test.se < 1.6
-        assert drawn.least_squares_se == pytest.approx(test.se, rel=0.01)
+        rows = table[table["condition"].isin([test.a, test.b]) & (table["rank"] <= 5)]
+        lists = rows.groupby(["worker", "text_id", "condition"], as_index=False)["related"].mean()
+        assert drawn.least_squares_se == pytest.approx(
+            by_statsmodels(lists, [lists["condition"] == test.a])[1]
+        )
 
 
 def test_simulated_studies_have_the_rates_they_claim():

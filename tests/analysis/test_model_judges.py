@@ -32,7 +32,7 @@ def study(seed=0, texts=400, people_texts=60, workers=12, judges=2, model_errs=0
 
 
 def estimates(people, model):
-    return assisted_estimates(people, model, 5, CONDITIONS)
+    return assisted_estimates(counted(people), counted(model), 5, CONDITIONS)
 
 
 def test_the_estimate_follows_the_formula_and_stands_beside_the_reports_figure():
