@@ -1,7 +1,6 @@
 """Reading a results file into the study."""
 
 from collections.abc import Callable, Sequence
-from enum import StrEnum
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +13,7 @@ from exports.platforms.platform import Platform
 from exports.receiving.results import ANSWER_NAMES, ITEM_NAMES, WORKER_NAMES, ResultsFile
 from exports.receiving.summary import Received, describe
 from exports.undoing import undo_import
-from study.errors import UserError, listed
+from study.errors import UserError, choice, listed
 from study.folder import Study, StudyOrPath
 from study.io.terminal import say, without_garbage_collection
 from study.records import Source
@@ -22,7 +21,6 @@ from study.store.designs import current_design
 from study.store.ledger import Ledger
 from study.tables import read_table
 
-_Choice = TypeVar("_Choice", bound=StrEnum)
 _Outcome = TypeVar("_Outcome")
 
 
@@ -84,16 +82,16 @@ def import_results(
     paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
     columns = item_column, worker_column, answer_column, status_column, seconds_column
     options = ImportOptions(
-        _choice(ImportPlatform, "platform", platform),
+        choice(ImportPlatform, "platform", platform) if platform else None,
         *(column and str(column) for column in columns),
         worker=worker,
         anonymous=anonymous,
         server=server,
-        blank=_choice(Blank, "blank", blank),
+        blank=choice(Blank, "blank", blank) if blank else None,
         skip_unclear=skip_unclear,
         corrected=corrected,
         encoding=encoding,
-        source=_choice(Source, "source", source),
+        source=choice(Source, "source", source) if source else None,
         tick_marks=(tick,) if isinstance(tick, str) else tuple(tick),
         another_person=another_person,
     )
@@ -116,12 +114,6 @@ def import_results(
         tally = [f"Refused {len(refusals)} of {len(paths)} files."] if len(paths) > 1 else []
         raise UserError("\n".join([*tally, *refusals]))
     return pd.DataFrame(rows)
-
-
-def _choice(kind: type[_Choice], option: str, name: str | None) -> _Choice | None:
-    if name is not None and name not in list(kind):
-        raise UserError(f"There is no {option} {name}. Choose one of: {listed(kind)}.")
-    return None if name is None else kind(name)
 
 
 def _each_file(

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from legivec.packages import claim_package_names
 
+__version__ = "0.3.0"
+
 claim_package_names()
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from embeddings.models.training_set import prepare_training
     from embeddings.readouts.reader import open_reader
     from embeddings.vectorizer import FeatureWordVectorizer
+    from exports.exporting import export
     from exports.importing import import_results
     from legivec.creating import init
     from legivec.designing import design, weights
@@ -37,6 +40,7 @@ __all__ = [
     "compare",
     "dawid_skene",
     "design",
+    "export",
     "import_results",
     "init",
     "judgments",
@@ -58,6 +62,7 @@ _HOMES = {
     "compare": "analysis.statistics.contrasts",
     "dawid_skene": "study.corpus.votes",
     "design": "legivec.designing",
+    "export": "exports.exporting",
     "import_results": "exports.importing",
     "init": "legivec.creating",
     "judgments": "analysis.exclusions",
@@ -75,8 +80,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'legivec' has no attribute {name!r}")
-    module, _, original = _HOMES[name].partition(":")
-    return getattr(import_module(module), original or name)
+    return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -92,6 +92,8 @@ def _store_labels(
 
     Give `method` and `counted_at` for the study's own votes, whose labels then follow what counts.
     """
+    if study.settings.classes:
+        raise UserError(f"{study.path} has classes of its own as labels, which sentiment votes cannot join.")
     corpus = study.corpus().set_index("text_id", drop=False)
     require_known_texts(decided["text_id"], corpus, "votes")
     record = _record(study)

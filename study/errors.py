@@ -1,6 +1,10 @@
 """The one error that users are meant to see."""
 
 from collections.abc import Iterable
+from enum import StrEnum
+from typing import TypeVar
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 class UserError(ValueError):
@@ -24,3 +28,10 @@ def listed(values: Iterable[object], most: int = 12) -> str:
 def plural(number: int, noun: str) -> str:
     """For a message: 1 text, 1,200 texts."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def choice(kind: type[_Choice], option: str, name: str) -> _Choice:
+    """The member that a user named."""
+    if name not in list(kind):
+        raise UserError(f"There is no {option} {name}. Choose one of: {listed(kind)}.")
+    return kind(name)

@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from exports.options import ExportOptions, UploadEncoding
+from exports.options import UploadEncoding
 from exports.platforms import ExportPlatform, platform_named
 from legivec.commands.options import StudyPath
-from study.errors import listed
-from study.io.terminal import say, say_next
+from study.io.terminal import say_next
 
 
 def run(
@@ -46,24 +45,20 @@ def run(
     ] = None,
 ) -> None:
     """Write the tasks for a crowd platform, with a task template and a page of steps."""
-    from exports.exporting import export_tasks
-    from study.folder import Study
+    from exports.exporting import export
 
-    options = ExportOptions(template, encoding, bonus, pay_per_screen, cancel_bonus, tuple(paid or ()))
-    exported = export_tasks(Study(study), platform, out, options)
-    shows_tasks = platform_named(platform).shows_tasks
-    say(f"Wrote to {out}: {listed(path.name for path in exported.files) or 'nothing new'}.")
-    if exported.batches > 1 and shows_tasks:
-        say(f"The {exported.batches} batches hold the same texts. Give each batch to different people.")
-    if exported.changed_texts or exported.changed_words:
-        say(
-            f"Texts changed to fit {platform}: {exported.changed_texts:,}; "
-            f"words changed: {exported.changed_words:,}. {exported.steps.name} says how."
-        )
-    for note in exported.notes:
-        say(note)
-    say(f"Follow {exported.steps}.")
-    if shows_tasks:
+    export(
+        study,
+        platform,
+        out,
+        template=template,
+        encoding=encoding,
+        bonus=bonus,
+        pay_per_screen=pay_per_screen,
+        cancel_bonus=cancel_bonus,
+        paid=paid or (),
+    )
+    if platform_named(platform).shows_tasks:
         say_next("import", study, "RESULTS", "--platform", platform)
     else:
         say_next("serve", study)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from study.corpus.storage import load_corpus, read_json_lines, save_corpus, write_json_lines
-from study.errors import UserError
+from study.errors import UserError, listed
 from study.folder.results import Result, advice_on_damage, file_name
-from study.io.files import write_text
+from study.io.files import WRITTEN, write_text
 from study.settings import FORMAT, Settings, mark_current_format, read_settings, render_settings
 from study.text.language import Language
 
@@ -61,6 +62,36 @@ class Study:
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
 
+    def _repr_html_(self) -> str:
+        return f"<p><b>{escape(repr(self))}</b></p>{self.overview().to_frame().to_html(header=False)}"
+
+    def overview(self) -> pd.Series:
+        """The corpus, the models and each round, in a line each.
+
+        >>> legivec.Study("my-study").overview()["Texts"]
+        '400 (train 280, test 80, dev 40)'
+        """
+        import pandas as pd
+
+        from study.store.designs import all_designs
+
+        def counted(values: pd.Series) -> str:
+            counts = listed(f"{name} {count:,}" for name, count in values.value_counts().items())
+            return f"{len(values):,} ({counts})" if len(values) else "none"
+
+        corpus, answers = self.corpus(), self.ledger().answers
+        lines = {
+            "Language": self.language.english_name,
+            "Texts": counted(corpus["split"]),
+            "Labels": counted(corpus.loc[corpus["label"] != "", "label"]),
+            "Models": "trained" if self.result_path(Result.TRAINING).exists() else "not trained",
+        }
+        for design in all_designs(self.database):
+            given = counted(answers.loc[answers["design_id"] == design.id, "source"])
+            names = listed(condition.name for condition in design.conditions)
+            lines[f"Round {design.id}"] = f"{design.task} of {names or 'texts'}; answers: {given}"
+        return pd.Series(lines)
+
     @classmethod
     def create(
         cls,
@@ -107,7 +138,16 @@ class Study:
     def upgrade_format(self) -> None:
         """Call this before storing anything, so that an older release refuses what it would misread."""
         if self.settings.format < FORMAT or "format" not in self.settings.model_fields_set:
+            self._set_aside_old_outputs()
             mark_current_format(self.path / SETTINGS_FILE)
+
+    def _set_aside_old_outputs(self) -> None:
+        """Before format 3 nothing recorded what was written, so the user may have edited any of it."""
+        for path in (self.report_path, self.path / "power.svg"):
+            aside = path.with_stem(f"{path.stem}-before-0.3")
+            is_recorded = ((path if path.is_dir() else self.path) / WRITTEN).exists()
+            if path.exists() and not is_recorded and not aside.exists():
+                path.rename(aside)
 
     def current_settings(self) -> Settings:
         """study.toml as it is now, which may have been edited since the study was opened."""

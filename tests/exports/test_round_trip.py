@@ -1,8 +1,10 @@
 """Any text and any ticks survive each platform."""
 
+import io
 import random
 import re
 import tempfile
+from contextlib import redirect_stderr
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
-from exports.exporting import export_tasks
+from exports.exporting import export
 from exports.importing import import_file
 from exports.options import ImportOptions
 from study.design.items import new_item_id
@@ -54,8 +56,9 @@ RESERVED = {
 
 
 def round_trip(study, platform, folder, rng, one_choice=False):
-    """Export, tick at random and import. Returns the export, the tasks as shown and the ticks."""
-    exported = export_tasks(study, platform, folder / "out")
+    """Export, tick at random and import. Returns what export said, the tasks as shown and the ticks."""
+    with redirect_stderr(io.StringIO()) as said:
+        export(study, platform, folder / "out")
     shown, clicked = {}, {}
     for upload, tasks in uploaded(platform, folder / "out").items():
         worker = f"w{new_item_id()}"
@@ -72,7 +75,7 @@ def round_trip(study, platform, folder, rng, one_choice=False):
             clicked[f"{platform}:{worker}", task.id] = ("".join(marks), "counted")
         results = download(platform, upload, answers, folder / worker, worker, one_choice)
         import_file(study, results, ImportOptions(platform))
-    return exported, shown, clicked
+    return said.getvalue(), shown, clicked
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
@@ -91,7 +94,7 @@ def test_any_text_and_any_ticks(platform, make_study):
         ]
         freeze(study.database, Design(RELATEDNESS, Layout.LIST, 1, 60, 0, False, ()), items)
         with tempfile.TemporaryDirectory() as folder:
-            exported, shown, clicked = round_trip(study, platform, Path(folder), random.Random(seed))
+            said, shown, clicked = round_trip(study, platform, Path(folder), random.Random(seed))
         assert clicked.items() <= stored(study).items()
         changed = 0
         for item in items:
@@ -102,7 +105,7 @@ def test_any_text_and_any_ticks(platform, make_study):
                 assert after == before or re.search(
                     f"{UNPRINTABLE}|{RESERVED.get(platform, UNPRINTABLE)}", before
                 )
-        assert exported.changed_texts == changed
+        assert (re.findall(r"Texts changed to fit \w+: (\d+)", said) or ["0"]) == [str(changed)]
 
     survive()
 

@@ -46,6 +46,14 @@ def test_a_stored_study_opens_whole(legivec, tmp_path, name, rounds):
     assert f"Round {rounds + 1}" in legivec("design", study, "--texts", 2).err
 
 
+def test_an_older_report_is_kept_beside_the_new_one(legivec, tmp_path):
+    study = shutil.copytree(STORED / "format-2" / "study", tmp_path / "study")
+    (study / "report").mkdir()
+    (study / "report" / "methods.md").write_text("As I edited it")
+    assert [legivec("report", study).code for _ in range(2)] == [0, 0]
+    assert (study / "report-before-0.3" / "methods.md").read_text() == "As I edited it"
+
+
 def test_format_2_keeps_its_sittings_pay_imports_matrix_and_columns(legivec, tmp_path):
     stored = STORED / "format-2"
     study = Study(shutil.copytree(stored / "study", tmp_path / "study"))

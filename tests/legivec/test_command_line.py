@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from study.folder import Study
+from study.store.designs import all_designs
+
+
+def test_texts_are_safe_as_csv_and_exact_as_json_lines(legivec, make_study):
+    study = make_study(rows=3)
+    texts = ["@carrier my bag", "=1+1", "'@quoted\nand 日本語"]
+    study.write_corpus(study.corpus().assign(text=texts))
+    safe = legivec("texts", study.path)
+    assert "'@carrier" in safe.out and "'=1+1" in safe.out and "--format jsonl" in safe.err
+    lines = legivec("texts", study.path, "--format", "jsonl").out.splitlines()
+    assert [json.loads(line)["text"] for line in lines] == texts
+
+
+def test_a_study_shows_itself_in_a_notebook(designed_study):
+    html = designed_study(conditions=["<b>mine</b>", "control"], rows=10)._repr_html_()
+    assert "relatedness of &lt;b&gt;mine&lt;/b&gt;, control; answers: none" in html
+
+
+def test_a_full_disk_gets_a_message_and_loses_nothing(legivec, designed_study):
+    resource = pytest.importorskip("resource")
+    study = designed_study()
+    study.database.dispose()
+    design = ["design", study.path, "--conditions", "lookup,control", "--texts", "30"]
+    done = subprocess.run(
+        [sys.executable, "-m", "legivec", *design],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2 and "Traceback" not in done.stderr
+    assert all_designs(Study(study.path).database)[0].conditions[0].name == "alpha-model"
+    assert legivec(*design).code == 0
