@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from exports.importing import import_results
     from legivec.creating import init
     from legivec.designing import design, weights
+    from legivec.naming import name
     from study.corpus.votes import dawid_skene, majority_vote
     from study.errors import UserError
     from study.folder import Study
@@ -47,6 +48,7 @@ __all__ = [
     "krippendorff_alpha",
     "load_model",
     "majority_vote",
+    "name",
     "open_reader",
     "prepare_training",
     "rank_texts",
@@ -69,6 +71,7 @@ _HOMES = {
     "krippendorff_alpha": "analysis.statistics.agreement",
     "load_model": "embeddings.models.files",
     "majority_vote": "study.corpus.votes",
+    "name": "legivec.naming",
     "open_reader": "embeddings.readouts.reader",
     "prepare_training": "embeddings.models.training_set",
     "rank_texts": "embeddings.axes",

@@ -10,6 +10,7 @@ COMMANDS = (
     *("demo", "init", "texts", "suggest", "train", "explain", "vectors", "weights", "evaluate"),
     *(
         "power",
+        "name",
         "design",
         "wording",
         "preview",

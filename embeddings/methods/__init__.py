@@ -4,6 +4,7 @@ from embeddings.methods.encoder import EncoderMethod
 from embeddings.methods.lookup import LookupMethod
 from embeddings.methods.matrix import MatrixMethod
 from embeddings.methods.model import ModelMethod
+from embeddings.methods.named import NamedMethod
 from study.errors import UserError
 from study.folder import Study
 from study.methods.conditions import ConditionName
@@ -13,6 +14,7 @@ KINDS: tuple[type[Method], ...] = (
     ModelMethod,
     LookupMethod,
     EncoderMethod,
+    NamedMethod,
     MatrixMethod,
 )
 

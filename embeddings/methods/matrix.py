@@ -163,5 +163,5 @@ def _reading_notes(name: str, table: ScoreTable) -> Iterator[str]:
     if len(table.names) > 1 and len({re.sub(r"\d+", "", word) for word in table.names}) == 1:
         yield (
             f"The dimensions of {name} are numbered, not named ({listed(table.names[:3])}). Judges cannot "
-            "relate a number to a text: name the columns, or use --task intrusion."
+            "relate a number to a text: name the columns, run `legivec name`, or use --task intrusion."
         )

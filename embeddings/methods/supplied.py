@@ -18,7 +18,7 @@ from study.design.score_frames import frame_scores, transformer_scores
 from study.design.score_tables import ScoreTable
 from study.errors import UserError, plural
 from study.folder import Study
-from study.methods.conditions import LISTS, Condition, ConditionName
+from study.methods.conditions import LISTS, NAMED, Condition, ConditionName
 from study.methods.method import Method, digest
 from study.text.folding import match_key
 
@@ -35,7 +35,7 @@ def supplied_methods(
         if not isinstance(name, str) or not _NAME.fullmatch(name):
             raise UserError(f"{name!r} cannot name a method. Use 1 to 60 characters, without a comma or @.")
         parsed = ConditionName.parse(match_key(name))
-        if parsed.is_control or parsed.base in ours:
+        if parsed.is_control or parsed.base in (*ours, NAMED):
             raise UserError(f"{name} is the name of one of legivec's own conditions. Choose another.")
         if name in (method.condition.name for method in methods):
             raise UserError(f"{name} names both a matrix and a condition of {lists}. Rename one.")

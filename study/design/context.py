@@ -7,15 +7,17 @@ from functools import cached_property
 import pandas as pd
 
 from study.design.dimensions.words import Dimensions, Tokenizer
+from study.design.wordlists import check_condition_names
 from study.design.workload import Workload
-from study.errors import UserError, plural
+from study.errors import UserError, listed, plural
 from study.folder import Study
-from study.methods.conditions import Condition, FScore
+from study.methods.conditions import Condition, ConditionName, FScore
 from study.methods.method import Method
 from study.records import Design, Item, Layout
 from study.store.ledger import Ledger
+from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
-from study.tasks.task import Subject, Task
+from study.tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,29 @@ class Request:
     model_texts: int | None = None  # in the whole round, of which people judge only `texts`
 
     def __post_init__(self) -> None:
-        if self.model_texts and self.task.subject is not Subject.WORD_LISTS:
-            raise UserError(f"--model-texts is for word lists. Leave it out for --task {self.task}.")
+        given = {
+            "layout": self.layout is not Layout.LIST,
+            "model_texts": self.model_texts,
+            "same_texts": self.same_texts,
+            "topics": self.topics,
+        }
+        for option in filter(given.get, sorted(given.keys() - self.task.options)):
+            takers = " or ".join(name for name, task in TASKS.items() if option in task.options)
+            flag = f"--{option.replace('_', '-')}"
+            raise UserError(f"{flag} is for --task {takers}. Leave out {flag} for --task {self.task}.")
+
+    def method_names(self, defaults: Sequence[str]) -> list[str]:
+        """For a task without controls. What the user brought is in, unless --conditions chooses among it."""
+        own = [table.condition.name for table in self.topics] + [one.condition.name for one in self.supplied]
+        asked = list(dict.fromkeys(self.conditions or (() if own else defaults)))
+        others = [name for name in asked if name not in own]
+        check_condition_names([*own, *others])
+        if controls := [name for name in others if ConditionName.parse(name).is_control]:
+            raise UserError(
+                f"--task {self.task} needs no control, since the report tests each method against chance. "
+                f"Leave {listed(controls)} out of --conditions."
+            )
+        return asked if others != asked else [*own, *asked]
 
     def require_texts(self, found: int, which: str, advice: str = "") -> None:
         if not found:
@@ -83,6 +106,11 @@ class DesignContext:
     @cached_property
     def ledger(self) -> Ledger:
         return self.study.ledger()
+
+    def method(self, name: str) -> Method:
+        """The one that the user brought under this name, or else the study's."""
+        supplied = {method.condition.name: method for method in self.request.supplied}
+        return supplied.get(name) or self.open_method(name)
 
 
 @dataclass(frozen=True)

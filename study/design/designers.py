@@ -1,39 +1,48 @@
-"""Designing a round and freezing it. A task's subject decides which designer drafts it."""
+"""Designing a round and freezing it. Each task has a designer, which drafts its items."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from study.design.context import DesignContext, Draft
+from study.design.dimensions.fit_round import draft_fit_round
 from study.design.dimensions.intrusion_round import draft_intrusion_round
 from study.design.known_answers import with_known_answers
 from study.design.list_round import draft_list_round
 from study.design.vote_round import draft_vote_round
 from study.errors import UserError
+from study.folder import Study
+from study.io.terminal import command_line
 from study.records import Design
 from study.store.designs import freeze, replaceable_round
-from study.tasks.task import Subject
 from study.text.folding import match_key
 
-DESIGNERS: dict[Subject, Callable[[DesignContext], Draft]] = {
-    Subject.WORD_LISTS: draft_list_round,
-    Subject.TEXTS: draft_vote_round,
-    Subject.DIMENSIONS: draft_intrusion_round,
+# A bare number, or what a library calls an unnamed column.
+_NUMBER = re.compile(
+    r"(?:topic|dim|dimension|component|feature|latent|nmf|lda|pca|truncatedsvd|latentdirichletallocation"
+    r"|トピック)?[\W_]*\d+"
+)
+DESIGNERS: dict[str, Callable[[DesignContext], Draft]] = {
+    "relatedness": draft_list_round,
+    "sentiment": draft_vote_round,
+    "intrusion": draft_intrusion_round,
+    "fit": draft_fit_round,
 }
 
 
 def design_round(context: DesignContext) -> Draft:
     """The round as it was stored, with its number."""
     study, request = context.study, context.request
-    if request.topics and request.task.subject is not Subject.DIMENSIONS:
-        raise UserError(f"--task {request.task} takes no --topics. Pass --task intrusion.")
     if request.task.judges_methods:
         context.require_finished_training()
-    draft = with_known_answers(study, DESIGNERS[request.task.subject](context))
+    draft = with_known_answers(study, DESIGNERS[request.task.name](context))
     judged = {condition.name for condition in draft.design.conditions}
     supplied = [method for method in request.supplied if method.condition.name in judged]
     # Kept first, so that no interruption leaves a round whose matrix cannot be opened.
     for method in supplied:
         method.keep(study)
+    if request.task.shows_feature_words:
+        _require_names(study, draft)
     replaced = replaceable_round(study.database)
     design = freeze(study.database, _with_definitions(draft, context.definitions), draft.items)
     notes = [note for method in supplied for note in method.notes] + list(draft.notes)
@@ -44,9 +53,23 @@ def design_round(context: DesignContext) -> Draft:
     return replace(draft, design=design, notes=notes)
 
 
+def _require_names(study: Study, draft: Draft) -> None:
+    shown: dict[str, set[str]] = {one.name: set() for one in draft.design.conditions if not one.is_control}
+    for entry in (entry for item in draft.items for entry in item.listed if entry.condition in shown):
+        shown[entry.condition].add(entry.word)
+    for name, words in shown.items():
+        if 2 * sum(bool(_NUMBER.fullmatch(match_key(word))) for word in words) > len(words):
+            command = command_line("name", study.path, "--condition", name)
+            raise UserError(
+                f"The dimensions of {name} are only numbered ({' | '.join(sorted(words)[:3])}), and nobody "
+                f"can relate a number to a text. Name a matrix with `{command}`, and then pass "
+                f"--conditions named:{name}. --task intrusion needs no names."
+            )
+
+
 def _with_definitions(draft: Draft, definitions: Mapping[str, str]) -> Design:
-    """Only word lists show feature words. Elsewhere a definition would single out a word spelt like one."""
-    if draft.design.task.subject is not Subject.WORD_LISTS:
+    """Where no feature words are shown, a definition would single out a word spelt like one."""
+    if not draft.design.task.shows_feature_words:
         return draft.design
     known = {match_key(word): meaning.strip() for word, meaning in definitions.items()}
     shown = sorted({word for item in draft.items for word in item.words})

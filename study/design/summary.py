@@ -80,7 +80,7 @@ def describe_round(frozen: Draft) -> str:
     minutes = load.minutes_each(seconds, design.checks_per_worker + practice)
 
     lines = [
-        f"Round {design.id}: {plural(len(polarity), design.task.subject.unit)}"
+        f"Round {design.id}: {plural(len(polarity), design.task.unit)}"
         + (f" (predicted {predicted})." if predicted else ".")
     ]
     if design.conditions:

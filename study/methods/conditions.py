@@ -12,6 +12,7 @@ from study.methods.model_names import ModelName
 MODEL, MATRIX, LISTS, TOPICS = "model", "matrix", "lists", "topics"
 ENCODER, LOOKUP, CONTROL, SHUFFLED = "encoder", "lookup", "control", "shuffled"
 DICTIONARY_KINDS = (MODEL, LOOKUP, ENCODER)  # these choose among the dictionary's feature words
+NAMED = "named"  # a kind, and the base of its names: named:random-dbow
 ROUND_MARK = "@"
 
 Pair = tuple[str, str]

@@ -2,13 +2,14 @@
 
 from enum import StrEnum
 
-from study.tasks import intrusion, relatedness, sentiment
+from study.tasks import fit, intrusion, relatedness, sentiment
 from study.tasks.task import Task
 
 _ALL = (
     relatedness.RELATEDNESS,
     sentiment.SENTIMENT,
     intrusion.INTRUSION,
+    fit.FIT,
 )
 
 TASKS: dict[str, Task] = {task.name: task for task in _ALL}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from random import Random
+from typing import ClassVar
 
 from study.tasks.known_answers import INSTRUCTED, MUST_LEAVE, MUST_TICK, KnownAnswer
 from study.tasks.task import ExampleWord, Feedback, Subject, Task, Translate, Wording
@@ -17,7 +18,7 @@ class Relatedness(Task):
     subject = Subject.WORD_LISTS
     one_choice = False
     shows_feature_words = True
-    tops = (1, 5, 10)
+    tops: ClassVar[tuple[int, ...]] = (1, 5, 10)
     options = frozenset({"layout", "model_texts", "same_texts"})
 
     def wording(self, _: Translate) -> Wording:

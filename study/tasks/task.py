@@ -136,6 +136,10 @@ class Task(ABC):
     def accepts(self, ticks: str) -> bool:
         return not self.one_choice or ticks.count("1") == 1
 
+    def dimension_scores(self, judgments: pd.DataFrame) -> pd.DataFrame:
+        """For `power`: a row per judge and dimension, named in `text_id` and scored in `related`."""
+        return judgments
+
     def rows(self, answers: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
         """The task's table of judgments: by default, a row per listed word, `related` if it was ticked.
 

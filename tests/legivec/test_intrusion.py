@@ -151,7 +151,7 @@ def test_a_trace_of_a_dimension_does_not_make_a_top_text(make_study):
         (["--task", "intrusion", "--conditions", "control"], "needs no control"),
         (["--task", "intrusion", "--layout", "pooled"], "Leave out --layout"),
         (["--task", "intrusion", "--dimensions", "4"], "Pass --dimensions 3"),
-        ([], "Pass --task intrusion"),
+        ([], "--topics is for --task intrusion"),
     ],
 )
 def test_what_makes_no_sense_is_refused(legivec, make_study, tmp_path, options, complaint):

@@ -11,13 +11,12 @@ from study.design.context import DesignContext, Draft
 from study.design.dimensions.words import VOCABULARY, Dimension, Dimensions, TypicalWords
 from study.design.items import new_item_id, shuffled_words
 from study.design.sampling import EarlierTexts
-from study.design.wordlists import check_condition_names
 from study.design.workload import Workload, workload
 from study.errors import UserError, listed, plural
 from study.methods.conditions import ConditionName
 from study.methods.method import Method
 from study.methods.model_names import ModelName
-from study.records import Item, ItemKind, Layout, ListedWord
+from study.records import Item, ItemKind, ListedWord
 from study.tasks.intrusion import TOP_WORDS, dimension_id
 from study.text.folding import match_key
 from study.wording import worker_translator
@@ -32,8 +31,6 @@ _INTRUDER_SOURCES = 200
 
 def draft_intrusion_round(context: DesignContext) -> Draft:
     study, request = context.study, context.request
-    if request.layout is Layout.POOLED:
-        raise UserError(f"--task {request.task} shows one dimension on a screen. Leave out --layout.")
     methods = _methods(context)
     prompt = request.task.prompt(worker_translator(study))
     rng = np.random.default_rng(study.settings.design.seed)
@@ -55,24 +52,12 @@ def draft_intrusion_round(context: DesignContext) -> Draft:
 def _methods(context: DesignContext) -> list[Dimensions]:
     request = context.request
     tables = {table.condition.name: table for table in request.topics}
-    supplied = {method.condition.name: method for method in request.supplied}
-    own = [*(table.condition.name for table in request.topics), *supplied]
-    asked = list(dict.fromkeys(request.conditions or (() if own else DEFAULT_CONDITIONS)))
-    check_condition_names([*own, *(name for name in asked if name not in own)])
-    names = asked if set(asked) & set(own) else [*own, *asked]
-    if controls := [name for name in names if name not in own and ConditionName.parse(name).is_control]:
-        raise UserError(
-            f"--task {request.task} needs no control: a guess is right one time in {TOP_WORDS + 1}, and the "
-            f"report tests against that. Leave {listed(controls)} out of --conditions."
-        )
+    names = request.method_names(DEFAULT_CONDITIONS)
     corpus = context.study.corpus()
     # A text that stands many times would make its words look typical.
     texts = corpus[corpus["copy_of"].eq("")]
     words = TypicalWords([] if set(names) <= set(tables) else texts["text"].tolist(), context.tokenizer())
-    return [
-        tables.get(name) or _dimensions(supplied.get(name) or context.open_method(name), texts, words)
-        for name in names
-    ]
+    return [tables.get(name) or _dimensions(context.method(name), texts, words) for name in names]
 
 
 def _dimensions(method: Method, texts: pd.DataFrame, words: TypicalWords) -> Dimensions:

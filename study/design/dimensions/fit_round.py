@@ -1,0 +1,175 @@
+"""A round of fit: held-out texts, each with the names of dimensions that are active there and that are not.
+
+A text that is drawn for one dimension is also the inactive text of others. Some texts get more ticks than
+others, whatever the name, and so they weigh the same on both sides of the difference.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from study.corpus.splits import TRAIN
+from study.design.context import DesignContext, Draft
+from study.design.dimensions.words import LEAST_WEIGHT
+from study.design.items import shown_texts, task_items
+from study.design.sampling import EarlierTexts, among, shuffled_texts
+from study.design.workload import Workload, workload
+from study.errors import UserError, listed, plural
+from study.methods.conditions import LISTS
+from study.methods.method import Method, Weights, has_list
+from study.records import Layout
+from study.tasks.fit import INACTIVE_NAMES, TEXTS_PER_RANGE, Range
+
+DEFAULT_CONDITIONS = ("seeded-dbow", "lookup")
+DIMENSIONS, JUDGES = 100, 2
+# A dimension is active in at most this share of the texts or, if that is more, in its own equal share.
+_ACTIVE_SHARE = 0.05
+_TOP_SHARE = 0.2  # of those
+# More would make a text's screen too long.
+_MOST_DRAWS_OF_A_TEXT = 2
+
+
+class Ranges(NamedTuple):
+    """Of one dimension. The first two hold positions in the texts, and the last a flag for each text."""
+
+    top: np.ndarray
+    middle: np.ndarray
+    is_inactive: np.ndarray
+
+
+def draft_fit_round(context: DesignContext) -> Draft:
+    study, request = context.study, context.request
+    methods = [context.method(name) for name in request.method_names(DEFAULT_CONDITIONS)]
+    corpus, earlier = study.corpus(), EarlierTexts(context)
+    # Each round is a new sample, from all texts: those that earlier rounds left would have no top range.
+    rng = np.random.default_rng([study.settings.design.seed, len(earlier.used)])
+    texts = shuffled_texts(corpus, None, rng)
+    texts = texts[texts["split"].ne(TRAIN) & ~among(texts, earlier.reported, corpus)]
+    notes = [f"The texts are among the {len(texts):,} of the dev and test splits, which shape no name."]
+    lists = []
+    for method in methods:
+        if method.condition.kind == LISTS:
+            raise UserError(f"{method.condition.name} came as lists, and fit needs weights. Pass --scores.")
+        own, passed_over = draw_names(method.corpus_weights(texts), request.texts or DIMENSIONS, rng)
+        lists.append(_named(method, own, texts))
+        notes += _notes(method, lists[-1], passed_over)
+        notes += [] if method in request.supplied else method.notes
+    most = max(own["word"].nunique() for own in lists)
+    if most < (request.texts or 1):
+        raise UserError(f"No method has over {plural(most, 'usable dimension')}. Pass --dimensions {most}.")
+    table = pd.concat(lists, ignore_index=True)
+    items = task_items(
+        table, shown_texts(study, texts[texts["text_id"].isin(table["text_id"])]), Layout.POOLED
+    )
+    load = _workload(context, len(items))
+    design = request.design(load, [replace(m.condition, vocabulary=len(m.feature_words)) for m in methods])
+    return Draft(replace(design, layout=Layout.POOLED), load, items, notes)
+
+
+def draw_names(weights: Weights, wanted: int, rng: np.random.Generator) -> tuple[pd.DataFrame, list[int]]:
+    """What to ask of a random sample of the dimensions, and those that were passed over.
+
+    The table has `row` and `dimension`, which are positions in `weights`, and the `Range` as `range`.
+    """
+    usable = np.flatnonzero(has_list(weights))
+    weights = weights[usable]
+    share = max(_ACTIVE_SHARE, 1 / weights.shape[1])
+    draws = np.zeros(len(usable), int)
+    active: list[tuple[int, int, Range]] = []
+    is_inactive: dict[int, np.ndarray] = {}
+    passed_over = []
+    for dimension in rng.permutation(weights.shape[1]).tolist():
+        if len(is_inactive) == wanted:
+            break
+        column = weights[:, [dimension]]
+        ranges = _ranges((column if isinstance(column, np.ndarray) else column.toarray())[:, 0], share, rng)
+        pools = [rows[draws[rows] < _MOST_DRAWS_OF_A_TEXT] for rows in (ranges.top, ranges.middle)]
+        if min(map(len, pools)) < TEXTS_PER_RANGE:
+            passed_over.append(dimension)
+            continue
+        is_inactive[dimension] = ranges.is_inactive
+        for range_, pool in zip((Range.TOP, Range.MIDDLE), pools, strict=True):
+            rows = rng.choice(pool, TEXTS_PER_RANGE, replace=False)
+            draws[rows] += 1
+            active += [(row, dimension, range_) for row in rows.tolist()]
+    pairs = [*active, *_inactive_pairs([row for row, _, _ in active], is_inactive, rng)]
+    table = pd.DataFrame(pairs, columns=["row", "dimension", "range"], dtype=int)
+    # Without an inactive text, there is nothing to compare a dimension's ticks with.
+    compared = table["dimension"].isin(table.loc[table["range"] == Range.INACTIVE, "dimension"])
+    passed_over += table.loc[~compared, "dimension"].unique().tolist()
+    return table.assign(row=usable[table["row"]])[compared], passed_over
+
+
+def _ranges(weights: np.ndarray, share: float, rng: np.random.Generator) -> Ranges:
+    """By rank, so that sparse and dense methods are asked about as many texts. Ties fall at random."""
+    order = np.lexsort((rng.random(len(weights)), -weights))
+    above_floor = weights - (np.quantile(weights, 0.25) if len(weights) else 0)
+    most = max(round(share * len(weights)), 2 * TEXTS_PER_RANGE)
+    active = order[: min(most, np.count_nonzero(above_floor > LEAST_WEIGHT * above_floor.max(initial=0)))]
+    if not len(active):
+        return Ranges(active, active, np.zeros(len(weights), bool))
+    top = max(round(_TOP_SHARE * len(active)), TEXTS_PER_RANGE)
+    return Ranges(
+        active[:top], active[top:], (weights <= np.median(weights)) & (weights < weights[active[-1]])
+    )
+
+
+def _inactive_pairs(
+    rows: Sequence[int], is_inactive: dict[int, np.ndarray], rng: np.random.Generator
+) -> Iterator[tuple[int, int, Range]]:
+    """For each drawn text, the dimensions that are inactive there and have had the fewest such texts."""
+    dimensions, flags = list(is_inactive), np.array(list(is_inactive.values()))
+    uses, draws = np.zeros(len(dimensions)), Counter(rows)
+    for row in rng.permutation(list(draws)).tolist():
+        places = rng.permutation(np.flatnonzero(flags[:, row]))
+        places = places[np.argsort(uses[places], kind="stable")[: INACTIVE_NAMES * draws[row]]]
+        uses[places] += 1
+        yield from ((row, dimensions[place], Range.INACTIVE) for place in places)
+
+
+def _named(method: Method, drawn: pd.DataFrame, texts: pd.DataFrame) -> pd.DataFrame:
+    """In the columns of a table of word lists."""
+    if drawn["dimension"].nunique() < 2:
+        raise UserError(
+            f"Fit needs two dimensions that are active in different texts, {2 * TEXTS_PER_RANGE} or more "
+            f"each, and {method.condition.name} has no such pair among the study's {len(texts):,} dev and "
+            "test texts. Use a larger corpus, and give every text its weights."
+        )
+    places = drawn.groupby("row").cumcount()
+    return pd.DataFrame(
+        {
+            "text_id": texts["text_id"].to_numpy()[drawn["row"]],
+            "condition": method.condition.name,
+            "rank": list(map(Range.stored_rank, map(Range, drawn["range"]), places)),
+            "word": [method.feature_words[dimension] for dimension in drawn["dimension"]],
+        }
+    )
+
+
+def _notes(method: Method, lists: pd.DataFrame, passed_over: Sequence[int]) -> Iterator[str]:
+    names = lists["word"].unique().tolist()
+    yield (
+        f"{method.condition.name}: {len(names):,} of {plural(len(method.feature_words), 'dimension')}, "
+        f"such as {' | '.join(names[:3])}."
+    )
+    if passed_over:
+        examples = listed([f"“{method.feature_words[dimension]}”" for dimension in passed_over], 3)
+        yield (
+            f"  Passed over, for lack of held-out texts: {len(passed_over):,} ({examples}). "
+            "Its fit will hold for the others only."
+        )
+
+
+def _workload(context: DesignContext, items: int) -> Workload:
+    """Where the user left it open, the screens are shared among enough workers."""
+    request, most = context.request, context.study.settings.design.screens_per_worker
+    judges = request.judges or min(JUDGES, request.people or JUDGES)
+    enough = judges * math.ceil(context.advise(1).least_workers / judges)
+    return workload(
+        items, 1, judges, most, request.people or max(enough, workload(items, 1, judges, most).people)
+    )
