@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from analysis.statistics.classifiers import comparisons, scores
-from embeddings.evaluation.sentiment_tasks import CLASSES, sentiment_task
+from embeddings.evaluation.tasks import CLASSES, sentiment_task
 from embeddings.languages.mecab import Segmenter
 from study.corpus.scores import polarity_f
 from study.folder import Study

@@ -15,7 +15,7 @@ from training_setup import print_row
 
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.evaluation.sentiment import f_score
-from embeddings.evaluation.sentiment_tasks import sentiment_task
+from embeddings.evaluation.tasks import sentiment_task
 from embeddings.methods import open_method
 from embeddings.models.training_set import prepare_training
 from embeddings.readouts.centred import mean_vector

@@ -10,26 +10,32 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from filelock import FileLock, Timeout
+from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from embeddings.engine.runs import on_cluster, run_all, usable_threads
-from embeddings.evaluation.sentiment_tasks import polarity_task, scorable_tasks
-from embeddings.evaluation.stored_scores import store_scores
+from embeddings.evaluation.sentiment import baseline_predictions, polarity_table, prediction_table
+from embeddings.evaluation.tasks import polarity_task, scorable_tasks
+from embeddings.methods import open_method
+from embeddings.methods.scoring import Scorer
 from embeddings.models import files as model_files
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
 from embeddings.readouts.fitting import fit_readout
+from study.design.diagnostics import describe_collapse, find_collapse
 from study.errors import UserError
 from study.folder import Study
 from study.folder.results import ABOUT_THE_MODELS, Result
-from study.folder.scored_labels import scores_are_stale
+from study.folder.scored_labels import FROM_THE_LABELS, record_scored_labels, scores_are_stale
 from study.folder.training_facts import TrainingFacts, write_training_facts
 from study.io.terminal import Progress, no_progress
 from study.methods.model_names import ModelName
 from study.settings.train import TrainSettings
 
 _MODELS_AT_ONCE = 2  # side by side they share no cache lines, but each needs its own memory
+_DIAGNOSED_TEXTS = 2_000
 BULK_SHARE = 0.7  # of a model's progress bar; its text vectors are the rest
 
 
@@ -69,8 +75,8 @@ def require_finished_training(study: Study, progress: Progress = no_progress) ->
     corpus = study.corpus()
     needed = {
         Result.TRAINING: True,
-        Result.POLARITY: bool(polarity_task(corpus)),
-        Result.PREDICTIONS: bool(scorable_tasks(corpus)),
+        Result.POLARITY: not study.settings.classes and polarity_task(corpus),
+        Result.PREDICTIONS: not study.settings.classes and scorable_tasks(corpus),
     }
     if any(is_needed and not study.result_path(result).is_file() for result, is_needed in needed.items()):
         raise UserError(
@@ -89,6 +95,57 @@ def renew_scores(study: Study, progress: Progress = no_progress) -> bool:
     with training_lock(study):
         store_scores(study, progress)
     return True
+
+
+def store_scores(study: Study, progress: Progress = no_progress, training: TrainingSet | None = None) -> None:
+    """Write the sentiment results that a design needs, and delete those that were made from other labels."""
+    corpus = study.corpus()
+    if scores_are_stale(study, corpus):
+        for result in FROM_THE_LABELS:
+            study.drop_result(result)
+    if model_files.current_folders(study.models_path) and not study.settings.classes:
+        _store_sentiment(study, corpus, training or prepare_training(study), partial(progress, "Sentiment"))
+    record_scored_labels(study, corpus)
+
+
+def _store_sentiment(
+    study: Study, corpus: pd.DataFrame, training: TrainingSet, report: Callable[[float], None]
+) -> None:
+    """Every text's polarity and the two-class predictions. The other scores wait for `evaluate`."""
+    scorer, model = Scorer(study, corpus), model_files.load_model(study, ModelName.SEEDED_DBOW)
+    task, seed, polarity = scorer.task, model.hyperparameters.seed, polarity_task(corpus)
+    if polarity is None:
+        return
+    jobs: list[Callable[[], pd.DataFrame]] = [partial(polarity_table, corpus, polarity, model.text_vectors)]
+    if task:
+
+        def model_table(name: str) -> pd.DataFrame:
+            return prediction_table(
+                corpus, task, name, seed, scorer.predicted(task, open_method(study, name))
+            )
+
+        jobs.append(partial(baseline_predictions, corpus, task, training, seed))
+        jobs += [partial(model_table, name.value) for name in ModelName]
+    report(0)
+    parallel = Parallel(usable_threads(training.settings.threads), backend="threading")
+    polarities, *tables = parallel(delayed(job)() for job in jobs)
+    if tables:
+        study.write_result(Result.PREDICTIONS, pd.concat([*tables[1:], tables[0]]))
+    study.write_result(Result.POLARITY, polarities)
+    report(1)
+
+
+def collapse_warnings(study: Study) -> list[str]:
+    """Whether the seeded models give most texts the same words, in the lists that a design would make."""
+    corpus = study.corpus()
+    originals = corpus[corpus["copy_of"] == ""]
+    sample = originals.iloc[:: 1 + len(originals) // _DIAGNOSED_TEXTS]
+    methods = [open_method(study, name) for name in ModelName if name.seeded]
+    return [
+        describe_collapse(method.condition, collapse)
+        for method in methods
+        if (collapse := find_collapse(method.corpus_weights(sample), method.feature_words))
+    ]
 
 
 @contextmanager

@@ -14,9 +14,10 @@ from embeddings.arguments import validate_texts
 from embeddings.dictionary.dictionary import bundled_dictionary
 from embeddings.dictionary.of_study import read_dictionary
 from embeddings.engine.runs import usable_threads
+from embeddings.models.files import load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
-from embeddings.readouts.reader import Reader, open_reader
+from embeddings.readouts.reader import Reader, reader_name
 from embeddings.training import with_readouts
 from study.errors import UserError
 from study.folder import Study
@@ -97,12 +98,9 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
             >>> legivec.FeatureWordVectorizer("en").fit(["Great pizza", "Awful pasta"]).model_.name
             'seeded-dbow'
         """
-        if self.study is None:
-            model, readout = self._trained(texts), self.readout
-        else:
-            stored = open_reader(self.study, self.model, self.readout)
-            model, readout = stored.model, stored.readout
-        self.reader_ = Reader(model, readout, usable_threads(self._settings().threads))
+        name = reader_name(self.model, self.readout)
+        model = self._trained(texts) if self.study is None else load_model(Study.of(self.study), name.base)
+        self.reader_ = Reader(model, name.variant, usable_threads(self._settings().threads))
         self.model_ = self.reader_.model
         return self
 
@@ -152,7 +150,7 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
         return tags
 
     def _trained(self, texts: Iterable[str]) -> Model:
-        name = ModelName.parse(self.model)
+        name = ModelName.parse(reader_name(self.model, self.readout).base)
         settings, language = self._settings(), Language(self.language)
         own = self.dictionary
         dictionary = bundled_dictionary(language) if own is None else read_dictionary(Path(own), language)

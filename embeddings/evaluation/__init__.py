@@ -1,1 +1,1 @@
-"""Sentiment scores of any matrix, and of the tf-idf baseline."""
+"""How well any matrix, and the tf-idf baseline, predict the labels."""

@@ -1,16 +1,14 @@
-"""Sentiment from any matrix: predictions for F-scores, and a predicted polarity for every text."""
+"""Sentiment from any matrix: predictions for F-scores, the tf-idf baseline, and every text's polarity."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from embeddings.engine import TokenIds
-from embeddings.evaluation.bag_of_words import tfidf_matrix
-from embeddings.evaluation.classifier import FOLDS, Classifier, Matrix, scale_rows
-from embeddings.evaluation.sentiment_tasks import CLASSES, SentimentTask, scorable, sentiment_task
+from embeddings.evaluation.classifier import FOLDS, Classifier, scale_rows
+from embeddings.evaluation.tasks import ClassTask
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
 from study.corpus.scores import polarity_f
@@ -23,48 +21,45 @@ BASELINE = "tfidf"
 _POLARITY_COST = 0.3
 
 
-def matrix_predictions(corpus: pd.DataFrame, weights: Matrix) -> pd.DataFrame | None:
-    """The two-class predictions for the test texts, from a dense or sparse row for each text of the corpus.
-
-    Returns the columns text_id, label and predicted, or None if the labels allow no F-score.
-    """
-    task = sentiment_task(corpus)
-    if task is None or not scorable(task):
-        return None
-    predicted = _predict(task, scale_rows(weights[task.rows], slice(task.known)))
-    return _scored_texts(corpus, task, predicted).reset_index(drop=True)
+def prediction_table(
+    corpus: pd.DataFrame, task: ClassTask, model: str, seed: int, predicted: np.ndarray
+) -> pd.DataFrame:
+    """As `Result.PREDICTIONS` holds it."""
+    table = corpus.iloc[task.scored_rows].assign(
+        model=model, classes=len(task.names), seed=seed, predicted=predicted
+    )
+    return table[["model", "classes", "seed", "text_id", "label", "predicted"]]
 
 
 def model_predictions(
-    corpus: pd.DataFrame, tasks: Sequence[SentimentTask], vectors: Mapping[ModelName, np.ndarray], seed: int
+    corpus: pd.DataFrame, tasks: Sequence[ClassTask], matrices: Mapping[ModelName, np.ndarray], seed: int
 ) -> pd.DataFrame:
-    """Predictions of a PV-DBOW and a PV-DM model, each alone and joined, from their vectors of the corpus."""
-    tables = defaultdict(list)
+    """Predictions of a PV-DBOW and a PV-DM model, each alone and joined, from their rows for the corpus."""
+    tables = []
     for task in tasks:
-        scaled = {name.value: scale_rows(own[task.rows], slice(task.known)) for name, own in vectors.items()}
-        scaled[f"{next(iter(vectors)).start}-both"] = np.hstack(list(scaled.values()))
-        for name, features in scaled.items():
-            tables[name].append(_table(corpus, task, name, seed, features))
-    return pd.concat(chain.from_iterable(tables.values()))
+        scaled = {name.value: scale_rows(own[task.rows], slice(task.known)) for name, own in matrices.items()}
+        scaled[f"{next(iter(matrices)).start}-both"] = np.hstack(list(scaled.values()))
+        tables += [
+            prediction_table(corpus, task, name, seed, task.predict(own)) for name, own in scaled.items()
+        ]
+    return pd.concat(tables)
 
 
 def baseline_predictions(
-    corpus: pd.DataFrame, tasks: Sequence[SentimentTask], training: TrainingSet, seed: int
+    corpus: pd.DataFrame, task: ClassTask, training: TrainingSet, seed: int
 ) -> pd.DataFrame:
     """Predictions from tf-idf, with the classifier and the tuning that the models get."""
-    return pd.concat(
-        _table(corpus, task, BASELINE, seed, tfidf_matrix(task_tokens(training, task), task.known))
-        for task in tasks
-    )
+    predicted = task.predict(tfidf_matrix(task_tokens(training, task), task.known))
+    return prediction_table(corpus, task, BASELINE, seed, predicted)
 
 
-def f_score(training: TrainingSet, model: Model, task: SentimentTask) -> float:
+def f_score(training: TrainingSet, model: Model, task: ClassTask) -> float:
     """The F-score of a model that has no text vectors yet."""
     vectors = model.infer(training.corpus_ids(model).take(task.rows))
-    return polarity_f(task.scored_labels, _predict(task, scale_rows(vectors, slice(task.known))))
+    return polarity_f(task.scored_labels, task.predict(scale_rows(vectors, slice(task.known))))
 
 
-def polarity_table(corpus: pd.DataFrame, task: SentimentTask, vectors: np.ndarray) -> pd.DataFrame:
+def polarity_table(corpus: pd.DataFrame, task: ClassTask, vectors: np.ndarray) -> pd.DataFrame:
     """A text whose label is learnt from is predicted from the other folds; a copy, as its original."""
     known = task.rows[: task.known]
     order = np.concatenate([known, np.setdiff1d(np.arange(len(corpus)), known)])
@@ -76,27 +71,32 @@ def polarity_table(corpus: pd.DataFrame, task: SentimentTask, vectors: np.ndarra
         held_out = np.flatnonzero(folds == fold)
         predicted[known[held_out]] = classifier.predict(_POLARITY_COST, held_out, folds != fold)
     places = pd.Index(corpus["text_id"]).get_indexer(original_ids(corpus))
-    return corpus[["text_id"]].assign(polarity=CLASSES[predicted[places]])
+    return corpus[["text_id"]].assign(polarity=task.names[predicted[places]])
 
 
-def task_tokens(training: TrainingSet, task: SentimentTask) -> TokenIds:
+def task_tokens(training: TrainingSet, task: ClassTask) -> TokenIds:
     """Every token of the task's texts, rare ones included."""
     return training.encoded.texts.take(training.corpus_places[task.rows])
 
 
-def _table(
-    corpus: pd.DataFrame, task: SentimentTask, model: str, seed: int, features: Matrix
-) -> pd.DataFrame:
-    table = _scored_texts(corpus, task, _predict(task, features))
-    table = table.assign(model=model, classes=task.size, seed=seed)
-    return table[["model", "classes", "seed", "text_id", "label", "predicted"]]
+def count_matrix(texts: TokenIds, bigrams: bool = False) -> sparse.csr_array:
+    """A row per text and a column per token id; with `bigrams`, then one per pair of neighbours."""
+    ids = texts.ids[texts.offsets[0] : texts.offsets[-1]]
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), texts.lengths)
+    width = int(ids.max(initial=0)) + 1
+    if bigrams:
+        joined = rows[1:] == rows[:-1]
+        kinds, pairs = np.unique((ids[:-1] * np.int64(width) + ids[1:])[joined], return_inverse=True)
+        ids = np.concatenate([ids, width + pairs], dtype=np.int32)
+        rows, width = np.concatenate([rows, rows[1:][joined]]), width + len(kinds)
+    return sparse.csr_array((np.ones(len(ids), np.float32), (rows, ids)), shape=(len(texts), width))
 
 
-def _predict(task: SentimentTask, features: Matrix) -> np.ndarray:
-    """Labels for the scored texts, from features in the task's order."""
-    classifier = Classifier(features, task.known_classes)
-    return CLASSES[classifier.predict(classifier.best_cost(), slice(task.known, None))]
+def tfidf_matrix(texts: TokenIds, known: int) -> sparse.csr_array:
+    """Word 1–2-grams with sublinear tf, in rows of length 1. The first `known` texts give terms and idf."""
+    from sklearn.feature_extraction.text import TfidfTransformer
 
-
-def _scored_texts(corpus: pd.DataFrame, task: SentimentTask, predicted: np.ndarray) -> pd.DataFrame:
-    return corpus[["text_id", "label"]].iloc[task.scored_rows].assign(predicted=predicted)
+    counts = count_matrix(texts, bigrams=True)
+    seen = np.flatnonzero(np.bincount(counts[:known].indices))
+    counts = counts[:, seen if len(seen) else [0]]
+    return sparse.csr_array(TfidfTransformer(sublinear_tf=True).fit(counts[:known]).transform(counts))

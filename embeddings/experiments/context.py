@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from embeddings.engine.runs import Result, Run, run_all, usable_threads
-from embeddings.evaluation.sentiment_tasks import SentimentTask, scorable, sentiment_task
+from embeddings.evaluation.tasks import ClassTask, sentiment_task
 from embeddings.models.files import current_folders, load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
@@ -59,12 +59,12 @@ class ExperimentContext:
             )
         return models
 
-    def task(self, scored: str = TEST) -> SentimentTask:
+    def task(self, scored: str = TEST) -> ClassTask:
         """The two-class task."""
-        if not sentiment_task(self.corpus):
+        if self.study.settings.classes or not sentiment_task(self.corpus):
             raise ExperimentSkipped("it needs training texts labelled positive and negative.")
         task = sentiment_task(self.corpus, 2, scored)
-        if task is None or not scorable(task):
+        if task is None or not task.is_scorable:
             splits = "train and dev splits each need" if scored == DEV else "test split needs"
             raise ExperimentSkipped(f"the {splits} a positive and a negative text. Add labelled texts.")
         return task

@@ -6,11 +6,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from embeddings.evaluation.sentiment import model_predictions
-from embeddings.evaluation.sentiment_tasks import SentimentTask, scorable_tasks
-from embeddings.evaluation.stored_scores import stored_model_predictions
+from embeddings.evaluation.sentiment import BASELINE, baseline_predictions, model_predictions
+from embeddings.evaluation.tasks import ClassTask, scorable_tasks
 from embeddings.experiments.context import ExperimentContext
+from embeddings.methods import open_method
 from embeddings.models.training_set import TrainingSet
+from embeddings.readouts.reader import Reader
+from embeddings.training import with_readouts
 from study.corpus.scores import polarity_f_by_seed
 from study.corpus.splits import DEV, TEST
 from study.folder.results import Result
@@ -50,15 +52,21 @@ def _scores_by_seed(table: pd.DataFrame) -> pd.api.typing.SeriesGroupBy:
     return polarity_f_by_seed(table).groupby(["classes", "model"])
 
 
-def _stored_predictions(
-    context: ExperimentContext, result: Result, tasks: list[SentimentTask]
-) -> pd.DataFrame:
+def _stored_predictions(context: ExperimentContext, result: Result, tasks: list[ClassTask]) -> pd.DataFrame:
     """The trained models' predictions, with the further seeds unless an earlier release scored otherwise."""
+    corpus, seed = context.corpus, context.models[ModelName.SEEDED_DBOW].hyperparameters.seed
+
+    def of_models(start: Start, _: Callable[[float], None]) -> pd.DataFrame:
+        names = [name for name in ModelName if name.start is start]
+        matrices = {name: open_method(context.study, name).corpus_weights(corpus) for name in names}
+        return model_predictions(corpus, tasks, matrices, seed)
+
+    def of_baseline(_: Callable[[float], None]) -> pd.DataFrame:
+        return pd.concat(baseline_predictions(corpus, task, context.training, seed) for task in tasks)
+
+    runs = {f"Sentiment: {start}": partial(of_models, start) for start in Start}
+    fresh = pd.concat(context.run_all(runs | {f"Sentiment: {BASELINE}": of_baseline}).values())
     stored = context.study.read_result(result)
-    fresh = stored_model_predictions(
-        context.corpus, tasks, context.models, context.training, context.progress
-    )
-    context.progress("Sentiment", 1)
     if stored is not None and stored.head(len(fresh)).to_numpy().tolist() == fresh.to_numpy().tolist():
         return stored
     context.study.write_result(result, fresh)
@@ -68,19 +76,15 @@ def _stored_predictions(
 def _predictions(
     training: TrainingSet,
     corpus: pd.DataFrame,
-    tasks: Mapping[Result, list[SentimentTask]],
+    tasks: Mapping[Result, list[ClassTask]],
     start: Start,
     report: Callable[[float], None],
 ) -> dict[Result, pd.DataFrame]:
-    labelled = np.unique(np.concatenate([task.rows for own in tasks.values() for task in own]))
-    vectors: dict[ModelName, np.ndarray] = {}
-
-    def report_half(share: float) -> None:
-        report((len(vectors) + share) / 2)
-
+    matrices: dict[ModelName, np.ndarray] = {}
     for name in (name for name in ModelName if name.start is start):
-        model = training.fit_named(name, report_half)
-        vectors[name] = np.zeros((len(corpus), model.hyperparameters.dimensions), np.float32)
-        vectors[name][labelled] = model.infer(training.corpus_ids(model).take(labelled))
+        model = with_readouts(
+            training, training.fit_named(name, lambda done: report((len(matrices) + done) / 2))
+        )
+        matrices[name] = Reader(model).weights(corpus["text"], model.infer(training.corpus_ids(model)))
     seed = training.settings.seed
-    return {result: model_predictions(corpus, own, vectors, seed) for result, own in tasks.items()}
+    return {result: model_predictions(corpus, own, matrices, seed) for result, own in tasks.items()}

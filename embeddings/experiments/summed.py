@@ -10,8 +10,7 @@ from scipy import sparse
 
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import Architecture, Hyperparameters, train
-from embeddings.evaluation.bag_of_words import count_matrix
-from embeddings.evaluation.sentiment import task_tokens
+from embeddings.evaluation.sentiment import count_matrix, task_tokens
 from embeddings.experiments.classifiers import (
     Features,
     Splits,
@@ -34,7 +33,8 @@ def summed(context: ExperimentContext) -> pd.DataFrame:
     if not training.vocabulary.words:
         raise ExperimentSkipped("no word occurs often enough. Add texts.")
     names = context.corpus["split"].to_numpy()[task.rows]
-    splits = Splits(task.classes, *(np.flatnonzero(names == name) for name in (TRAIN, DEV, TEST)))
+    classes = np.append(task.known_classes, pd.Index(task.names).get_indexer(task.scored_labels))
+    splits = Splits(classes, *(np.flatnonzero(names == name) for name in (TRAIN, DEV, TEST)))
     counts = _word_counts(training, count_matrix(task_tokens(training, task)))
     seed = training.values["seed"]
     rows: list[tuple] = []

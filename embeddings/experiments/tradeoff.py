@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from embeddings.evaluation.sentiment import f_score
-from embeddings.evaluation.sentiment_tasks import SentimentTask
+from embeddings.evaluation.tasks import ClassTask
 from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
 from embeddings.experiments.correlations import measured_words
 from embeddings.experiments.measures import seed_correlation
@@ -34,7 +34,7 @@ def tradeoff(context: ExperimentContext) -> pd.DataFrame:
 
 
 def _follow(
-    training: TrainingSet, task: SentimentTask | None, name: ModelName, report: Callable[[float], None]
+    training: TrainingSet, task: ClassTask | None, name: ModelName, report: Callable[[float], None]
 ) -> list[tuple]:
     words, rows = measured_words(training), []
 

@@ -17,7 +17,7 @@ from optuna.distributions import FloatDistribution, IntDistribution
 
 from embeddings.engine import DivergenceError
 from embeddings.evaluation.sentiment import f_score
-from embeddings.evaluation.sentiment_tasks import SentimentTask
+from embeddings.evaluation.tasks import ClassTask
 from embeddings.experiments.context import ExperimentContext
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV
@@ -74,11 +74,11 @@ def ranked(table: pd.DataFrame) -> pd.DataFrame:
     return trials.sort_values("dev_f_score", ascending=False, kind="stable")
 
 
-def _search_name(training: TrainingSet, task: SentimentTask, architectures: Sequence[str]) -> str:
+def _search_name(training: TrainingSet, task: ClassTask, architectures: Sequence[str]) -> str:
     """Trials are comparable while the texts, the labels and the settings outside the search stay the same."""
     fixed = {key: value for key, value in training.values.items() if key not in {*SPACE, "threads", "preset"}}
     described = json.dumps([training.encoded.key, training.dictionary.fingerprint, fixed, architectures])
-    labels = json.dumps([task.rows.tolist(), task.classes.tolist(), task.known])
+    labels = json.dumps([task.rows.tolist(), task.known_classes.tolist(), task.scored_labels.tolist()])
     return hashlib.sha256((described + labels).encode()).hexdigest()[:12]
 
 
@@ -95,9 +95,7 @@ def _suggestion(table: pd.DataFrame, seed: int) -> dict[str, Any]:
     return {key: float(f"{v:.2g}") if isinstance(v, float) else v for key, v in suggested.items()}
 
 
-def _score(
-    training: TrainingSet, task: SentimentTask, name: ModelName, report: Callable[[float], None]
-) -> float:
+def _score(training: TrainingSet, task: ClassTask, name: ModelName, report: Callable[[float], None]) -> float:
     """0 for settings that cannot be trained with: they diverge, or leave no word."""
     if not training.vocabulary.words:
         return 0.0

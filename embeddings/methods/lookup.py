@@ -17,6 +17,7 @@ from study.methods.method import Method, digest
 from study.methods.model_names import ModelName
 
 _FREQUENCY_TEXTS = 20_000
+_DESCRIPTION = "The dictionary's links from the words in the text, with no training"
 _OTHER_LANGUAGE = (
     'study.toml says language = "{language}", but the study was made in another language, whose words lookup '
     "would not find. Change it back."
@@ -29,12 +30,14 @@ _OTHER_DICTIONARY = (
 
 class LookupMethod(Method):
     def __init__(self, study: Study) -> None:
-        dictionary, texts = load_dictionary(study), _frequency_texts(study)
+        dictionary, texts = load_dictionary(study), training_sample(study, _FREQUENCY_TEXTS)
         tokenizer = study_tokenizer(study, dictionary)
         self._lookup = Lookup(dictionary, tokenizer, texts)
         self.feature_words = self._lookup.feature_words
         fingerprint = digest([dictionary.fingerprint, tokenizer.fingerprint, *texts])
-        self.condition = Condition(LOOKUP, "", LOOKUP, fingerprint, kind=LOOKUP, origin=dictionary.name)
+        self.condition = Condition(
+            LOOKUP, "", LOOKUP, fingerprint, kind=LOOKUP, origin=dictionary.name, description=_DESCRIPTION
+        )
         if not current_folders(study.models_path):
             _require_corpus_language(study, texts)
         elif (trained := load_model(study, ModelName.SEEDED_DBOW).dictionary).language != study.language:
@@ -54,12 +57,12 @@ class LookupMethod(Method):
         return self._lookup.weights(texts)
 
 
-def _frequency_texts(study: Study) -> list[str]:
+def training_sample(study: Study, count: int) -> list[str]:
     """An even sample of the training texts, filled up with unlabelled ones."""
     corpus = study.corpus()
     texts = corpus.loc[corpus["split"].ne("test"), "text"].tolist()
-    texts = texts[:: 1 + len(texts) // _FREQUENCY_TEXTS]
-    return [*texts, *islice(study.unlabelled(), _FREQUENCY_TEXTS - len(texts))]
+    texts = texts[:: 1 + len(texts) // count]
+    return [*texts, *islice(study.unlabelled(), count - len(texts))]
 
 
 def _require_corpus_language(study: Study, texts: list[str]) -> None:

@@ -29,6 +29,7 @@ from study.text.folding import match_key
 
 FORMAT = 1
 _FOLDER = "methods"
+_DESCRIPTION = "The largest entries in the text's row of a matrix made outside legivec"
 # A few texts without a row count against the F-score, as texts without a known word do for a model.
 _LEAST_SHARE_FOR_F = 0.98
 
@@ -52,7 +53,13 @@ class MatrixMethod(Method):
         for array in _arrays(weights).values():
             content.update(np.ascontiguousarray(array).data)
         fingerprint = digest([*table.names, content.hexdigest()])
-        condition = Condition(name, fingerprint=fingerprint, kind=MATRIX, origin=Path(table.source).name)
+        condition = Condition(
+            name,
+            fingerprint=fingerprint,
+            kind=MATRIX,
+            description=_DESCRIPTION,
+            origin=Path(table.source).name,
+        )
         method = cls(condition, table.names, weights, places >= 0)
         method.notes = tuple(_reading_notes(name, table))
         return method
@@ -78,7 +85,11 @@ class MatrixMethod(Method):
                 weights = csr_array(parts, shape=(len(given), len(words)))
                 weights.check_format(full_check=True)
             condition = Condition(
-                str(name), fingerprint=head["fingerprint"], kind=MATRIX, origin=head["origin"]
+                str(name),
+                fingerprint=head["fingerprint"],
+                kind=MATRIX,
+                description=_DESCRIPTION,
+                origin=head["origin"],
             )
         if len(given) != count_texts(study.corpus_path):
             raise UserError(

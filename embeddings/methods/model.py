@@ -7,29 +7,27 @@ import numpy as np
 import pandas as pd
 
 from embeddings.models.files import load_model
-from embeddings.models.model import Model
-from embeddings.readouts.centred import Centred
-from embeddings.readouts.paper import Paper
 from embeddings.readouts.reader import Reader
 from study.corpus.storage import count_texts
 from study.errors import UserError
 from study.folder import Study
 from study.methods.conditions import MODEL, Condition, ConditionName
 from study.methods.method import Method, digest
-from study.methods.model_names import ModelName, Preset
+from study.methods.model_names import ModelName
 
 
 class ModelMethod(Method):
-    def __init__(self, name: str, reader: Reader) -> None:
+    def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.feature_words = reader.feature_words
         model = reader.model
         self.condition = Condition(
-            name,
+            reader.name,
             str(model.name),
             reader.readout,
             digest([model.fingerprint, reader.readout, model.tokenizer.fingerprint]),
             kind=MODEL,
+            description=reader.description,
             origin=model.dictionary.name,
             preset=str(model.settings.preset),
         )
@@ -45,7 +43,7 @@ class ModelMethod(Method):
         model = load_model(study, name.base)
         if len(model.text_vectors) != count_texts(study.corpus_path):
             raise UserError("The corpus has changed since training. Run `legivec train` again.")
-        return cls(str(name), Reader(model, name.variant or _usual_readout(study, model)))
+        return cls(Reader(model, name.variant))
 
     def weights(self, texts: Sequence[str]) -> np.ndarray:
         return self.reader.weights(texts)
@@ -57,10 +55,3 @@ class ModelMethod(Method):
         model = self.reader.model
         trained = np.count_nonzero(model.counts)
         return model.vocabulary[:trained], model.word_vectors[:trained]
-
-
-def _usual_readout(study: Study, model: Model) -> str:
-    """A bare name means the model's own dimensions, unless the user set a readout in study.toml."""
-    if "name" in study.settings.readout.model_fields_set:
-        return study.settings.readout.name
-    return Paper.name if model.settings.preset is Preset.PAPER else Centred.name

@@ -1,44 +1,87 @@
-"""A method's F-score, from the same matrix as its lists."""
+"""A method's F-scores, from the same matrix as its lists. `train` and `design` share each prediction."""
 
-from dataclasses import astuple
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
-from embeddings.evaluation.sentiment import matrix_predictions
-from embeddings.evaluation.sentiment_tasks import scorable, sentiment_task
-from study.design.frozen import f_score_of
+from embeddings.evaluation.classifier import scale_rows
+from embeddings.evaluation.tasks import ClassTask, any_class_task, scorable_tasks
+from study.corpus.scores import class_f, macro_f
 from study.folder import Study
 from study.folder.scored_labels import labels_digest
 from study.io.array_cache import cache_key, cached_arrays
 from study.io.terminal import Progress, no_progress
 from study.methods.conditions import FScore
-from study.methods.method import Method
+from study.methods.method import NO_COLUMN, Method, Weights, top_columns
+from study.records import NEGATIVE, POSITIVE
+
+
+class Scorer:
+    """Scores methods on a study's test texts: positive against negative, or on all of its own classes."""
+
+    def __init__(self, study: Study, corpus: pd.DataFrame) -> None:
+        self._study, self._corpus, self._labels = study, corpus, labels_digest(corpus)
+        self.task = (
+            any_class_task(corpus) if study.settings.classes else next(iter(scorable_tasks(corpus)), None)
+        )
+
+    def f_score(self, method: Method) -> FScore | None:
+        """None if the labels allow no score, or the method has no row for many labelled texts."""
+        task, listed = self.task, method.list_length or self._study.settings.design.words
+        if task is None or not method.can_be_scored(self._corpus.iloc[task.rows]):
+            return None
+        weights = cache(partial(method.corpus_weights, self._corpus.iloc[task.rows]))
+        whole = self._predicted(task, method, "whole", weights)
+        shown = self._predicted(task, method, f"top-{listed}", lambda: listed_weights(weights(), listed))
+        return replace(self._score(task, whole), shown=self._score(task, shown).mean)
+
+    def predicted(self, task: ClassTask, method: Method) -> np.ndarray:
+        """The labels behind the method's F."""
+        return self._predicted(
+            task, method, "whole", partial(method.corpus_weights, self._corpus.iloc[task.rows])
+        )
+
+    def _predicted(
+        self, task: ClassTask, method: Method, part: str, weights: Callable[[], Weights]
+    ) -> np.ndarray:
+        condition = method.condition
+        (predicted,) = cached_arrays(
+            self._study.cache_path / "predictions" / cache_key([condition.name, part]),
+            [condition.fingerprint, self._labels, task.names.tolist(), self._study.settings.classes],
+            ["labels"],
+            lambda: [task.predict(scale_rows(weights(), slice(task.known)))],
+        )
+        return predicted
+
+    def _score(self, task: ClassTask, predicted: np.ndarray) -> FScore:
+        labels = task.scored_labels
+        score = FScore(None, None, len(labels), len({*task.names, *labels}), self._labels)
+        if self._study.settings.classes:
+            return replace(score, macro=macro_f(labels, predicted))
+        positive, negative = (class_f(labels, predicted, name) for name in (POSITIVE, NEGATIVE))
+        return replace(score, positive=positive, negative=negative)
 
 
 def method_f_score(
     study: Study, method: Method, corpus: pd.DataFrame, progress: Progress = no_progress
 ) -> FScore | None:
-    """None if the labels allow no score, or the method has no row for many labelled texts."""
-    task = sentiment_task(corpus)
-    if task is None or not scorable(task):
-        return None
-    labelled = corpus.iloc[np.sort(task.rows)]
-    if not method.can_be_scored(labelled):
-        return None
+    step = f"F-score of {method.condition.name}"
+    progress(step, 0)
+    # As in `train`: the number of threads changes how sums are rounded.
+    with threadpool_limits(1, "blas"):
+        score = Scorer(study, corpus).f_score(method)
+    progress(step, 1)
+    return score
 
-    def score() -> list[np.ndarray]:
-        step = f"F-score of {method.condition.name}"
-        progress(step, 0)
-        weights = method.corpus_weights(labelled)
-        progress(step, 0.5)
-        predictions = matrix_predictions(labelled.reset_index(drop=True), weights)
-        progress(step, 1)
-        return [np.array(astuple(f_score_of(predictions))[:3])]
 
-    labels, condition = labels_digest(corpus), method.condition
-    folder = study.cache_path / "f-scores" / cache_key(condition.name)
-    positive, negative, texts = cached_arrays(folder, [condition.fingerprint, labels], ["f"], score)[
-        0
-    ].tolist()
-    return FScore(positive, negative, int(texts), labels=labels)
+def listed_weights(weights: Weights, count: int) -> csr_array:
+    """The matrix with zeros in place of all but each row's list."""
+    columns = top_columns(weights, count)
+    rows, ranks = np.nonzero(columns != NO_COLUMN)
+    places = rows, columns[rows, ranks]
+    return csr_array((weights[places], places), shape=weights.shape)

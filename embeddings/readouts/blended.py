@@ -12,6 +12,8 @@ from embeddings.readouts.word_sums import distinct_words, word_sums
 
 class Blended(FittedReadout):
     name = "blended"
+    description = "The dictionary's links from the words in the text, blended with vectors from {model}"
+    reads_words = True
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)

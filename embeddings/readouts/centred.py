@@ -15,6 +15,7 @@ from study.errors import UserError
 
 class Centred(Readout):
     name = "centred"
+    description = "The largest of the text's own dimensions in {model}, less their training mean"
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)

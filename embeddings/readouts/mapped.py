@@ -9,6 +9,9 @@ from embeddings.readouts.readout import FittedReadout
 
 class Mapped(FittedReadout):
     name = "mapped"
+    description = (
+        "The text's vector in {model}, turned into feature words by a mapping fitted to the dictionary"
+    )
 
     def weights(self, texts: TokenIds, vectors: np.ndarray) -> np.ndarray:
         return map_vectors(vectors, self.fit.centre, self.fit.mapping)

@@ -8,6 +8,7 @@ from embeddings.readouts.readout import Readout
 
 class Paper(Readout):
     name = "paper"
+    description = "The largest of the text's own dimensions in {model}, raw, as published"
 
     def weights(self, texts: TokenIds, vectors: np.ndarray) -> np.ndarray:
         return np.array(vectors, np.float32)

@@ -16,12 +16,14 @@ from embeddings.models.files import load_model
 from embeddings.models.model import Model
 from embeddings.readouts import READOUTS
 from embeddings.readouts.batches import Batch, Batcher, in_order
-from embeddings.readouts.blended import Blended
+from embeddings.readouts.centred import Centred
 from embeddings.readouts.paper import Paper
 from embeddings.readouts.rankings import Explanation, Rankings, strongest_drivers
 from study.errors import UserError
-from study.folder import Study
+from study.folder import Study, StudyOrPath
+from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, largest_columns
+from study.methods.model_names import SHOWN, ModelName, Preset
 
 
 class Reader:
@@ -29,21 +31,25 @@ class Reader:
 
     Attributes:
         model: The model that is read.
+        name: Its name as a condition, such as "seeded-dbow:blended".
         readout: The name of the readout.
         feature_words: The names of the dimensions, in their order.
     """
 
     def __init__(self, model: Model, readout: str | None = None, threads: int | None = None) -> None:
         self.model = model
-        self.readout = readout or (Blended.name if model.seeded else Paper.name)
+        # The one place that says what a bare model name means.
+        self.readout = readout or (Paper.name if model.settings.preset is Preset.PAPER else Centred.name)
+        self.name = str(ConditionName(model.name, readout or ""))
         self.feature_words = model.feature_words
         if self.readout not in READOUTS:
             raise UserError(f"There is no readout {readout}. Choose one of: {', '.join(READOUTS)}.")
         self._readout, self._threads = READOUTS[self.readout](model), threads or os.cpu_count() or 1
+        self.description = self._readout.description
         self._batcher = Batcher(model, self._readout.extra_words)
 
     def __repr__(self) -> str:
-        return f"<Reader {self.model.name}:{self.readout}>"
+        return f"<Reader {self.name}>"
 
     def weights(self, texts: Iterable[str], vectors: np.ndarray | None = None) -> np.ndarray:
         """Every feature word's weight in each text.
@@ -65,6 +71,8 @@ class Reader:
         weights = np.empty((len(texts), len(self.feature_words)), np.float32)
         if vectors is not None and np.shape(vectors) != weights.shape:
             raise UserError(f"These texts need vectors of shape {weights.shape}, not {np.shape(vectors)}.")
+        if vectors is not None and not self._readout.reads_words:
+            return self._readout.weights(TokenIds.of([]), np.asarray(vectors, np.float32))
 
         def fill(batch: Batch) -> None:
             given = None if vectors is None else np.asarray(vectors[batch.span], np.float32)
@@ -233,16 +241,14 @@ class Reader:
         return rankings
 
 
-def open_reader(
-    study: Study | str | os.PathLike[str], model: str = "seeded-dbow", readout: str | None = None
-) -> Reader:
+def open_reader(study: StudyOrPath, model: str | None = None, readout: str | None = None) -> Reader:
     """Open a trained model, to read texts with it.
 
     Args:
         study: A study that `legivec train` has been run on, or its folder.
-        model: "seeded-dbow", "seeded-dm", "random-dbow" or "random-dm".
-        readout: "blended", "mapped", "centred" or "paper". By default, a seeded model takes
-            `readout.name` from study.toml, and a random one "paper".
+        model: "seeded-dbow", "seeded-dm", "random-dbow" or "random-dm" for the model's own dimensions,
+            or any of them with a readout after a colon. The default is "seeded-dbow:blended".
+        readout: "blended", "mapped", "centred" or "paper", if `model` names none.
 
     Returns:
         A reader, with the methods `explain`, `explain_each`, `weights`, `neighbours` and
@@ -254,8 +260,13 @@ def open_reader(
         >>> sorted(feature.word for feature in explanation.words)
         ['battery', 'phone']
     """
-    study = Study.of(study)
-    loaded = load_model(study, model)
-    if readout in (None, "default"):
-        readout = study.settings.readout.name if loaded.seeded else None
-    return Reader(loaded, readout)
+    name = reader_name(model, readout)
+    return Reader(load_model(Study.of(study), name.base), name.variant)
+
+
+def reader_name(model: str | None, readout: str | None) -> ConditionName:
+    """The one name for a model and a readout that were given apart, either or both."""
+    name = ConditionName.parse(model or (ModelName.SEEDED_DBOW if readout else SHOWN))
+    if name.round or (readout and name.variant not in ("", readout)):
+        raise UserError(f"Name a model and at most one readout, as in {SHOWN}.")
+    return ConditionName(name.base, name.variant or readout or "")

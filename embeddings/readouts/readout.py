@@ -16,6 +16,8 @@ class Readout(ABC):
     """One way from a model's vectors to a weight for each feature word."""
 
     name: ClassVar[str]
+    description: ClassVar[str]  # for the report, which fills in {model} and translates it
+    reads_words: ClassVar[bool] = False  # besides the text's vector
     extra_words: Sequence[str] = ()  # that it reads although the model lacks them, in rows after the model's
 
     def __init__(self, model: Model) -> None:

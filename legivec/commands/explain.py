@@ -43,11 +43,11 @@ def run(
         typer.Option("--input", metavar="FILE", help="A file of texts, in any layout that init reads."),
     ] = None,
     model: Annotated[
-        str | None, typer.Option(help="seeded-dbow (the default), seeded-dm, random-dbow or random-dm.")
+        str | None, typer.Option(help="A model, with or without a readout. Default: seeded-dbow:blended.")
     ] = None,
     readout: Annotated[
         str | None,
-        typer.Option(help="blended, mapped, centred or paper. Default: readout.name in study.toml."),
+        typer.Option(help="blended, mapped, centred or paper. Default: the model's own."),
     ] = None,
     condition: Annotated[
         str | None,
@@ -79,7 +79,7 @@ def run(
     if condition and (model or readout or drivers):
         raise UserError("--condition stands in place of --model and --readout, and has no --drivers.")
     with nullcontext() if condition else _tuned_for_batches():
-        reader = None if condition else open_reader(study, model or "seeded-dbow", readout)
+        reader = None if condition else open_reader(study, model, readout)
         with _building_tables(reader.model) if reader else nullcontext():
             if input_file:
                 text_ids, texts = _read_input(input_file, study, encoding, text_column, id_column)
@@ -87,7 +87,7 @@ def run(
                 text_ids, texts = _number_typed(texts or [])
         as_table = output_format is Format.TABLE
         if reader:
-            name = f"{reader.model.name}:{reader.readout}"
+            name = reader.name
             batches = reader.rankings(texts, top, _DRIVERS * (drivers or as_table), unknown=as_table)
         else:
             name = str(condition)
@@ -99,7 +99,7 @@ def run(
             unexplained = write_csv(text_ids, batches, drivers, sys.stdout)
     if unexplained:
         say(f"No feature words for text {listed(unexplained)}: {name} knows none of the words.")
-    say(f"Model {reader.model.name}, readout {reader.readout}." if reader else f"Condition {name}.")
+    say(f"Condition {name}.")
     say_next("design", study_path)
 
 

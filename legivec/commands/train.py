@@ -30,8 +30,7 @@ def run(
 ) -> None:
     """Train seeded-dbow, seeded-dm, random-dbow and random-dm. After a break, run it again to go on."""
     from embeddings.engine.runs import dask_cluster
-    from embeddings.methods.collapse import collapse_warnings
-    from embeddings.training import train_study
+    from embeddings.training import collapse_warnings, train_study
     from study.folder import Study
 
     study = Study(study_path)

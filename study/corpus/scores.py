@@ -1,4 +1,4 @@
-"""The paper's sentiment score."""
+"""F-scores: the paper's for sentiment, and macro F for any classes."""
 
 from __future__ import annotations
 
@@ -22,6 +22,15 @@ def class_f(labels: ArrayLike, predicted: ArrayLike, name: str) -> float:
 def polarity_f(labels: ArrayLike, predicted: ArrayLike) -> float:
     """(F_positive + F_negative) / 2, from 0 to 1, with two classes or three."""
     return (class_f(labels, predicted, POSITIVE) + class_f(labels, predicted, NEGATIVE)) / 2
+
+
+def macro_f(labels: ArrayLike, predicted: ArrayLike) -> float:
+    """The mean F of the classes that are labelled or predicted, as scikit-learn has it.
+
+    >>> round(macro_f(["a", "a", "b"], ["a", "c", "b"]), 3)
+    0.556
+    """
+    return float(np.mean([class_f(labels, predicted, name) for name in np.union1d(labels, predicted)]))
 
 
 def polarity_f_by_seed(predictions: pd.DataFrame) -> pd.Series:

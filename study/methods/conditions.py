@@ -53,17 +53,21 @@ class ConditionName:
 
 @dataclass(frozen=True)
 class FScore:
-    """Positive against negative on the test texts, each F from 0 to 1."""
+    """On the test texts, each F from 0 to 1: positive against negative, or macro F of any classes."""
 
-    positive: float
-    negative: float
+    positive: float | None
+    negative: float | None
     texts: int
     classes: int = 2
     labels: str = ""  # a digest of the labels that it rests on, by which a later change shows
     same_matrix: bool = True  # format 1 scored a model's text vectors, whatever readout made its lists
+    macro: float | None = None  # in place of `positive` and `negative`
+    shown: float | None = None  # `mean` from the listed weights alone; None in rounds of formats 1 and 2
 
     @property
     def mean(self) -> float:
+        if self.positive is None or self.negative is None:
+            return self.macro or 0.0
         return (self.positive + self.negative) / 2
 
 

@@ -55,6 +55,8 @@ class ModelName(StrEnum):
         return self.start is Start.SEEDED
 
 
+# What commands that show words read unless told otherwise. A bare model name is the model's own dimensions.
+SHOWN = f"{ModelName.SEEDED_DBOW}:blended"
 STUDY_ARCHITECTURES = (Architecture.DBOW, Architecture.DM)
 
 

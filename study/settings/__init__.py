@@ -5,16 +5,17 @@ import re
 import shutil
 import textwrap
 import tomllib
+from functools import cache
 from pathlib import Path
 
 from pydantic import Field, ValidationError
 
 from study.errors import UserError
 from study.io.files import replacing
+from study.io.terminal import say
 from study.settings.design import DesignSettings
 from study.settings.encoder import EncoderSettings
 from study.settings.evaluate import EvaluateSettings
-from study.settings.readout import ReadoutSettings
 from study.settings.report import ReportSettings
 from study.settings.section import Section
 from study.settings.serve import ServeSettings
@@ -23,7 +24,10 @@ from study.settings.train import TrainSettings
 from study.text.language import Language
 
 FORMAT = 3
+# Tables and settings that earlier releases wrote. They are skipped, with advice if they were set.
+RETIRED = {"readout": "Name the readout with the model, as in seeded-dbow:mapped."}
 _FORMAT_LINE = re.compile(r"^[ \t]*format[ \t]*=[ \t]*\d+", re.MULTILINE)
+_say_once = cache(say)
 
 
 class Settings(Section):
@@ -41,7 +45,6 @@ class Settings(Section):
     )
     text: TextSettings = Field(default_factory=TextSettings)
     train: TrainSettings = Field(default_factory=TrainSettings)
-    readout: ReadoutSettings = Field(default_factory=ReadoutSettings)
     encoder: EncoderSettings = Field(default_factory=EncoderSettings)
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
     design: DesignSettings = Field(default_factory=DesignSettings)
@@ -60,6 +63,11 @@ def read_settings(path: Path) -> Settings:
         raise UserError(
             f"{path} was written by a newer legivec (format {values['format']}). Upgrade legivec."
         )
+    for name, advice in RETIRED.items():
+        table, _, key = name.rpartition(".")
+        holder = values.get(table) if table else values
+        if isinstance(holder, dict) and holder.pop(key, None):
+            _say_once(f"{path}: {name} is no longer a setting, so it is ignored. {advice}")
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -22,10 +21,10 @@ from embeddings.readouts.output import write_csv, write_tables
 from embeddings.readouts.rankings import Rankings, strongest_drivers
 from embeddings.readouts.reader import Reader, open_reader
 from embeddings.training import train_study, with_readouts
+from legivec import FeatureWordVectorizer, weights
 from study.errors import UserError
 from study.folder import Study
 from study.methods.method import largest_columns
-from study.settings.readout import ReadoutSettings
 
 PHONE, LUNCH = "My phone batteries died again", "Pizza and pasta for lunch"
 
@@ -49,11 +48,35 @@ def words(explanation):
 def with_arrays(model, **values):
     """The default readout, with some of its fitted arrays set to one value throughout."""
     filled = {name: np.full_like(getattr(model.readout_fit, name), value) for name, value in values.items()}
-    return Reader(replace(model, readout_fit=replace(model.readout_fit, **filled)))
+    return Reader(replace(model, readout_fit=replace(model.readout_fit, **filled)), "blended")
 
 
-def test_the_settings_offer_every_readout():
-    assert set(get_args(ReadoutSettings.model_fields["name"].annotation)) == set(READOUTS)
+@pytest.mark.parametrize("name", ["seeded-dbow", "random-dm", "seeded-dm:mapped", "seeded-dbow:blended"])
+def test_a_name_means_one_matrix(study, legivec, name):
+    texts = study.corpus()["text"]
+    expected = open_reader(study, name).weights(texts)
+    assert np.array_equal(weights(study, name), expected)
+    assert np.array_equal(weights(study, name, texts), expected)
+    assert np.array_equal(FeatureWordVectorizer.from_study(study, name).transform(texts), expected)
+    by_model, by_condition = (
+        legivec("explain", study.path, LUNCH, "--format", "csv", way, name)
+        for way in ("--model", "--condition")
+    )
+    assert by_model.out == by_condition.out and f"Condition {name}." in by_model.err
+
+
+def test_the_shown_default_goes_by_its_full_name(study, reader):
+    assert reader.name == "seeded-dbow:blended" and open_reader(study, "seeded-dbow").readout == "centred"
+    with pytest.raises(UserError, match="at most one readout"):
+        open_reader(study, "seeded-dbow:mapped", "paper")
+
+
+def test_a_readout_in_an_old_study_toml_changes_no_name(study, legivec, tmp_path):
+    shutil.copytree(study.path, tmp_path / "old")
+    with (tmp_path / "old" / "study.toml").open("a", encoding="utf-8") as file:
+        file.write('[readout]\nname = "mapped"\n')
+    done = legivec("weights", tmp_path / "old")
+    assert done.out == legivec("weights", study.path).out and "no longer a setting" in done.err
 
 
 def test_paper_is_the_largest_raw_dimensions(reader):
@@ -129,7 +152,7 @@ def test_no_feature_word_is_a_hub(make_study):
         best = largest_columns(reader.weights(study.corpus()["text"]), 10)
         return np.bincount(best.ravel()).max() / len(best)
 
-    assert worst_share(Reader(model)) < 0.3 < worst_share(with_arrays(model, damping=1))
+    assert worst_share(Reader(model, "blended")) < 0.3 < worst_share(with_arrays(model, damping=1))
 
 
 def test_the_default_follows_the_text_vector_too(reader):
@@ -279,10 +302,8 @@ def test_drivers_are_the_strongest_words_down_to_a_quarter_of_the_first():
 
 
 @given(arrays(np.float32, (4, 6), elements=st.integers(-2, 3)), st.integers(1, 8))
-def test_largest_columns_are_those_of_a_stable_sort(weights, count):
-    assert np.array_equal(
-        largest_columns(weights, count), np.argsort(-weights, axis=1, kind="stable")[:, :count]
-    )
+def test_largest_columns_are_those_of_a_stable_sort(rows, count):
+    assert np.array_equal(largest_columns(rows, count), np.argsort(-rows, axis=1, kind="stable")[:, :count])
 
 
 def test_explain_takes_any_condition(study, legivec):

@@ -3,14 +3,24 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
 from embeddings.engine import TokenIds
-from embeddings.evaluation.bag_of_words import count_matrix, tfidf_matrix
 from embeddings.evaluation.classifier import COSTS, Classifier, scale_rows
-from embeddings.evaluation.sentiment import matrix_predictions, model_predictions, polarity_table
-from embeddings.evaluation.sentiment_tasks import CLASSES, scorable_tasks, sentiment_task
+from embeddings.evaluation.sentiment import (
+    count_matrix,
+    model_predictions,
+    polarity_table,
+    tfidf_matrix,
+)
+from embeddings.evaluation.tasks import SENTIMENTS, scorable_tasks, sentiment_task
+from embeddings.methods.matrix import MatrixMethod
+from embeddings.methods.scoring import Scorer, method_f_score
+from study.folder import Study
+from study.methods.conditions import Condition
 from study.methods.model_names import ModelName
+from study.settings import Settings
 
 
 def blobs(rows=300, classes=2, dimensions=12, gap=1.0):
@@ -24,7 +34,7 @@ def corpus_of(classes):
     return pd.DataFrame(
         {
             "text_id": [f"t{n}" for n in range(len(classes))],
-            "label": CLASSES[classes],
+            "label": np.array(SENTIMENTS)[classes],
             "split": np.resize(["train", "train", "train", "dev", "test"], len(classes)),
             "copy_of": "",
         }
@@ -63,15 +73,40 @@ def test_the_baseline_is_scikit_learns_tfidf_with_bigrams():
     assert (ours @ ours.T).toarray() == pytest.approx((expected @ expected.T).toarray(), abs=1e-5)
 
 
+def scored(folder, corpus, weights, **settings):
+    study = Study.create(folder, Settings(language="en", **settings), corpus.assign(text="a text"))
+    names = list(map(str, range(weights.shape[1])))
+    method = MatrixMethod(Condition("own"), names, weights, np.ones(len(corpus), bool))
+    return method_f_score(study, method, corpus), Scorer(study, corpus), method
+
+
 @pytest.mark.parametrize("columns", [12, 3000])
-def test_a_matrix_gets_one_score_however_it_is_stored(columns):
+def test_a_matrix_gets_one_score_however_it_is_stored(columns, tmp_path):
     vectors, classes = blobs(gap=3)
     weights, corpus = np.pad(np.maximum(vectors, 0), ((0, 0), (0, columns - 12))), corpus_of(classes)
-    table = matrix_predictions(corpus, weights)
-    assert table.equals(matrix_predictions(corpus, sparse.csr_array(weights)))
-    assert table["text_id"].tolist() == corpus.query("split == 'test'")["text_id"].tolist()
-    assert table["predicted"].eq(table["label"]).mean() > 0.9
-    assert matrix_predictions(corpus.assign(label=""), weights) is None
+    score = scored(tmp_path / "dense", corpus, weights)[0]
+    assert score == scored(tmp_path / "sparse", corpus, sparse.csr_array(weights))[0]
+    assert score.texts == 60 and score.mean > 0.8 and score.shown > 0.8
+    assert scored(tmp_path / "unlabelled", corpus.assign(label=""), weights)[0] is None
+
+
+def test_f_shown_exposes_a_readable_front_on_an_opaque_vector(tmp_path):
+    vectors, classes = blobs(gap=4)
+    decoy = np.hstack([np.full((len(vectors), 10), 10, np.float32), vectors])
+    score = scored(tmp_path, corpus_of(classes), decoy)[0]
+    assert score.mean > 0.95 and score.shown < 0.55
+
+
+def test_any_classes_get_scikit_learns_macro_f(tmp_path):
+    vectors, classes = blobs(classes=5, gap=3)
+    corpus = corpus_of(classes % 2).assign(
+        label=np.array(["fees", "cards", "positive", "loans", "app"])[classes]
+    )
+    corpus.loc[4, "label"], corpus.loc[9, "label"] = "only in a test text", ""
+    score, scorer, method = scored(tmp_path, corpus, vectors, classes=True)
+    expected = f1_score(scorer.task.scored_labels, scorer.predicted(scorer.task, method), average="macro")
+    assert score.mean == pytest.approx(expected) and 0.6 < expected < 5 / 6
+    assert (score.classes, score.texts, score.positive) == (6, 59, None)
 
 
 def test_bigrams_do_not_span_texts():
