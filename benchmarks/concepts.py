@@ -16,7 +16,7 @@ from measuring import measure
 
 from analysis.concepts.differences import FALSE_DISCOVERY_RATE, find_differences
 from embeddings.axes.mentions import find_evaluations, mentions
-from embeddings.axes.opening import default_method, open_space
+from embeddings.axes.space import chosen_method, open_space
 from study.corpus.groups import group_by, named_column
 from study.corpus.storage import load_other_columns
 from study.folder import Study
@@ -41,7 +41,7 @@ def main():
     )
     options = parser.parse_args()
     study = Study(options.study)
-    method = options.model or default_method(study)
+    method = chosen_method(study, options.model)
     if options.shuffles:
         found = shuffled_runs_with_a_finding(study, method, options.by, options.shuffles)
         print(f"Shuffled groups gave a finding in {found} of {options.shuffles} runs")

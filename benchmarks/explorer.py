@@ -20,7 +20,7 @@ import httpx
 import numpy as np
 
 from embeddings.axes import rank_texts
-from embeddings.axes.opening import open_space
+from embeddings.axes.space import open_space
 from study.folder import Study
 
 

@@ -1,32 +1,47 @@
 """The explorer's routes."""
 
 import io
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import numpy as np
-from flask import Response, abort, current_app, jsonify, request
+from flask import Response, abort, current_app, jsonify, make_response, request
 
-from annotate.explorer.reading import read_row, read_typed, word_neighbours
-from annotate.explorer.views import Query, Selection
+from annotate.explorer.views import Query, Selection, read_row, read_typed, word_neighbours
 from annotate.web import StudyApp, current_study, owner_blueprint, page
 from embeddings.axes.columns import parse_where
-from embeddings.axes.expression import UnknownFeatureWord
-from embeddings.axes.opening import SEEDED_MODELS, default_method, offered_methods, open_space
-from embeddings.axes.space import Space
-from embeddings.axes.texts import SENTIMENTS
-from embeddings.readouts import READOUTS
+from embeddings.axes.expression import QueryError, UnknownFeatureWord
+from embeddings.axes.space import Space, chosen_method, offered_methods, open_space
+from embeddings.axes.texts import SENTIMENTS, Texts
+from study.corpus.storage import other_column_names
 from study.errors import UserError
 from study.folder import Study
 from study.io.spreadsheet import write_csv
+from study.text.folding import match_key
+from templates import translator
 
 MAX_TYPED_CHARACTERS = 100_000
 MAX_OFFERED_VALUES = 500
+PATIENCE = 0.5  # seconds, after which the page is told how far a method's preparation is
 
 blueprint = owner_blueprint("explorer")
+# Methods run in these threads, because the server's own have stacks too small for OpenBLAS.
+_threads = ThreadPoolExecutor(16)
+
+
+class Preparation:
+    """A method being opened and indexed, which goes on between requests."""
+
+    def __init__(self, study: Study, name: str) -> None:
+        self.done = 0.0
+        self.space: Future[Space] = _threads.submit(open_space, study, name, self._note_progress)
+
+    def _note_progress(self, step: str, done: float) -> None:
+        self.done = done
 
 
 def create_explorer(study: Study, first_method: str | None = None) -> StudyApp:
     app = StudyApp(study)
-    app.config["FIRST_METHOD"] = first_method or default_method(study)
+    app.config.update(FIRST_METHOD=chosen_method(study, first_method), PREPARATIONS={})
     # A character takes up to twelve bytes in a form.
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = 13 * MAX_TYPED_CHARACTERS
     app.register_blueprint(blueprint)
@@ -35,18 +50,15 @@ def create_explorer(study: Study, first_method: str | None = None) -> StudyApp:
 
 @blueprint.get("/")
 def explorer() -> Response:
-    study, space, first = current_study(), _space(), current_app.config["FIRST_METHOD"]
+    study, first = current_study(), current_app.config["FIRST_METHOD"]
     return page(
         "explorer/page.html",
         domain="explorer",
         name=study.path.resolve().name,
         models=list(dict.fromkeys([*offered_methods(study), first])),
         model=first,
-        with_readouts=SEEDED_MODELS,
-        readouts=list(READOUTS),
-        readout=study.settings.readout.name,
-        columns=space.columns.names(),
-        sentiments=[SENTIMENTS[code] for code in np.unique(space.texts.sentiments[space.texts.original])],
+        columns=other_column_names(study.corpus_path),
+        sentiments=[SENTIMENTS[code] for code in np.unique(Texts(study).sentiments)],
         longest=MAX_TYPED_CHARACTERS,
     )
 
@@ -91,9 +103,12 @@ def axis() -> Response:
 
 @blueprint.get("/values")
 def values() -> Response:
-    groups = _space().columns.groups(request.args.get("column", ""))
-    counts = np.bincount(groups.codes + 1, minlength=len(groups.names) + 1)[1:].tolist()
-    return jsonify(values=list(zip(groups.names, counts, strict=True))[:MAX_OFFERED_VALUES])
+    """A column's values that hold what is typed, each with the number of texts that it would rank."""
+    space, typed = _space(), match_key(request.args.get("typed", ""))
+    groups = space.columns.groups(request.args.get("column", ""))
+    sizes = space.group_sizes(groups).tolist()
+    found = [(name, size) for name, size in zip(groups.names, sizes, strict=True) if typed in match_key(name)]
+    return jsonify(values=found[:MAX_OFFERED_VALUES], total=len(found))
 
 
 @blueprint.post("/reading")
@@ -101,7 +116,8 @@ def reading() -> Response:
     """The feature words of a typed text, or of a row of the corpus."""
     space, text = _space(), request.form.get("text", "")
     if (row := request.form.get("row", type=int)) is None:
-        return jsonify(**read_typed(space, text), neighbours=word_neighbours(space, text))
+        words = _threads.submit(read_typed, space, text).result()
+        return jsonify(**words, neighbours=word_neighbours(space, text))
     if not 0 <= row < len(space.usable):
         abort(404)
     return jsonify(read_row(space, row))
@@ -109,19 +125,28 @@ def reading() -> Response:
 
 @blueprint.errorhandler(UserError)
 def explain_mistake(error: UserError) -> tuple[Response, int]:
-    return jsonify(error=str(error)), 400
+    translated = translator("explorer", current_study().language)
+    if isinstance(error, QueryError):
+        return jsonify(error=translated(error.wording).format(*error.values)), 400
+    return jsonify(error=translated("This cannot be shown. {0}").format(error)), 400
 
 
 def _space() -> Space:
-    name = request.values.get("model", current_app.config["FIRST_METHOD"])
-    return open_space(current_study(), name, request.values.get("readout"))
+    """A client that sends `Prefer: respond-async` gets the progress while it waits, and asks again."""
+    study, preparations = current_study(), current_app.config["PREPARATIONS"]
+    name = chosen_method(study, request.values.get("model", current_app.config["FIRST_METHOD"]))
+    preparation = preparations.get(name) or preparations.setdefault(name, Preparation(study, name))
+    if "Prefer" in request.headers and wait([preparation.space], PATIENCE).not_done:
+        abort(make_response({"preparing": name, "done": preparation.done}, 202))
+    preparations.pop(name, None)
+    return preparation.space.result()
 
 
 def _selection() -> Selection:
     given = request.args
     area = tuple(given.getlist("area", type=float))
     if len(area) not in (0, 4):
-        raise UserError("The area in the address needs four numbers. Open the explorer's link again.")
+        raise QueryError("The area in the address needs four numbers. Open the explorer's link again.")
     query = Query(
         x=tuple(filter(None, given.getlist("x"))),
         y=tuple(filter(None, given.getlist("y"))),

@@ -1,4 +1,4 @@
-"""What the page is sent for a query: a page of the ranking, the points of the map and the sentiment mix."""
+"""What the page is sent: for a query its ranking, map and sentiment mix, and for a text its feature words."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from embeddings.axes.columns import Where
-from embeddings.axes.space import Space, highest
+from embeddings.axes.space import SHOWN, Space, highest, offered_methods
 from embeddings.axes.texts import SENTIMENTS
+from embeddings.readouts.rankings import FeatureWord
+from embeddings.readouts.reader import open_reader
+from study.errors import UserError
+from study.methods.method import NO_COLUMN, top_columns
 from study.wording import worker_translator
 
 if TYPE_CHECKING:
@@ -21,6 +25,11 @@ EXTREME_POINTS = 5  # at each end of each axis
 CELLS = 32  # along each axis, for judging how crowded a place is
 LISTED_CHARACTERS = 600
 TIP_CHARACTERS = 200
+BARS = 10
+DRIVERS = 4
+NEIGHBOURS = 10
+_LONGEST_PHRASE = 40  # characters
+_MOST_TOKENS = 2
 
 
 @dataclass(frozen=True)
@@ -126,3 +135,46 @@ class Selection:
 
 def _cells(scores: np.ndarray) -> np.ndarray:
     return ((scores - scores.min()) * (CELLS / (np.ptp(scores) or 1))).astype(np.intp)
+
+
+def read_typed(space: Space, text: str) -> dict[str, object]:
+    if space.reader:
+        [explained] = space.reader.explain([text], BARS, DRIVERS)
+        return _reading(space, text, list(explained.words), unknown=explained.unknown[:BARS])
+    if not text.strip():
+        return _reading(space, text, [])
+    try:
+        weights = space.method.weights([text])
+    except UserError:  # a stored matrix knows only the corpus
+        return _reading(space, text, [], refused=True)
+    [columns] = top_columns(weights, BARS)
+    return _reading(space, text, _bars(space, columns, [weights[0, column] for column in columns]))
+
+
+def read_row(space: Space, row: int) -> dict[str, object]:
+    [[_, text]] = space.texts.records(np.array([row]))
+    if space.reader:
+        return read_typed(space, text)
+    index, original = space.weights, space.texts.originals[row]
+    return _reading(space, text, _bars(space, index.lists[original], index.list_weights[original].tolist()))
+
+
+def word_neighbours(space: Space, typed: str) -> list[str]:
+    """From the method's own word vectors or, if it has none, from the study's default model."""
+    study, typed = space.study, typed.strip()
+    if not 0 < len(typed) <= _LONGEST_PHRASE or not (space.reader or SHOWN in offered_methods(study)):
+        return []
+    reader = space.reader or open_reader(study)
+    if len(reader.model.tokenizer.tokens(typed)) > _MOST_TOKENS:
+        return []
+    return [word.replace("_", " ") for word, _ in reader.neighbours(typed, NEIGHBOURS)]
+
+
+def _bars(space: Space, columns: np.ndarray, weights: list[float]) -> list[FeatureWord]:
+    names, pairs = space.feature_words.names, zip(columns.tolist(), weights, strict=True)
+    return [FeatureWord(names[column], float(weight)) for column, weight in pairs if column != NO_COLUMN]
+
+
+def _reading(space: Space, text: str, bars: list[FeatureWord], **more: object) -> dict[str, object]:
+    direction = worker_translator(space.study).direction_of(text)
+    return {"text": text, "direction": direction, "bars": bars, "unknown": (), **more}

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from numbers import Integral
-from os import PathLike
 from typing import TYPE_CHECKING, TypeGuard
 
 from embeddings.axes.columns import Where
 from embeddings.axes.expression import Axis
-from embeddings.axes.opening import DEFAULT_MODEL, open_space
-from embeddings.axes.space import highest
+from embeddings.axes.space import chosen_method, highest, open_space
 from embeddings.axes.texts import SENTIMENTS
 from study.errors import UserError
-from study.folder import Study
+from study.folder import Study, StudyOrPath
 from study.text.folding import match_key
 
 if TYPE_CHECKING:
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def rank_texts(
-    study: Study | str | PathLike[str],
+    study: StudyOrPath,
     axis: Axis,
     *,
     top: int | None = 20,
@@ -29,7 +27,7 @@ def rank_texts(
     containing: str | Collection[str] = "",
     where: Mapping[str, object] | None = None,
     lowest: bool = False,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     readout: str | None = None,
 ) -> pd.DataFrame:
     """The texts of a study that lie furthest along an axis.
@@ -43,12 +41,13 @@ def rank_texts(
         where: For any of the corpus's other columns, the value or values to keep: {"brand": ["A", "B"]}.
         lowest: Start from the other end of the axis.
         model: The method: a seeded model, "lookup", "encoder" or the name of a matrix of your own.
-        readout: How a model is read; the study's readout if None.
+            By default "seeded-dbow:blended", once it is trained.
+        readout: How a model is read, in place of a name after a colon.
 
     Returns:
         A row per text: rank, text_id, score (standard deviations from the corpus's mean), sentiment,
-        predicted (1 if that is a prediction and not a label) and text. Copies, and texts without any
-        weight, are left out.
+        predicted (1 if that is a prediction and not a label) and text. Copies count once, and texts
+        without any weight are left out.
 
     >>> table = legivec.rank_texts("my-study", "food - 0.5*money", top=3, sentiment="negative")
     >>> table["rank"].tolist(), set(table["sentiment"])
@@ -56,7 +55,8 @@ def rank_texts(
     """
     if top is not None and not (isinstance(top, Integral) and top >= 1):
         raise UserError(f"top must be a whole number from 1, or None for all texts, not {top!r}.")
-    space = open_space(Study.of(study), model, readout)
+    study = Study.of(study)
+    space = open_space(study, chosen_method(study, model, readout))
     scores = space.scores(space.feature_words.terms(axis))
     sentiments = match_key(_joined(sentiment)).replace(",", " ").split()
     rows = space.matching(sentiments or SENTIMENTS, _joined(containing), _values_by_column(where))

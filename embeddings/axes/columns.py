@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from study.corpus.storage import load_other_columns, other_column_names
+from embeddings.axes.expression import QueryError
+from study.corpus.storage import load_other_columns
 from study.errors import UserError, listed
 from study.folder import Study
 from study.text.folding import match_key
@@ -34,9 +35,6 @@ class ColumnFilters:
         corpus = self._study.corpus()
         return corpus.drop(columns="text"), load_other_columns(self._study.corpus_path, corpus["text_id"])
 
-    def names(self) -> list[str]:
-        return other_column_names(self._study.corpus_path)
-
     def groups(self, column: str) -> Groups:
         from study.corpus.groups import group_by, group_by_value
 
@@ -56,10 +54,7 @@ class ColumnFilters:
         for value in values:
             place = places.get(match_key(value))
             passing |= self._others_like(groups, value) if place is None else groups.codes == place
-        # A text is shown once, so it also passes for any of its copies.
-        corpus, _ = self._tables
-        copied = corpus["copy_of"][passing & corpus["copy_of"].ne("").to_numpy()]
-        return passing | corpus["text_id"].isin(copied).to_numpy() if len(copied) else passing
+        return passing
 
     def _others_like(self, groups: Groups, value: str) -> np.ndarray:
         from study.corpus.groups import parse_dates
@@ -69,9 +64,8 @@ class ColumnFilters:
         if groups.period and value and (days := parse_dates(cells)) is not None:
             found |= (days.astype(str) + "-").str.startswith(f"{value}-")
         if not found.any():
-            raise UserError(
-                f"No text has {value[:40]!r} as its {groups.column} (found: {listed(groups.names)})."
-            )
+            wording = "No text has '{0}' as its {1} (found: {2})."
+            raise QueryError(wording, value[:40], groups.column, listed(groups.names))
         return found.to_numpy(bool)
 
     def _cells(self, column: str) -> pd.Series:
@@ -86,6 +80,6 @@ def parse_where(filters: Collection[str]) -> dict[str, list[str]]:
     for one in filters:
         column, equals, value = one.partition("=")
         if not equals:
-            raise UserError(f"Write the filter {one[:40]!r} as COLUMN=VALUE.")
+            raise QueryError("Write the filter '{0}' as COLUMN=VALUE.", one[:40])
         where.setdefault(column.strip(), []).append(value.strip())
     return where

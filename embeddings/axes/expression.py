@@ -15,31 +15,39 @@ Term = tuple[int, float]
 """A feature word's column, and its weight."""
 
 MINUS_SIGNS = "-−‐–—ー"  # a Japanese keyboard gives the last for the minus key
+QUOTES = '"“”„«»「」『』'
 _SIGN = re.compile(rf" ?[,、]? ?\+? ?([{MINUS_SIGNS}]?) ?")
 _WEIGHT = re.compile(r"((?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) ?[*×]? ?")
 _SEPARATOR = re.compile(rf"[{MINUS_SIGNS}+,、]|$")
 _UNKNOWN = re.compile(r"(?:[\d.]+ ?[*×])?(.*?)(?: ー|[-+−,、]|$)")
 
 
-class UnknownFeatureWord(UserError):
+class QueryError(UserError):
+    """Keeps its wording apart from its values, so that the explorer can translate it."""
+
+    def __init__(self, wording: str, *values: object) -> None:
+        super().__init__(wording.format(*values))
+        self.wording, self.values = wording, values
+
+
+class UnknownFeatureWord(QueryError):
     def __init__(self, typed: str, near: list[str]) -> None:
-        advice = f"Try: {listed(near)}." if near else "`legivec rank STUDY` lists them."
-        super().__init__(
-            f'"{listed([typed])}" is not a feature word. {advice} Combine them as in "a + 0.5*b - c".'
-        )
+        advice = "Try: {1}." if near else "`legivec rank STUDY` lists them."
+        wording = f'"{{0}}" is not a feature word. {advice} Combine them as in "a + 0.5*b - c".'
+        super().__init__(wording, listed([typed]), listed(near))
         self.typed, self.near = typed, near
 
 
 class FeatureWords:
     """A method's feature words, which may be phrases or sentences, as the terms of an axis.
 
-    `linked` gives the feature words of any other word, where the method has a dictionary.
+    `related` gives the feature words that go with any other word.
     """
 
     def __init__(
-        self, names: Sequence[str], linked: Callable[[str], Iterable[str]] = lambda word: ()
+        self, names: Sequence[str], related: Callable[[str], Iterable[str]] = lambda word: ()
     ) -> None:
-        self.names, self._linked = names, linked
+        self.names, self._related = names, related
         self._exact = {name: column for column, name in enumerate(names)}
         self._columns = {_name_key(name): column for name, column in reversed(self._exact.items())}
         self._longest = max(map(len, self._columns), default=0)
@@ -60,13 +68,12 @@ class FeatureWords:
         return terms
 
     def nearest(self, typed: str, most: int = 5) -> list[str]:
-        """For a core word, its feature words; for anything else, those that are spelt much like it."""
+        """The names that hold the word and those related in meaning; failing both, those spelt like it."""
         key = _name_key(typed)[:40]
-        alike = [name for name in self._columns if key and key in name] or difflib.get_close_matches(
-            key, self._columns
-        )
-        names = (self.names[column] for column in sorted(map(self._columns.__getitem__, alike)))
-        return list(dict.fromkeys([*self._linked(key), *names]))[:most]
+        holding = [name for name in self._columns if key and re.search(rf"(?<![a-z]){re.escape(key)}", name)]
+        related = list(self._related(key))
+        alike = holding if holding or related else difflib.get_close_matches(key, self._columns)
+        return list(dict.fromkeys([*(self.names[self._columns[name]] for name in alike), *related]))[:most]
 
     def _column(self, name: str) -> int:
         column = self._exact.get(name, self._columns.get(_name_key(name)))
@@ -98,7 +105,7 @@ def axis_weights(terms: Iterable[Term]) -> dict[int, float]:
     for column, weight in terms:
         weights[column] = weights.get(column, 0) + weight
     if not (all(map(math.isfinite, weights.values())) and any(weights.values())):
-        raise UserError("An axis needs a feature word whose weight is a number other than 0.")
+        raise QueryError("An axis needs a feature word whose weight is a number other than 0.")
     largest = max(map(abs, weights.values()))
     return {column: weight / largest for column, weight in weights.items() if weight}
 
@@ -111,4 +118,4 @@ def _given_terms(axis: Mapping[str, float]) -> list[tuple[str, float]]:
 
 
 def _name_key(name: str) -> str:
-    return " ".join(match_key(name).replace("_", " ").split())
+    return " ".join(re.sub(f"[_{QUOTES}]", " ", match_key(name)).split())

@@ -1,8 +1,12 @@
-"""Every text's weight on every feature word, and the queries over them."""
+"""Every text's weight on every feature word: indexed once for each method, and then queried."""
 
 from __future__ import annotations
 
+import os
+import threading
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,21 +15,64 @@ import numpy as np
 from embeddings.axes.columns import ColumnFilters, Where
 from embeddings.axes.expression import FeatureWords, Term, axis_weights
 from embeddings.axes.texts import SENTIMENTS, Texts
-from embeddings.axes.weights import IndexedWeights
-from embeddings.languages.tokenizer import entry_form
+from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
+from embeddings.languages.tokenizer import Tokenizer, entry_form
+from embeddings.methods import method_names, open_method
+from embeddings.methods.matrix import MatrixMethod
+from embeddings.readouts import READOUTS
 from embeddings.readouts.reader import Reader
 from study.errors import UserError, listed
 from study.folder import Study
-from study.methods.method import NO_COLUMN, Method
+from study.folder.results import Result
+from study.io.array_cache import cache_key, cached_arrays, file_stamp
+from study.io.terminal import Progress, no_progress
+from study.methods.conditions import ConditionName
+from study.methods.method import NO_COLUMN, Method, top_columns
+from study.methods.model_names import ModelName
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from study.corpus.groups import Groups
+
+SHOWN = "seeded-dbow:blended"
+LIST_LENGTH = 10
+_SEEDED_MODELS = tuple(name.value for name in ModelName if name.seeded)
+_CHUNK = 4096
+_PARTS = ("values", "rows", "starts", "lists", "list_weights")
+_KEPT_OPEN = 6
+
+_open: dict[tuple, Space] = {}
+_opening = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class IndexedWeights:
+    """Kept by column, so that a query reads only the concepts that it names.
+
+    Column c is `values[starts[c]:starts[c + 1]]`. A sparse matrix also says which `rows` those are in.
+    """
+
+    values: np.ndarray
+    rows: np.ndarray
+    starts: np.ndarray
+    lists: np.ndarray  # by text: its largest columns, padded with NO_COLUMN
+    list_weights: np.ndarray
+
+    def column(self, number: int) -> np.ndarray:
+        span = slice(*self.starts[number : number + 2])
+        if not len(self.rows) and len(self.values):
+            return self.values[span]
+        column = np.zeros(len(self.lists), np.float32)
+        column[self.rows[span]] = self.values[span]
+        return column
 
 
 class Space:
     def __init__(self, study: Study, method: Method, weights: IndexedWeights) -> None:
         self.study, self.method, self.weights = study, method, weights
-        self.feature_words = FeatureWords(method.feature_words, self._linked)
+        self.feature_words = FeatureWords(method.feature_words, self._related)
         self.columns = ColumnFilters(study)
 
     @property
@@ -38,9 +85,17 @@ class Space:
         return Texts(self.study)
 
     @cached_property
+    def _dictionary(self) -> Dictionary | None:
+        return find_dictionary(self.study)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return study_tokenizer(self.study, self._dictionary)
+
+    @cached_property
     def usable(self) -> np.ndarray:
         """By text: it is not a copy, and the method gives it some weight."""
-        return self.texts.original & (self.weights.lists[:, 0] != NO_COLUMN)
+        return self.texts.is_original & (self.weights.lists[:, 0] != NO_COLUMN)
 
     def commonest(self, count: int) -> list[str]:
         """The feature words that come first in most texts."""
@@ -52,33 +107,44 @@ class Space:
         """By row of the corpus, in standard deviations from the mean of the usable texts.
 
         Each feature word is standardised before it is weighted, so that equal weights count equally.
+        A copy has the score of its original.
         """
         total = np.zeros(len(self.usable), np.float32)
         for column, weight in axis_weights(terms).items():
             total += weight * self._standardised(self.weights.column(column))
-        return self._standardised(total)
+        return self._standardised(total)[self.texts.originals]
 
     def matching(
         self, sentiments: Collection[str] = SENTIMENTS, containing: str = "", where: Where | None = None
     ) -> np.ndarray:
-        """The rows that pass the filters, in the corpus's order."""
+        """The rows that pass the filters, one for each set of copies, in the corpus's order."""
         if unknown := set(sentiments) - set(SENTIMENTS):
             raise UserError(f"There is no sentiment {listed(unknown)}. Choose among: {listed(SENTIMENTS)}.")
         allowed = np.array([name in sentiments for name in SENTIMENTS])
-        passing = self.usable & allowed[self.texts.sentiments] & self.texts.containing(containing)
+        passing = allowed[self.texts.sentiments] & self.texts.containing(containing)
         for column, values in (where or {}).items():
             passing &= self.columns.passing(column, values)
-        return np.flatnonzero(passing)
+        return self.texts.distinct(passing & self.usable[self.texts.originals])
+
+    def group_sizes(self, groups: Groups) -> np.ndarray:
+        """How many texts a filter on each group keeps."""
+        originals = self.texts.originals
+        counted = self.usable[originals] & (groups.codes >= 0)
+        pairs = np.unique(groups.codes[counted] * len(originals) + originals[counted])
+        return np.bincount(pairs // len(originals), minlength=len(groups.names))
 
     def _standardised(self, values: np.ndarray) -> np.ndarray:
         counted = values[self.usable]
         return (values - counted.mean()) / (counted.std() or 1) if len(counted) else values
 
-    def _linked(self, word: str) -> Iterable[str]:
-        if not self.reader:
-            return ()
-        dictionary = self.reader.model.dictionary
-        return dictionary.links(entry_form(word, dictionary.language))
+    def _related(self, word: str) -> list[str]:
+        """The feature words that the dictionary links to a word, then those of the texts that use it."""
+        names, lemma = self.feature_words.names, self.tokenizer.lemma(entry_form(word, self.study.language))
+        linked = [name for name in self._dictionary.links(lemma) if name in names] if self._dictionary else []
+        firsts = self.weights.lists[self.usable & self.texts.containing(f'"{word}"'), :3]
+        counts = np.bincount(firsts[firsts != NO_COLUMN], minlength=len(names))
+        usual = highest(counts, np.flatnonzero(counts >= max(3, len(firsts) / 5)))
+        return linked + [names[column] for column in usual]
 
     def table(self, rows: np.ndarray, **scores: np.ndarray) -> pd.DataFrame:
         """These rows, ranked as they come, with a column for each of `scores`."""
@@ -104,3 +170,90 @@ def highest(scores: np.ndarray, rows: np.ndarray, count: int | None = None) -> n
         near = values <= np.partition(values, count - 1)[count - 1]
         rows, values = rows[near], values[near]
     return rows[np.argsort(values, kind="stable")[:count]]
+
+
+def open_space(study: Study, name: str = SHOWN, progress: Progress = no_progress) -> Space:
+    """Always that of the study as it is now: retraining, new scores or new labels are noticed."""
+    key = study.path.resolve(), name, _state(study)
+    if space := _open.get(key):  # without waiting for another method's index
+        return space
+    with _opening:
+        if key not in _open:
+            method = open_method(study, name)
+            _open[key] = Space(study, method, _indexed_weights(study, method, progress))
+            if len(_open) > _KEPT_OPEN:
+                del _open[next(iter(_open))]
+        return _open[key]
+
+
+def chosen_method(study: Study, model: str | None = None, readout: str | None = None) -> str:
+    """The name of the method that a command's --model and --readout ask for."""
+    name = ConditionName.parse(model := model or _default_method(study))
+    if readout and name.base not in tuple(ModelName):
+        raise UserError(f"Only a trained model has a readout, and {model} is not one.")
+    if model in tuple(ModelName) and not (readout or model in _SEEDED_MODELS):
+        raise UserError(f"A random model's dimensions are not concepts. Choose {SHOWN}.")
+    return f"{name.base}:{readout}" if readout else model
+
+
+def offered_methods(study: Study) -> list[str]:
+    """The seeded models with each readout once they are trained, and every method that needs no training."""
+    trained = _SEEDED_MODELS if (study.models_path / "current.json").is_file() else ()
+    others = (name for name in method_names(study) if name not in tuple(ModelName))
+    return [*(f"{model}:{readout}" for model in trained for readout in READOUTS), *others]
+
+
+def _default_method(study: Study) -> str:
+    """The default model once it is trained; until then the user's own matrix, or the first that opens."""
+    names = offered_methods(study)
+    for name in () if SHOWN in names else (*MatrixMethod.names(study), *names):
+        with suppress(UserError):
+            open_method(study, name)
+            return name
+    return SHOWN  # whose error says what to do
+
+
+def _state(study: Study) -> tuple:
+    """Changes when anything that a method may rest on does, and takes no time to find."""
+    # Files are replaced whole, so a folder's time changes with any of them.
+    watch_votes = study.result_path(Result.LABELS_BEFORE_VOTES).is_file()
+    entries = (entry for entry in os.scandir(study.path) if entry.name != study.cache_path.name)
+    watched = (entry for entry in entries if watch_votes or ".db" not in entry.name)
+    return tuple(sorted((entry.name, entry.stat(follow_symlinks=False).st_mtime_ns) for entry in watched))
+
+
+def _indexed_weights(study: Study, method: Method, progress: Progress) -> IndexedWeights:
+    # A user's name for a method may hold anything, so it does not become a folder's.
+    root = study.cache_path / "explorer" / f"method-{cache_key(method.condition.name)}"
+    sources = method.condition.fingerprint, file_stamp(study.corpus_path), study.settings.text.model_dump()
+    return IndexedWeights(
+        *cached_arrays(root, sources, _PARTS, lambda: _build(study.corpus(), method, progress))
+    )
+
+
+def _build(corpus: pd.DataFrame, method: Method, progress: Progress) -> list[np.ndarray]:
+    from scipy import sparse
+
+    count, width = len(corpus), len(method.feature_words)
+    lists, list_weights = (
+        np.full((count, LIST_LENGTH), NO_COLUMN, np.int32),
+        np.zeros((count, LIST_LENGTH), np.float32),
+    )
+    dense, sparse_chunks = None, []
+    for first in range(0, count, _CHUNK):
+        span = slice(first, min(first + _CHUNK, count))
+        chunk = method.corpus_weights(corpus.iloc[span])
+        lists[span] = top_columns(chunk, LIST_LENGTH)
+        rows, ranks = np.nonzero(lists[span] != NO_COLUMN)
+        if len(rows):
+            list_weights[span][rows, ranks] = chunk[rows, lists[span][rows, ranks]]
+        if isinstance(chunk, np.ndarray):
+            dense = np.empty((width, count), np.float32) if dense is None else dense
+            dense[:, span] = chunk.T
+        else:
+            sparse_chunks.append(chunk)
+        progress("Indexing the texts", span.stop / count)
+    if dense is not None:
+        return [dense.ravel(), np.empty(0, np.int32), np.arange(width + 1) * count, lists, list_weights]
+    matrix = sparse.vstack(sparse_chunks, format="csr").tocsc()
+    return [matrix.data, matrix.indices, matrix.indptr, lists, list_weights]

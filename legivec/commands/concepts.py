@@ -43,7 +43,7 @@ def run(
     from analysis.concepts.files import PAGE, Heading, write_files
     from analysis.concepts.findings import Findings
     from embeddings.axes.mentions import find_evaluations, mentions, most_per_kind, named_evaluations
-    from embeddings.axes.opening import default_method, full_name, open_space
+    from embeddings.axes.space import chosen_method, open_space
     from study.corpus.groups import Period, group_by, named_column
     from study.corpus.storage import load_other_columns
     from study.folder import Study
@@ -51,7 +51,7 @@ def run(
     from study.wording import worker_translator
 
     study = Study(path)
-    name = full_name(study, model or default_method(study), readout)
+    name = chosen_method(study, model, readout)
     language = Language(lang) if lang else study.language
     corpus = study.corpus()
     cells = named_column(corpus, load_other_columns(study.corpus_path, corpus["text_id"]), by)

@@ -24,12 +24,12 @@ def run(
     """Serve the owner's page for reading texts, and for ranking and plotting them along concepts."""
     from annotate.explorer.app import create_explorer
     from annotate.server import run_server
-    from embeddings.axes.opening import default_method, open_space
+    from embeddings.axes.space import chosen_method, open_space
     from study.folder import Study
     from study.folder.links import study_links
 
     study = Study(path)
-    model = model or default_method(study)
+    model = chosen_method(study, model)
     with progress_bars() as progress:
         open_space(study, model, progress=progress)
 

@@ -14,10 +14,10 @@ MethodName = Annotated[
         "--model",
         "--condition",
         metavar="NAME",
-        help="A seeded model, lookup, encoder or a matrix of your own. Default: seeded-dbow, once trained.",
+        help="A seeded model, lookup, encoder or your own matrix. Default: seeded-dbow:blended.",
     ),
 ]
-ReadoutName = Annotated[str | None, typer.Option(help="As for `explain`. Default: the study's.")]
+ReadoutName = Annotated[str | None, typer.Option(help="How a model is read, as for `explain`.")]
 
 
 def run(
@@ -50,21 +50,21 @@ def run(
     """Print the corpus's texts as CSV, ranked along a feature word or a combination of them."""
     from embeddings.axes import rank_texts
     from embeddings.axes.columns import parse_where
-    from embeddings.axes.opening import default_method, full_name, open_space
+    from embeddings.axes.space import chosen_method, open_space
     from embeddings.methods import open_method
     from study.folder import Study
     from study.io.spreadsheet import write_csv
 
     study = Study(path)
-    model = model or default_method(study)
-    say(f"Method: {full_name(study, model, readout)}")
+    model = chosen_method(study, model, readout)
+    say(f"Method: {model}")
     if not axis:
-        words = open_method(study, full_name(study, model, readout)).feature_words
+        words = open_method(study, model).feature_words
         print(plain("\n".join(words)))
         say_next("rank", path, words[0], "--model", model)
         return
     with progress_bars() as progress:
-        open_space(study, model, readout, progress)
+        open_space(study, model, progress)
     table = rank_texts(
         study,
         " ".join(axis),
@@ -74,7 +74,6 @@ def run(
         where=parse_where(where or ()),
         lowest=lowest,
         model=model,
-        readout=readout,
     )
     if sys.stdout.isatty():
         table[["text_id", "text"]] = table[["text_id", "text"]].map(plain)

@@ -95,6 +95,8 @@ export class AxisEditor {
     chip.classList.toggle("against", weight < 0);
     Object.assign(number, { value: weight, ariaLabel: phrase("weight", name) });
     number.addEventListener("input", () => {
+      const refusal = phrase("badWeight", isolated(name), this.#terms.get(name));
+      this.offer.textContent = number.validity.valid ? "" : refusal;
       if (!number.validity.valid) return;
       this.#terms.set(name, number.valueAsNumber);
       chip.classList.toggle("against", number.valueAsNumber < 0);
@@ -104,6 +106,7 @@ export class AxisEditor {
     remove.addEventListener("click", () => {
       this.#terms.delete(name);
       chip.remove();
+      this.offer.replaceChildren();
       this.input.focus();
       this.changed();
     });

@@ -1,21 +1,24 @@
 // Filters on the other columns of the corpus's file. Each is a string such as "brand=Acme".
 
-import { $, asker, copyOf, isolated, phrase, whole } from "./explorer-page.js";
+import { $, asker, copyOf, debounced, phrase, reader, whole } from "./explorer-page.js";
 
 export class ColumnFilters {
   #filters = new Set();
   #ask = asker();
 
   constructor(form, changed) {
-    Object.assign(this, { changed, list: form.querySelector("ul") });
-    $("column").addEventListener("change", () => this.#offerValues());
-    $("value").addEventListener("change", () => {
-      if (!$("value").value) return;
-      this.filters = [...this.#filters, `${$("column").value}=${$("value").value}`];
-      $("value").value = "";
-      changed();
+    Object.assign(this, { changed, form, list: form.querySelector("ul") });
+    const offerSoon = debounced(() => this.offerValues());
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.#addTyped();
     });
-    if (!form.hidden) this.#offerValues();
+    $("column").addEventListener("change", () => this.offerValues());
+    $("value").addEventListener("input", (event) => {
+      const picked = !event.inputType || event.inputType === "insertReplacementText";
+      if (picked) this.#addTyped();
+      else offerSoon();
+    });
   }
 
   get filters() {
@@ -27,12 +30,22 @@ export class ColumnFilters {
     this.list.replaceChildren(...this.filters.map((filter) => this.#chip(filter)));
   }
 
-  async #offerValues() {
-    $("value").length = 1;
-    const answer = await this.#ask(`values?${new URLSearchParams({ column: $("column").value })}`);
-    for (const [value, count] of answer?.values ?? []) {
-      $("value").add(new Option(`${isolated(value.slice(0, 60))} (${whole(count)})`, value));
-    }
+  async offerValues() {
+    if (this.form.hidden) return;
+    const asked = new URLSearchParams({ column: $("column").value, typed: $("value").value, ...reader() });
+    const answer = await this.#ask(`values?${asked}`);
+    if (!answer) return;
+    const { values, total } = answer;
+    $("values").replaceChildren(...values.map(([value, count]) => new Option(`${value} (${whole(count)})`, value)));
+    $("unlisted").textContent = total > values.length ? phrase("unlisted", whole(values.length), whole(total)) : "";
+  }
+
+  #addTyped() {
+    if (!$("value").value.trim()) return;
+    this.filters = [...this.#filters, `${$("column").value}=${$("value").value.trim()}`];
+    $("value").value = "";
+    this.offerValues();
+    this.changed();
   }
 
   #chip(filter) {

@@ -6,9 +6,7 @@ export const phrase = (key, ...values) => $("words").dataset[key].replace(/\{(\d
 export const whole = (number) => number.toLocaleString(document.documentElement.lang);
 export const signed = (score) => (score < 0 ? "−" : "+") + Math.abs(score).toFixed(1);
 
-export const READER_CHOICES = ["model", "readout"];
-export const reader = () =>
-  Object.fromEntries(READER_CHOICES.filter((id) => !$(id).disabled).map((id) => [id, $(id).value]));
+export const reader = () => ({ model: $("model").value });
 
 // Keeps a right-to-left name from reordering the words around it.
 export const isolated = (name) => `\u2068${name}\u2069`;
@@ -35,6 +33,15 @@ export function debounced(action, milliseconds = 180) {
   };
 }
 
+// Until the first texts are indexed, the bar has no value and only shows that work goes on.
+function showProgress({ preparing, done }) {
+  const [note, bar] = $("waiting").firstChild.children;
+  const text = preparing ? phrase("preparing", isolated(preparing)) : "";
+  if (note.textContent !== text) note.textContent = text;
+  if (done) bar.value = done;
+  else bar.removeAttribute("value");
+}
+
 // Each asker's problem stays in view until that same asker succeeds.
 const problems = new Map();
 
@@ -43,10 +50,14 @@ export function asker(failed = () => {}) {
   let latest = 0;
   return async function ask(address, options) {
     const turn = ++latest;
-    const answer = await fetch(address, options)
-      .then((response) => response.json())
-      .catch(() => ({ error: phrase("offline") }));
-    if (turn !== latest) return null;
+    let answer;
+    do {
+      answer = await fetch(address, { ...options, headers: { Prefer: "respond-async" } })
+        .then((response) => response.json())
+        .catch(() => ({ error: phrase("offline") }));
+      if (turn !== latest) return null;
+      showProgress(answer);
+    } while (answer.preparing);
     problems.set(ask, answer.error);
     $("problem").textContent = [...new Set(problems.values())].filter(Boolean).join(" ");
     $("problem").hidden = !$("problem").textContent;

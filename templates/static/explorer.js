@@ -3,8 +3,7 @@
 import { AxisEditor, axisLabel, isFeatureWord, offerFeatureWords } from "./explorer-axis.js";
 import { ColumnFilters } from "./explorer-columns.js";
 import {
-  $, READER_CHOICES, asker, copyOf, debounced, element, isolated, phrase, reader, sentimentOf, signed, whole,
-  wordButton,
+  $, asker, copyOf, debounced, element, isolated, phrase, reader, sentimentOf, signed, whole, wordButton,
 } from "./explorer-page.js";
 import { Plot } from "./explorer-plot.js";
 
@@ -36,17 +35,18 @@ function query() {
 // Gives the two feature words to start from, or nothing if the method does not open.
 async function openMethod() {
   main.ariaBusy = "true";
-  $("readout").disabled = !("hasReadouts" in ($("model").selectedOptions[0]?.dataset ?? {}));
-  $("readout").parentElement.hidden = $("readout").disabled;
   const method = await askMethod(`method?${new URLSearchParams(reader())}`);
   if (!method) return null;
   offerFeatureWords(method.words);
+  columns.offerValues();
   return { x: method.start[0], y: method.start[1] };
 }
 
 async function restore() {
   const values = new URLSearchParams(location.hash.slice(1));
-  for (const id of READER_CHOICES) $(id).value = values.get(id) ?? $(id).querySelector("[selected]").value;
+  const model = values.get("model") ?? $("model").querySelector("[selected]").value;
+  if (![...$("model").options].some(({ value }) => value === model)) $("model").add(new Option(model, model));
+  $("model").value = model;
   const start = await openMethod();
   if (!start) return;
   for (const [key, axis] of Object.entries(axes)) {
@@ -155,12 +155,19 @@ function readText(text, row) {
   return read({ row: text.row });
 }
 
+// The words of one text must never stand under another, however slow its reading is.
+function clearReading() {
+  for (const id of ["bars", "neighbours", "unread"]) $(id).replaceChildren();
+  $("similar").hidden = true;
+}
+
 async function read(what = { text: $("text").value }) {
+  clearReading();
   const body = new URLSearchParams({ ...what, ...reader() });
   const reading = await askReading("reading", { method: "POST", body });
-  if (!reading) return;
+  if (!reading || ("text" in what && what.text !== $("text").value)) return;
   if ("row" in what) {
-    if (document.activeElement === $("text")) return; // never overwrite what is being typed
+    if (document.activeElement === $("text")) return read(); // never overwrite what is being typed
     $("text").value = reading.text;
   }
   $("text").dir = reading.text.trim() ? reading.direction : "auto";
@@ -169,7 +176,7 @@ async function read(what = { text: $("text").value }) {
   bars = reading.bars;
   $("bars").replaceChildren(...bars.map(barRow));
   const unknown = reading.unknown.length ? phrase("unknownWords", reading.unknown.join(" · ")) : "";
-  $("unread").textContent = bars.length || !reading.text.trim() ? unknown : (reading.refusal ?? phrase("unread"));
+  $("unread").textContent = bars.length || !reading.text.trim() ? unknown : phrase(reading.refused ? "onlyCorpus" : "unread");
   $("similar").hidden = !(bars[0]?.weight > 0);
 }
 
@@ -209,18 +216,18 @@ $("unselect").addEventListener("click", () => {
   selectArea(null);
   $("order").focus();
 });
-for (const id of READER_CHOICES) {
-  $(id).addEventListener("change", async () => {
-    const start = await openMethod();
-    if (!start) return;
-    for (const [key, axis] of Object.entries(axes)) {
-      if (!axis.terms.every(([name]) => isFeatureWord(name))) axis.terms = [[start[key], 1]];
-    }
-    axisChanged();
-    read();
-  });
-}
+$("model").addEventListener("change", async () => {
+  clearReading();
+  const start = await openMethod();
+  if (!start) return;
+  for (const [key, axis] of Object.entries(axes)) {
+    if (!axis.terms.every(([name]) => isFeatureWord(name))) axis.terms = [[start[key], 1]];
+  }
+  axisChanged();
+  read();
+});
 $("text").addEventListener("focus", () => (chosen = true));
+$("text").addEventListener("input", clearReading);
 $("text").addEventListener("input", debounced(read));
 $("similar").addEventListener("click", () => {
   const strongest = bars.slice(0, SIMILAR_WORDS).filter(({ weight }) => weight > 0);

@@ -1,6 +1,7 @@
 """The explorer, through its routes and in Chromium."""
 
 import io
+import os
 import re
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from werkzeug.serving import make_server
 from annotate.explorer import views
 from annotate.explorer.app import create_explorer
 from embeddings.axes import rank_texts
+from embeddings.methods.lookup import LookupMethod
 from embeddings.methods.matrix import MatrixMethod
 from embeddings.training import train_study
 from study.corpus.storage import save_other_columns
@@ -170,11 +172,13 @@ def test_dragging_and_filtering_shape_the_download(explored, page):
 @english
 def test_typed_axes_columns_neighbours_and_a_refused_filter(explored, page):
     study, link = explored
-    page.goto(link + "#model=seeded-dbow&y=1*money")
+    page.goto(link + "#model=seeded-dbow:blended&y=1*money")
     settled(page)
     page.locator("#add-x").press_sequentially("food + 0.5*drink ー money\n")
     assert settled(page) == rank_texts(study, "food + 0.5*drink - money", top=50)["text"].tolist()
-    page.get_by_label("Value").select_option("Zed")
+    page.get_by_label("Value").press_sequentially("ze")
+    expect(page.locator("#values option")).to_have_text(["Zed (120)"])
+    page.keyboard.type("d\n")
     ranking = rank_texts(study, "food + 0.5*drink - money", top=50, where={"brand": "Zed"})
     assert settled(page) == ranking["text"].tolist()
     assert all(int(text_id[1:]) % 2 for text_id in ranking["text_id"])
@@ -187,6 +191,47 @@ def test_typed_axes_columns_neighbours_and_a_refused_filter(explored, page):
     assert settled(page) == []
     page.locator("#neighbours button").first.click()
     expect(page.locator("#problem")).to_be_hidden()
+
+
+@english
+def test_the_page_says_what_it_leaves_out_and_keeps_no_stale_words(explored, page, monkeypatch):
+    monkeypatch.setattr("annotate.explorer.app.MAX_OFFERED_VALUES", 1)
+    page.goto(explored[1])
+    expect(page.locator("#unlisted")).to_contain_text("1 of 2 values")
+    page.locator("#axis-x li input").fill("5000")
+    expect(page.locator("#axis-x .offer")).to_contain_text("still has the weight 1.")
+    expect(page.locator("#bars li")).to_have_count(10)
+    page.route("**/reading", lambda route: route.abort())
+    page.fill("#text", "A guitar solo")
+    expect(page.locator("#problem")).to_contain_text("does not answer")
+    expect(page.locator("#bars li")).to_have_count(0)
+
+
+@english
+def test_a_slow_method_shows_its_progress_and_holds_up_no_other(explored, page, monkeypatch):
+    finish, weights = threading.Event(), LookupMethod.weights
+    monkeypatch.setattr("embeddings.axes.space._CHUNK", 120)
+    monkeypatch.setattr(
+        LookupMethod,
+        "weights",
+        lambda self, texts: (AWKWARD in texts or finish.wait(30)) and weights(self, texts),
+    )
+    page.goto(explored[1])
+    settled(page)
+    page.select_option("#model", "lookup")
+    expect(page.locator("#waiting progress")).to_have_attribute("value", "0.5", timeout=20_000)
+    expect(page.locator("#waiting")).to_contain_text("Preparing")
+    assert get(explored[1] + "view", x="food").json()["selected"] > 0
+    finish.set()
+    assert len(settled(page)) == views.PAGE
+
+
+@pytest.mark.parametrize("explored", ["ja"], indirect=True)
+def test_mistakes_are_told_in_japanese(explored):
+    mistakes = [{"x": "zzqx"}, {"x": "食べも"}, {"x": "0*音楽"}, {"area": 1}, {"containing": "a " * 13}]
+    for query in [*mistakes, {"where": "brand=zzqx"}, {"where": "zzqx"}]:
+        error = get(explored[1] + "view", **{"x": "音楽", **query}).json()["error"]
+        assert not re.search("[a-z]+ [a-z]+", error)
 
 
 def test_a_wide_sparse_matrix_of_right_to_left_texts(make_study, page):
@@ -205,7 +250,6 @@ def test_a_wide_sparse_matrix_of_right_to_left_texts(make_study, page):
     with serving(study) as link:
         page.goto(link)
         settled(page)
-        expect(page.locator("#readout")).to_be_hidden()
         page.locator("#axis-x").get_by_role("button", name="Remove").click()
         page.fill("#add-x", f"2*{names[0]} - {names[5]}")
         page.press("#add-x", "Enter")
@@ -233,12 +277,20 @@ def test_the_page_is_accessible_and_fits(explored, page):
         assert results.violations_count == 0, results.generate_report()
 
 
-@english
-def test_the_command_serves_the_page(explored):
-    command = [sys.executable, "-m", "legivec", "explore", explored[0].path, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
+def test_the_real_server_prepares_the_encoder_from_an_empty_cache(make_study, small_encoder):
+    """OpenBLAS, when it has several threads, needs a larger stack than the server's threads have."""
+    study = make_study(rows=40, encoder={"model": small_encoder})
+    command = [sys.executable, "-m", "legivec", "explore", study.path, "--port", "0"]
+    threads = {"OPENBLAS_NUM_THREADS": "2"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | threads) as server:
         try:
-            assert "Concept explorer" in get(server.stdout.readline().split()[-1]).text
+            link = server.stdout.readline().split()[-1]
+            client = httpx.Client(base_url=link, params={"model": "encoder"}, timeout=600, trust_env=False)
+            assert "Concept explorer" in client.get("").text
+            assert client.get("method", headers={"Prefer": "respond-async"}).json()["preparing"] == "encoder"
+            assert "music" in client.get("method").json()["words"]
+            bars = client.post("reading", data={"text": "A guitar solo"}).json()["bars"]
+            assert "music" in [bar["word"] for bar in bars]
         finally:
             server.kill()
 

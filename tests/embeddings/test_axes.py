@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embeddings.axes import opening, rank_texts
+from embeddings.axes import rank_texts, space
 from embeddings.axes.expression import FeatureWords, axis_weights
-from embeddings.axes.search import holding, packed, search_terms, searchable
 from embeddings.axes.space import highest
+from embeddings.axes.texts import holding, packed, search_terms, searchable
 from embeddings.readouts.reader import open_reader
 from embeddings.training import train_study
 from study.errors import UserError
@@ -58,6 +58,7 @@ def study(make_study):
         ("food + -1e-1*3d", {"food": 1, "3d": -0.1}),
         ("サッカー ー音楽ー0.5*サッカー", {"サッカー": 0.5, "音楽": -1}),
         ("2*late, again - 2* - 3d", {"Late, again - 2*": 1, "3d": -0.5}),
+        ("「音楽」 - “3d”", {"音楽": 1, "3d": -1}),
         ("-1*FOOD", {"FOOD": -1}),
         ({"Food": 4, "3d": -1}, {"food": 1, "3d": -0.25}),
     ],
@@ -102,6 +103,8 @@ def test_a_bad_axis_says_what_to_do(axis, message):
         ("京都 ー寺", "京都の寺", False),
         ("京都 −寺", "京都の川", True),
         ("ラーメン", "ラーメンを食べた", True),
+        ("「電池」 ー『充電 器』", "電池が切れた", True),
+        ("「電池」", "「充電」", False),
         ("ماء", "سماء صافية", False),
         ("caf", "café", False),
         (".* (", "anything", False),
@@ -114,7 +117,7 @@ def test_words_are_found_as_people_mean_them(query, text, found):
 @given(st.lists(st.text("ab 猫描\n", max_size=8), max_size=8), st.text("ab 猫描", min_size=1, max_size=3))
 def test_the_byte_search_agrees_with_a_plain_one(texts, piece):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("embeddings.axes.search._BLOCK", 5)
+        patch.setattr("embeddings.axes.texts._BLOCK", 5)
         assert holding(piece, *packed(texts)).tolist() == [piece in searchable(text) for text in texts]
 
 
@@ -150,6 +153,26 @@ def test_filters_keep_scores_and_order(study):
     assert rank_texts(study, "food", containing="nosuchword").empty
 
 
+def test_a_filter_shows_the_copy_that_it_matched(study):
+    [copy] = rank_texts(study, "food", containing="RT sushi").itertuples()
+    [original] = rank_texts(study, "food", containing='"and sushi for dinner"').itertuples()
+    assert (copy.text_id, original.text_id) == ("t1", "007") and copy.score == original.score
+
+
+def test_a_known_word_gets_suggestions_by_meaning_and_a_slip_by_spelling(study):
+    nearest = space.open_space(study).feature_words.nearest
+    assert "travel" in nearest("luggage") and not {"age", "usage", "language"} & set(nearest("luggage"))
+    assert "food" in nearest("pizzas") and nearest("langauge")[0] == "language"
+    assert "food" in space.open_space(study, "lookup").feature_words.nearest("pizza")
+
+
+def test_neighbours_are_neither_rare_nor_function_words(study):
+    reader = open_reader(study)
+    words, model = [word for word, _ in reader.neighbours("the pizza")], reader.model
+    assert words == [word for word, _ in reader.neighbours("pizza")] != []
+    assert all(model.counts[model.row(word)] >= 3 and model.tokenizer.is_content_word(word) for word in words)
+
+
 def test_arguments_of_another_shape_are_understood_or_refused(study):
     expected = rank_texts(study, "food", sentiment=["positive", "neutral"], containing="my -the")
     assert rank_texts(study, "food", sentiment="Positive, neutral", containing=["my", "-the"]).equals(
@@ -176,7 +199,7 @@ def test_new_labels_new_models_and_a_damaged_cache_are_noticed(study, tmp_path):
     for path in study.cache_path.glob("explorer/*/*/*.npy"):
         path.with_name("cut").write_bytes(path.read_bytes()[:140])
         path.with_name("cut").replace(path)
-    opening._open.clear()
+    space._open.clear()
     assert rank_texts(study, "food").equals(before)
 
     train_study(study, study.settings.train.model_copy(update={"seed": 2}))
