@@ -11,11 +11,11 @@ from collections.abc import Collection
 from functools import cache, lru_cache
 from pathlib import Path
 
-from embeddings.languages import language_rules
+from embeddings.languages import LANGUAGES, language_rules
 from embeddings.languages.signs import BREAKS, HASHTAG, NEGATED, faces_as_emoji, is_word, split_at_capitals
 from study.corpus import cleaning
 from study.settings.text import TextSettings
-from study.text.folding import fold_width
+from study.text.folding import fold_width, lower_case
 from study.text.language import Language
 
 MAX_PHRASE_TOKENS = 8
@@ -36,8 +36,8 @@ _rules_for_entries = cache(language_rules)
 
 def entry_form(word: str, language: Language) -> str:
     """A dictionary's word or phrase, spelt as its token is."""
-    plain = _plain_characters(word).lower()
-    if plain.isalnum():
+    plain = lower_case(_plain_characters(word), language)
+    if plain.isalnum() and (language in LANGUAGES or plain.isascii()):
         return plain
     if plain.startswith(NEGATED) and not Language(language).spaced:
         return NEGATED + entry_form(plain.removeprefix(NEGATED), language)
@@ -106,16 +106,16 @@ class Tokenizer:
         if "@" in text:
             text = cleaning.HANDLE.sub(" ", text)
         if self.settings.pretokenised:
-            return text.lower().split()
+            return lower_case(text, self.language).split()
         if "#" in text:
             text = HASHTAG.sub(lambda tag: self._split_hashtag(tag[1]), text)
         return self._rules.words(faces_as_emoji(text))
 
     def _hashtag_words(self, tag: str) -> str:
-        parts = [tag] if tag.lower() in self._core_words else split_at_capitals(tag)
+        parts = [tag] if lower_case(tag, self.language) in self._core_words else split_at_capitals(tag)
         words = (
             word
-            for part in map(str.lower, parts)
+            for part in (lower_case(part, self.language) for part in parts)
             for word in ([part] if part in self._core_words else self._rules.hashtag_words(part))
         )
         return " " + " ".join(words)

@@ -7,7 +7,11 @@ import re
 from html.entities import html5
 from typing import TYPE_CHECKING
 
-from study.text.folding import fold_width_and_case
+from study.text.folding import fold_width, fold_width_and_case
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from markdown_it.token import Token
 
 # Latin letters only, so that Japanese written right after a URL or a handle is left alone.
 URL = re.compile(r"(?:https?://|(?<![a-z0-9])(?:www\.|pic\.twitter\.com/))[!#-;=?-~]+", re.IGNORECASE)
@@ -28,14 +32,27 @@ _OTHER_HANDLE = re.compile(
     r"|(?<![A-Za-z0-9_/])/?u/[A-Za-z0-9_-]{3,}"  # Reddit
     r"|(?:nostr:|@)?\bn(?:pub|profile)1[a-z0-9]{20,}"
 )
+# A missing space gives "home.it was", so an ending that is also a word needs a path or a longer name.
+_SURE_ENDING = r"com|net|org|edu|gov|info|biz|io|app|dev|xyz|social|blog|tv|fm|gg|ly|co|uk|jp|fr|nl|ru|cn|kr|br|nz|eu|ca|ch|de"
+_ANY_ENDING = rf"{_SURE_ENDING}|[a-z]{{2}}|news|site|online|link|page|shop|store|club|art|bio|town|world"
+_NAME = r"[A-Za-z0-9-]{2,63}\."
 _BARE_LINK = re.compile(
-    r"(?<![A-Za-z0-9.@-])(?:[a-z0-9-]{1,63}\.){1,4}(?:com|net|org|app|social|co|ly|me|be|jp|tv|io)/[!#-;=?-~]+"
+    rf"(?<![A-Za-z0-9@-])(?<![A-Za-z0-9]\.)(?:(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:{_ANY_ENDING})/[!#-;=?-~]+"
+    rf"|(?:(?:{_NAME}){{2,5}}(?:{_ANY_ENDING})|(?:[a-z]\.|{_NAME}){{1,5}}(?:{_SURE_ENDING}))"
+    r"(?![A-Za-z0-9'’À-ɏ@-]))"
+)
+_DASH = "‐-―−ー－-"
+_DIGITS = re.compile(
+    rf"(?<![A-Za-z\d$£€¥#])(?<!\d[.,:/{_DASH}])"
+    rf"[+＋]?[(（]?\d(?:[)）]?[ \xa0　./{_DASH}]?[(（]?\d){{8,30}}+(?![A-Za-z%円]|[:,]\d)"
+)
+# With a country's code, with a trunk zero, in North America's groups, or in one piece.
+_PHONE = re.compile(
+    r"\+.*|\(?0(?!\d[./-]\d\d[./-](?:19|20)\d\d|\.).*|(?:1\D?)?\(?[2-9]\d\d\D{0,2}\d{3}\D?\d{4}"
+    r"|\(\d{2,4}\).*|1[3-9]\d\D?\d{4}\D?\d{4}|[6-9]\d{4}\D\d{5}|[6-9]\d\d(?: \d\d){3}"
 )
 _EMAIL = re.compile(r"(?<![\w.+@-])[\w.+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,63}", re.ASCII)
 _RETWEET = re.compile(r"\s*(?:rt\s*@[a-z0-9_.@-]+\s*:?\s*|rt[\s:]+)+")
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Only the tags that sites format posts with. Any other, such as <script> or <sigh>, is what someone wrote.
 _BLOCKS = "p|div|blockquote|pre|ul|ol|li|h[1-6]"
@@ -50,12 +67,28 @@ _ESCAPE = re.compile(
     r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|(\w{2,32};)|(?:amp|lt|gt|quot)(?![\w=]))"
     r"|(?:\\u[0-9a-fA-F]{4})+"
 )
+_HEADING_OR_SPOILER = re.compile(r"^#{1,6} +|>!(.{1,500}?)!<", re.MULTILINE)
 
 
 def masked(text: str) -> str:
     """The text with nothing that points at a person or a page."""
-    text = _EMAIL.sub("[email]", _BARE_LINK.sub("[link]", URL.sub("[link]", text)))
-    return HANDLE.sub("@user", _OTHER_HANDLE.sub("@user", text))
+    text = _OTHER_HANDLE.sub("@user", _EMAIL.sub("[email]", URL.sub("[link]", text)))
+    return _DIGITS.sub(_masked_phone, HANDLE.sub("@user", _BARE_LINK.sub("[link]", text)))
+
+
+def _masked_phone(found: re.Match[str]) -> str:
+    """The longest start of a run of numbers that is a phone number, since another number may follow it."""
+    run = found[0]
+    for end in reversed([group.end() for group in re.finditer(r"\d+", run)]):
+        number = fold_width(run[:end])
+        if (
+            9 <= sum(map(str.isdigit, number)) <= 15
+            and _PHONE.fullmatch(number)
+            and not number.endswith("0" * 5)
+        ):
+            return "[phone]" + _DIGITS.sub(_masked_phone, run[end:])
+    first, space, rest = run.partition(" ")
+    return first + space + _DIGITS.sub(_masked_phone, rest)
 
 
 def duplicate_key(text: str) -> str:
@@ -89,6 +122,26 @@ def all_as_displayed(texts: pd.Series) -> pd.Series:
     displayed, is_marked_up = texts.copy(), texts.str.contains(r"[<&\\]")
     displayed[is_marked_up] = list(map(as_displayed, texts[is_marked_up].tolist()))
     return displayed
+
+
+def without_markdown(texts: pd.Series) -> pd.Series:
+    """A link becomes its words. The marks of a quotation or a list stay, since plain text has no others."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("js-default")
+
+    def rendered(text: str) -> str:
+        # Line by line, so that a stray star does not pair with one in the next paragraph.
+        lines = (parser.parseInline(line)[0] for line in _HEADING_OR_SPOILER.sub(r"\1", text).split("\n"))
+        plain = "\n".join("".join(map(_shown, line.children or ())) for line in lines)
+        return plain.replace("\u200b", "").strip()
+
+    is_marked_up = texts.str.contains(r"[*`\\]|\]\(|~~|>!|&#|(?:^|\s)_|(?:^|\n)#")
+    return texts.mask(is_marked_up, texts[is_marked_up].map(rendered))
+
+
+def _shown(token: Token) -> str:
+    return "" if token.type == "image" else token.content
 
 
 def _unescaped(found: re.Match[str]) -> str:

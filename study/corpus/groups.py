@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
+from functools import cache
 
 import numpy as np
 import pandas as pd
+from babel import Locale
 
 from study.corpus.labels import are_class_names
 from study.errors import UserError, listed
@@ -22,21 +25,37 @@ _NAMES_FOR_LABELS = re.compile("sentiment|label|polarity|感情|極性|ラベル
 
 _SAMPLE = 200
 _LEAST_SHARE = 0.9
-_ABOUT_TIME = re.compile("time|date|creat|publish|post|year|utc|日|年", re.IGNORECASE)
-_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-_YEAR = r"(?:19|20)\d\d"
-_NUMBERS = rf"^(\d\d?)[-/.](\d\d?)[-/.]({_YEAR}|\d\d)(?:[ T,].*)?$"
-# A pattern, what to make of a match, and that result's format. The time of day and its zone are left off,
-# so a post belongs to the day that the file gives.
-_FORMS = (
-    (rf"^({_YEAR})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?:\D.*)?$", r"\1-\2-\3", "%Y-%m-%d"),
-    (rf"^({_YEAR})[-/年] ?(\d\d?)月?$", r"\1-\2", "%Y-%m"),
-    (rf"^(?:\w+,? )?({_MONTH})\w*\.? (\d\d?)\w*,? (?:.* )?({_YEAR})(?:\D.*)?$", r"\3-\1-\2", "%Y-%b-%d"),
-    (rf"^(?:\w+,? )?(\d\d?)[ -]({_MONTH})\w*\.?[ -]({_YEAR})(?:\D.*)?$", r"\3-\2-\1", "%Y-%b-%d"),
-)
 # Bare numbers are dates only under a name that says so.
-_NUMBER_FORMS = ((rf"^({_YEAR})(?:\.0)?年?$", r"\1", "%Y"), (rf"^({_YEAR}[01]\d[0-3]\d)$", r"\1", "%Y%m%d"))
+_ABOUT_TIME = re.compile("time|date|creat|publish|post|year|utc|日|年", re.IGNORECASE)
+_ABOUT_DAYS = re.compile(
+    r"(?<!up)(?<!candi)date|datum|fecha|^day$|^time$|stamp|(?:created|published|posted)(?!.?by)|日[付時]|日$",
+    re.IGNORECASE,
+)
+_CLOCK = r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]| ?[-+]\d\d:?\d\d)?"
+_YEAR, _DAY, _MONTH = r"(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)", r"(?P<month>\d\d?)"
+_NAMED_MONTH = rf"\0{_MONTH}\0"
+_DATES = [
+    re.compile(rf"(?<![\d\0]){form}(?![\d\0])")
+    for form in (
+        rf"{_YEAR}[-/.年년] ?{_MONTH}[-/.月월] ?{_DAY}",
+        rf"{_DAY}(?P<either_way>[-/.]) ?{_MONTH}[-/.] ?(?P<year>(?:19|20)?\d\d)",
+        rf"{_DAY}\D{{0,6}}{_NAMED_MONTH}\D{{0,6}}{_YEAR}",
+        rf"{_NAMED_MONTH}\W{{0,2}}{_DAY}\D{{1,12}}{_YEAR}",
+        rf"{_YEAR}\W{{1,2}}{_NAMED_MONTH}\W{{0,2}}{_DAY}",
+        rf"{_DAY}[-/ ]?{_NAMED_MONTH}[-/ ]?(?P<year>\d\d)",
+        rf"^\D*{_NAMED_MONTH}\D{{0,6}}{_YEAR}",
+        rf"^{_NAMED_MONTH}-(?P<year>\d\d)$",
+        rf"^{_YEAR}[-/年] ?{_MONTH}月?$",
+        rf"^{_MONTH}[-/]{_YEAR}$",
+    )
+]
+_BARE_DATES = [
+    re.compile(rf"^{_YEAR}(?:\.0)?年?$"),
+    re.compile(rf"^{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)$"),
+]
 _EPOCH = r"^(\d{9,10})(?:\d{3}|\d{6})?(?:\.\d+)?$"
+_SPREADSHEET_DAY = r"^([2-5]\d{4})(?:[.,]\d+)?$"
+_MONTH_LANGUAGES = "en de fr es pt it nl sv da nb fi pl cs hr hu ro tr id ru uk el ar he hi"
 
 
 class Period(StrEnum):
@@ -77,11 +96,13 @@ def group_by(cells: pd.Series, period: Period | None = None, day_first: bool | N
     cells = cells.str.strip()
     if (days := parse_dates(cells, day_first)) is not None:
         return _periods(str(cells.name), days, period)
-    if period:
-        raise UserError(
-            f"--period needs a column of dates, and {cells.name} holds {listed(cells.unique(), 3)}."
-        )
     filled = cells[cells != ""]
+    is_dated = _ABOUT_DAYS.search(str(cells.name)) and filled.str.contains(r"\d[^\d.]|[^\d.]\d").mean() > 0.5
+    if period or (is_dated and filled.nunique() > _MOST_PLAIN_NUMBERS):
+        raise UserError(
+            f"The column {cells.name} holds {listed(filled.unique(), 3)}, which cannot be read as dates. "
+            "Write them as 2024-01-31, or rename the column to compare its values as they are."
+        )
     if len(filled) and filled.str.fullmatch(r"-?(?:0|[1-9]\d{0,8})(?:\.\d+)?").all():
         return _numbers(str(cells.name), filled.astype(float).reindex(cells.index))
     return group_by_value(cells)
@@ -130,42 +151,82 @@ def _numbers(column: str, numbers: pd.Series) -> Groups:
 
 
 def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | None:
-    """Each cell's day, NaT where it has none. None if the column does not hold dates."""
-    filled = cells[cells != ""]
-    sample = filled.iloc[:: 1 + len(filled) // _SAMPLE]
-    named = bool(_ABOUT_TIME.search(str(cells.name)))
-    forms = [*_FORMS, *(_NUMBER_FORMS if named else ())]
-    patterns = [pattern for pattern, _, _ in forms] + [_NUMBERS] + [_EPOCH] * named
-    if sample.empty or sample.str.match("|".join(patterns)).mean() < _LEAST_SHARE:
+    """Each cell's day, NaT where it has none. None if the column does not hold dates.
+
+    The time of day and its zone are left off, so a post belongs to the day that the file gives.
+    """
+    name, filled = str(cells.name), cells[cells != ""]
+    if filled.empty:
         return None
-    days = pd.Series(pd.NaT, cells.index, "datetime64[s]")
-    for pattern, parts, layout in forms:
-        days = days.fillna(_parsed(cells, pattern, parts, layout))
-    if named:
-        seconds = cells[cells.str.match(_EPOCH)].str.replace(_EPOCH, r"\1", regex=True).astype("int64")
-        days = days.fillna(pd.to_datetime(seconds, unit="s").dt.normalize())
-    days = days.fillna(_day_and_month(cells[cells.str.match(_NUMBERS)], day_first))
-    return days if days.notna().any() else None
+    for about, pattern, unit, origin in (
+        (_ABOUT_TIME, _EPOCH, "s", "unix"),
+        (_ABOUT_DAYS, _SPREADSHEET_DAY, "D", "1899-12-30"),
+    ):
+        if about.search(name) and (is_count := filled.str.match(pattern)).mean() >= _LEAST_SHARE:
+            counts = filled[is_count].str.replace(pattern, r"\1", regex=True).astype("int64")
+            return pd.to_datetime(counts, unit=unit, origin=origin).dt.normalize().reindex(cells.index)
+    filled = filled.str.replace(_CLOCK, " ", regex=True)
+    sample = filled.iloc[:: 1 + len(filled) // _SAMPLE].tolist()
+    forms = [*_DATES, *(_BARE_DATES if _ABOUT_TIME.search(name) else ())]
 
+    def count(language: str) -> int:
+        return sum(bool(_date_in(cell, forms, language)) for cell in sample)
 
-def _parsed(cells: pd.Series, pattern: str, parts: str, layout: str) -> pd.Series:
-    plain = cells[cells.str.match(pattern)].str.replace(pattern, parts, regex=True)
-    return pd.to_datetime(plain, format=layout, errors="coerce").astype("datetime64[s]")
-
-
-def _day_and_month(cells: pd.Series, day_first: bool | None) -> pd.Series:
-    """03/04/2024 is settled by the column's other dates, since only one order may fit them all."""
-    readings = {}
-    for first, parts in ((True, r"\3-\2-\1"), (False, r"\3-\1-\2")):
-        readings[first] = _parsed(cells, _NUMBERS, parts, "%Y-%m-%d").fillna(
-            _parsed(cells, _NUMBERS, parts, "%y-%m-%d")
-        )
-    if day_first is not None:
-        return readings[day_first]
-    if readings[True].count() == readings[False].count() and not readings[True].equals(readings[False]):
-        example = cells[readings[True] != readings[False]].iloc[0]
+    # Loading every language's months takes a while, so it is done only if English leaves a dated cell unread.
+    is_foreign = (
+        2 * sum(bool(re.search(r"[^\W\d_]{3}\D{0,6}\d\d", cell)) for cell in sample)
+        > len(sample)
+        > count("en")
+    )
+    language = max(_MONTH_LANGUAGES.split(), key=count) if is_foreign else "en"
+    if count(language) < _LEAST_SHARE * len(sample):
+        return None
+    found = {cell: date for cell in filled.unique() if (date := _date_in(cell, forms, language))}
+    readings = {
+        first: filled.map({cell: _day(date, first) for cell, date in found.items()})
+        for first in (True, False)
+    }
+    # 03/04/2024 is settled by the column's other dates, since only one order may fit them all.
+    if (
+        day_first is None
+        and readings[True].count() == readings[False].count()
+        and not readings[True].equals(readings[False])
+    ):
+        example = cells[filled.index[readings[True] != readings[False]][0]]
         raise UserError(
-            f"The column {cells.name} holds dates such as {example[:40]}, where the day or the month may "
+            f"The column {name} holds dates such as {example[:40]}, where the day or the month may "
             "come first. Pass --day-first or --month-first."
         )
-    return max(readings.values(), key=pd.Series.count)
+    days = max(readings.values(), key=pd.Series.count) if day_first is None else readings[day_first]
+    return pd.to_datetime(days).reindex(cells.index) if days.count() else None
+
+
+def _date_in(cell: str, forms: list[re.Pattern[str]], language: str) -> dict[str, str] | None:
+    names, months = _month_names(language)
+    marked = names.sub(lambda name: f"\0{months[name[0]]}\0", match_key(cell[:200]))
+    return next((found.groupdict() for form in forms if (found := form.search(marked))), None)
+
+
+@cache
+def _month_names(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
+    months = {
+        match_key(name).rstrip("."): number
+        for context in ("format", "stand-alone")
+        for width in ("wide", "abbreviated")
+        for number, name in Locale(language).months[context][width].items()
+    }
+    months |= {name[:3]: number for name, number in months.items() if name.startswith(("sep", "mär"))} | {
+        "sept": 9
+    }
+    names = "|".join(map(re.escape, sorted(months, key=len, reverse=True)))
+    return re.compile(rf"(?<![^\W\d])(?:{names})(?![^\W\d])"), months
+
+
+def _day(parts: dict[str, str], day_first: bool) -> datetime | None:
+    year, month, day = (int(parts.get(part, 1)) for part in ("year", "month", "day"))
+    if "either_way" in parts and not day_first:
+        month, day = day, month
+    try:
+        return datetime(year if year > 99 else year + (2000 if year < 69 else 1900), month, day)
+    except ValueError:
+        return None

@@ -14,6 +14,8 @@ _LEAST_VARIETY = 120  # distinct runs of three bytes: about two sentences
 _LEAST_SHARE = 0.15
 _NO_LANGUAGE = "zxx"
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
+# Signs so sure that, in a third of the texts, they spare the half second that the detector takes to load.
+_HALLMARKS = {"en": re.compile(r"(?i)\b(?:the|and|you|that|with|this)\b"), "ja": re.compile("[ぁ-ん]{2}")}
 # Too close for short texts to tell apart.
 _ALIKE = ("no nb nn", "hr bs sr", "id ms", "zh yue wuu", "ar ary arz", "tl fil", "en pcm", "he hbo", "el grc")
 
@@ -21,6 +23,8 @@ _ALIKE = ("no nb nn", "hr bs sr", "id ms", "zh yue wuu", "ar ary arz", "tl fil",
 def require_language(texts: Sequence[str], language: Language, path: Path) -> None:
     """Refuse a sample of texts if most are in one other language and few in this one."""
     words = {_NOT_LETTERS.sub(" ", HANDLE.sub("", URL.sub("", text[:500]))).strip() for text in texts} - {""}
+    if (hallmark := _HALLMARKS.get(language)) and 3 * len(list(filter(hallmark.search, words))) > len(words):
+        return
     data = " ".join(sorted(words)).lower().encode()
     if len({data[start : start + 3] for start in range(len(data))}) < _LEAST_VARIETY:
         return

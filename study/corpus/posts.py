@@ -1,26 +1,45 @@
 """The posts in a user's file: each one's full text as its readers saw it, and what else the file says."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from study.corpus.cleaning import all_as_displayed
+from study.corpus.cleaning import all_as_displayed, without_markdown
 from study.corpus.columns import Columns, read_text_table, role_column, text_column
 from study.errors import UserError
-from study.tables import find_column
+from study.tables import column_key, find_column
 from study.tables.request import MAX_CELL_CHARACTERS, Reading, reading_of
 from study.text.language import Language
 
 # Where a record holds a fuller text than its own, the fullest first.
 _FULLER_TEXTS = (
     *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text", "retweeted_status.text"),
-    *("note_tweet.text", "extended_tweet.full_text", "full_text", "reblog.content"),
+    *(
+        "note_post.text",
+        "note_tweet.text",
+        "extended_tweet.full_text",
+        "full_text",
+        "reblog.content",
+        "selftext",
+    ),
 )
 _FASTTEXT_LINE = r"^__label__(\S+?)(?: ,)?\s+(.*)$"
 _CODE = r'"?(?:-?\d+|pos(?:itive)?|neg(?:ative)?|neutral)"?'
 _ROW_OF_CELLS = re.compile(rf"^{_CODE}[,;|](?!\d{{3}}\b(?![,;|]))\S|\D[,;|]{_CODE}$", re.IGNORECASE)
+# A line that opens with a time of day, as in a chat or subtitles, or that has one in brackets by a name.
+_STAMPED = re.compile(
+    r"\W{0,3}(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}\D{1,10}\d\d?[:.]\d\d|\d\d?:\d\d)"
+    r"|.{0,40}\[[^\]]{0,24}\d:\d\d[^\]]{0,8}\]"
+)
+_MARKDOWN = r"\]\((?:https?://|/|giphy\|)|(?:^|\s)\*\*\S[^*\n]*\*\*(?:\W|$)"
+_MARKDOWN_SITES = {"subreddit", "selftext", "created_utc", "body_html"}
+_PLACEHOLDER = (
+    r"(?i)\s*(?:[\[<][\w ]{0,30}(?:removed|deleted|omitted|unavailable)[\w ]{0,40}[\]>]"
+    r"|\[(?:写真|動画|スタンプ)\]"
+    r"|this (?:message|post|tweet|comment) (?:was|has been|is) (?:deleted|removed|unavailable)\.?)\s*"
+)
 _SAMPLE = 200
 
 
@@ -31,6 +50,7 @@ class Posts:
     texts: pd.Series
     fuller_columns: list[str]  # those that some texts were taken from instead
     reading: Reading
+    second_headers: int  # rows under the header that were left out as part of it
 
     def ids(self, column: str | None) -> pd.Series:
         numbers = pd.Series(range(1, len(self.table) + 1), self.table.index).astype(str)
@@ -43,6 +63,11 @@ class Posts:
         # Bluesky calls it uri.
         uris = (name for name in self.table if name.rpartition(".")[2] == "uri" and name.count(".") < 2)
         return next((name for name in uris if self.table[name].str.startswith("at://").all()), None)
+
+    def placeholders(self) -> pd.Series:
+        """What a program wrote in place of a post, or to say that someone joined."""
+        notices = self.table.get("subtype", pd.Series("", self.table.index)).str.fullmatch("channel_[a-z]+")
+        return notices | self.texts.str.fullmatch(_PLACEHOLDER)
 
     def private(self) -> pd.Series:
         """Mastodon's exports also hold direct messages, and posts for followers only."""
@@ -70,16 +95,51 @@ def read_posts(
     column = text_column(table, path, chosen.text, reading)
     if reading.bare_lines:
         table = _with_fasttext_labels(table, column)
+    headers = _second_headers(table) if reading.may_lack_header else 0
+    table = table.iloc[headers:]
     texts, fuller = (table[column], []) if chosen.text else _fullest(table, column)
     _refuse_other_data(texts, path, column, reading)
+    inner = table[[name for name in table if name.startswith(f"{column}.")]]
+    if not reading.may_lack_header and (unread := texts.eq("") & inner.ne("").any(axis=1)).any():
+        raise UserError(
+            f"{path}, line {unread.idxmax()}: {column} holds a list or an object, not a text. Rewrite the "
+            "file with a string there, or name the field that has the text with --text-column."
+        )
     texts = all_as_displayed(texts.str.replace(r"\r\n?", "\n", regex=True))
-    return Posts(table, column, texts, fuller, reading)
+    sample = texts.iloc[:: 1 + len(texts) // (10 * _SAMPLE)]
+    is_from_site = not _MARKDOWN_SITES.isdisjoint(name.rpartition(".")[2] for name in table)
+    if is_from_site or sample.str.contains(_MARKDOWN).mean() > 0.02:
+        texts, reading = without_markdown(texts), replace(reading, notes=(*reading.notes, "Markdown removed"))
+    return Posts(table, column, texts, fuller, reading, headers)
 
 
 def sample_of(texts: pd.Series, size: int) -> list[str]:
     """Spread evenly over the file."""
     filled = texts[texts != ""]
     return filled.iloc[:: -(-len(filled) // size) or 1].tolist()
+
+
+def _second_headers(table: pd.DataFrame) -> int:
+    """Survey tools write the questions, and their own ids for them, in a row or two under the header."""
+    below = table.iloc[2:_SAMPLE]
+    dated = [
+        name
+        for name in below
+        if len(below) > 1 and below[name].str.fullmatch(r"\d[\d\s:/.T+Z-]*(?:[AP]M)?").all()
+    ]
+
+    def is_header(row: pd.Series) -> bool:
+        above_numbers = row[dated].tolist()
+        if 2 * sum(map(_is_json_object, row)) > len(row):
+            return not any(map(_is_json_object, below[row.index[row.map(_is_json_object)][0]]))
+        if not dated or any(re.search(r"\d", cell) for cell in above_numbers):
+            return False
+        repeats_name = any(column_key(row[name]) == column_key(name) for name in dated)
+        return repeats_name or sum(len(cell) > len("null") for cell in above_numbers) > 1 or len(dated) > 3
+
+    return max(
+        (place + 1 for place in range(min(2, len(table) - 1)) if is_header(table.iloc[place])), default=0
+    )
 
 
 def _with_fasttext_labels(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -109,6 +169,12 @@ def _refuse_other_data(texts: pd.Series, path: Path, column: str, reading: Readi
         raise UserError(
             f"{path}: the column {column} holds JSON objects, not texts. Pass another --text-column, or save "
             "the objects as a .jsonl file and name the field, as in --text-column data.text."
+        )
+    lines = [line for text in sample for line in text.splitlines()[:_SAMPLE]] if reading.bare_texts else []
+    if len(stamped := list(filter(_STAMPED.match, lines))) > max(1, 0.1 * len(lines)):
+        raise UserError(
+            f"{path} looks like a chat log, whose times and senders judges must not see: {stamped[0][:80]}\n"
+            "Put the messages alone in a table's column `text`. docs/corpus.md has a recipe."
         )
     if reading.bare_lines and sum(bool(_ROW_OF_CELLS.search(text)) for text in sample) > max(
         1, 0.9 * len(sample)

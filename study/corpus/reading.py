@@ -28,6 +28,7 @@ _FIFTEEN_DIGITS = re.compile(r"\d{15}0{3,}")  # all that a spreadsheet keeps of 
 
 _SHOWN_CHARACTERS = 160
 _MOST_COUNTS = 12
+_CUT_SHORT = r"…(?: https://t\.co/\w+)$|^RT @\w+: .*…$"
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def unlabelled_texts(
     for source in sources:
         path, posts = source_name(source), _unlabelled_posts(source, options)
         tally.readings[path] = posts.reading
-        texts = posts.texts[~posts.private()]
+        texts = posts.texts[~(posts.private() | posts.placeholders())]
         _check_language(texts, path, options)
         for text in texts.tolist():
             key = duplicate_key(text)
@@ -174,14 +175,14 @@ def _usable_rows(corpus: pd.DataFrame, keys: pd.Series, posts: Posts) -> tuple[p
     reasons = {
         "no text": corpus["text"].str.strip().eq(""),
         "only URLs and handles": keys.eq(""),
+        "written by the program": posts.placeholders(),
         "not public": posts.private(),
         "same id and text as an earlier row": corpus[repeated]
         .duplicated()
         .reindex(corpus.index, fill_value=False),
     }
-    dropped = Counter(
-        {"above the header": posts.reading.rows_above, "too many cells": posts.reading.uneven_rows}
-    )
+    dropped = Counter({"above the header": posts.reading.rows_above, "second header": posts.second_headers})
+    dropped["too many cells"] = posts.reading.uneven_rows
     kept = pd.Series(True, corpus.index)
     for reason, rows in reasons.items():
         dropped[reason] = int((kept & rows).sum())
@@ -293,6 +294,11 @@ def describe_corpus(corpus: Corpus, path: Path) -> list[str]:
         lines.append(
             f"Warning: a spreadsheet has rounded the long ids ({listed(ids[:2])}), so they no longer name "
             "the original posts. To keep them, use the original file or import the id column as text."
+        )
+    if (cut := table["text"].str.contains(_CUT_SHORT)).mean() > 0.01:
+        lines.append(
+            f"Warning: {plural(cut.sum(), 'text')} may be cut short with an ellipsis. "
+            "If another column has them whole, pass it as --text-column."
         )
     if copies := table["copy_of"].ne("").sum():
         lines.append(f"Copies and retweets: {copies:,}; each counts as one text with its original.")

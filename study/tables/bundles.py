@@ -112,7 +112,7 @@ def _documents(bundle: Bundle, names: list[str], path: Path, request: Request) -
         table[FOLDER] = folders
     if len(notes) > 3:
         notes[3:] = [f"and so in {plural(len(notes) - 3, 'more file')}"]
-    reading = Reading("one text per file", " and ".join(sorted(encodings)), tuple(notes))
+    reading = Reading("one text per file", " and ".join(sorted(encodings)), tuple(notes), bare_texts=True)
     return with_reading(table.set_axis(table.index + 1), reading)
 
 

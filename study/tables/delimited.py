@@ -20,9 +20,9 @@ _RARE = 0.05
 _ONE_COLUMN = "\x1f"
 _FORMATS = {
     _ONE_COLUMN: "CSV",
-    ",": "CSV",
     "\t": "TSV",
     ";": "CSV with semicolons",
+    ",": "CSV",
     "|": "CSV with bars",
 }
 _PIECE = re.compile(r"(?s:.{1,100000})[^\n]*\n?")
@@ -55,7 +55,19 @@ def rows(text: str, path: Path, keys: set[str]) -> Iterator[Row]:
 
 
 def _separator(text: str, keys: set[str]) -> str:
-    return max(_FORMATS, key=lambda separator: _fit(_top(text, separator), keys, separator))
+    def merit(separator: str) -> tuple[float, ...]:
+        top = _top(text, separator)
+        known, steady, width = _fit(top, keys, separator)
+        # Texts hold commas, and seldom a tab. Rows passed over as titles count against a separator.
+        return (
+            known,
+            steady,
+            -header_position(top, keys) if top else 0,
+            separator == "\t" and width > 1,
+            width,
+        )
+
+    return max(_FORMATS, key=merit)
 
 
 def _lines_at(text: str, numbers: list[int]) -> Iterator[str]:

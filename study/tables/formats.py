@@ -55,7 +55,7 @@ def _parse_text(text: str, path: Path, request: Request) -> tuple[pd.DataFrame, 
         lines = enumerate(io.StringIO(text, newline=None), 1)
         texts = {number: line.rstrip("\n") for number, line in lines if line.strip()}
         table = pd.Series(texts, dtype=str).to_frame(request.lines_as)
-        return table, Reading("one text per line", bare_lines=True)
+        return table, Reading("one text per line", bare_texts=True, bare_lines=True)
     return delimited.table(text, path, request)
 
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ import pyarrow as pa
 
 from study.errors import UserError, listed
 from study.io.terminal import without_garbage_collection
-from study.tables.networks import X_ASSIGNMENT, complete_retweets
+from study.tables.networks import X_ASSIGNMENT, X_REFERENCES, complete_retweets
 from study.tables.request import Request, check_shape, column_key
 from study.tables.typed import TEXT, joined_lists, json_cell, text_table
 
@@ -33,6 +34,7 @@ Route = tuple[str, ...]
 
 _SAMPLE = 1000
 _DEEPEST = 6
+_BRANCHES = {"replies", "children"}
 _ASIDES = {"errors", "includes", "meta"}
 
 
@@ -74,12 +76,11 @@ def _records(text: str, path: Path, request: Request) -> Iterator[tuple[int, Rec
         return
     route = find_route([outer for _, outer in first], keys, path) if keys else ()
     records_in = follower(route, keep_wrappers=request.posts, several=len(first) > 1)
+    if request.posts:
+        records_in = _thread_reader([outer for _, outer in first], route, keys) or records_in
     for line, outer in chain(first, objects):
-        if "includes" in outer or "referenced_tweets" in outer:
+        if not X_REFERENCES.isdisjoint(outer):
             complete_retweets(outer)
-        if not route:
-            yield line, outer
-            continue
         for record in records_in(outer):
             yield line, record
 
@@ -120,13 +121,35 @@ def _columns(records: list[Record], prefix: str, request: Request) -> Iterator[t
         if dict in kinds and _is_opened(name, request):
             inner: list[Any] = [value if type(value) is dict else nothing for value in values]
             yield from _columns(inner, f"{name}.", request)
-        if not request.posts or not kinds & {dict, list}:
+        if request.posts and list in kinds and _holds_pieces(key, values, request):
+            texts = list(map(_joined_pieces, values))
+            yield name, _cells(texts, {str})
+            if any(
+                unread := [
+                    text is None and type(value) is list for text, value in zip(texts, values, strict=True)
+                ]
+            ):
+                yield f"{name}.list", pa.array(["unread" * flag for flag in unread], TEXT)
+        elif not request.posts or not kinds & {dict, list}:
             yield name, _cells(values, kinds)
         elif kinds == {list}:
             with suppress(pa.ArrowException, UnicodeError):  # a list of objects has no form as text
                 yield name, joined_lists(pa.array(values, pa.large_list(TEXT)))
         elif str in kinds:
             yield name, _cells([value if type(value) is str else None for value in values], {str})
+
+
+def _holds_pieces(key: str, values: list[Any], request: Request) -> bool:
+    is_text = column_key(key) in {column_key(name.rpartition(".")[2]) for name in request.text_names}
+    return is_text and (key == "text" or any(map(_is_text, values)))
+
+
+def _joined_pieces(value: object) -> str | None:
+    """A text that comes as tokens, or as plain and formatted pieces. None if it is something else."""
+    if not isinstance(value, list):
+        return value if isinstance(value, str) else None
+    pieces = [piece.get("text") if isinstance(piece, dict) else piece for piece in value]
+    return (" " if pieces == value else "").join(map(str, pieces)) if _all_are(str, pieces) else None
 
 
 def _is_opened(name: str, request: Request) -> bool:
@@ -194,7 +217,40 @@ def follower(route: Route, keep_wrappers: bool, several: bool) -> Callable[[Reco
                 record.setdefault("parent", parent)
         return found
 
-    return with_parent
+    return with_parent if route else lambda outer: [outer]
+
+
+def _thread_reader(
+    objects: list[Record], route: Route, keys: set[str]
+) -> Callable[[Record], list[Record]] | None:
+    """Like `follower`, for a file in which posts hold their replies. None for any other."""
+
+    def posts(outer: Record, depth: int) -> list[Record]:
+        found, inner = [], follower(route[depth:], keep_wrappers=False, several=False)
+        branches = _BRANCHES | ({"parent"} if route[depth:] else set())
+        waiting: list[Any] = [follower(route[:depth], keep_wrappers=False, several=False)(outer)]
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, list):
+                waiting += reversed(node)
+            elif isinstance(node, dict):
+                is_post = _known_name(route, inner(node), keys)
+                found += [node] if is_post else []
+                waiting.append([value for key, value in node.items() if key in branches or not is_post])
+        return found
+
+    for depth in range(len(route) + 1):
+        nodes_in = follower(route[:depth], keep_wrappers=False, several=False)
+        for outer in objects[:_SAMPLE]:
+            nodes = nodes_in(outer)
+            is_branched = any(
+                isinstance(node.get(key), dict | list)
+                for node in nodes
+                for key in _BRANCHES - set(route[depth:])
+            )
+            if is_branched and len(posts(outer, depth)) > len(nodes):
+                return partial(posts, depth=depth)
+    return None
 
 
 def rows_of_lone_object(whole: Record, keys: set[str]) -> list[Record] | None:
@@ -228,7 +284,7 @@ def _known_name(route: Route, objects: list[Record], keys: set[str]) -> str | No
 
 
 def _is_text(value: object) -> bool:
-    return isinstance(value, str) or (bool(value) and _all_are(str, value))
+    return isinstance(value, str) or (isinstance(value, list) and str in map(type, value))
 
 
 def _dotted_keys(steps: list[str]) -> Iterator[str]:

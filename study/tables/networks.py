@@ -11,21 +11,36 @@ X_ASSIGNMENT = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=\s*")
 
 POSTS_IN_ARCHIVE = re.compile(r"(?:^|/)(?:tweets?(?:-part\d+|/\d{4}_\d\d)?\.js|outbox\.json)$")
 
+# X has renamed tweets to posts, and its TypeScript kit writes camel case.
+_X_NAMES = {
+    "tweets": ("tweets", "posts"),
+    "note_tweet": ("note_tweet", "note_post", "noteTweet", "notePost"),
+    "referenced_tweets": ("referenced_tweets", "referenced_posts", "referencedTweets", "referencedPosts"),
+}
+X_REFERENCES = {"includes", *_X_NAMES["referenced_tweets"]}
+"""An object with one of these may hold a retweet that is cut short."""
+
 _CAR_HEADER = re.compile(rb".\xa2eroots", re.DOTALL)
 
 
 def complete_retweets(page: dict[str, Any]) -> None:
     """A page from X's API v2 cuts a retweet short, and holds the original apart under `includes`."""
     try:
-        originals = {tweet["id"]: tweet for tweet in page.get("includes", {}).get("tweets", ())}
+        originals = {post["id"]: post for post in _field(page.get("includes", {}), "tweets") or ()}
         posts = page.get("data", page)
         for post in posts if isinstance(posts, list) else [posts]:
-            for other in post.get("referenced_tweets") or ():
-                if other["type"] == "retweeted":
+            for other in _field(post, "referenced_tweets") or ():
+                if other["type"] in ("retweeted", "reposted"):
                     original = originals.get(other["id"], other)
-                    post["retweeted_status"] = {"text": original.get("note_tweet", original).get("text")}
+                    post["retweeted_status"] = {
+                        "text": (_field(original, "note_tweet") or original).get("text")
+                    }
     except (AttributeError, KeyError, TypeError):
         return  # some other JSON that uses the same names
+
+
+def _field(record: dict[str, Any], name: str) -> Any:
+    return next(filter(None, map(record.get, _X_NAMES[name])), None)
 
 
 def is_bluesky_repository(data: bytes) -> bool:

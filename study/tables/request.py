@@ -48,7 +48,8 @@ class Reading:
     notes: tuple[str, ...] = ()  # what was lost or passed over, in sentences
     rows_above: int = 0  # filled rows that were taken for titles
     uneven_rows: int = 0  # rows that were left out for having more cells than the header
-    bare_lines: bool = False
+    bare_texts: bool = False  # from plain text, not from a table
+    bare_lines: bool = False  # one on each line
     may_lack_header: bool = False
 
     def __str__(self) -> str:

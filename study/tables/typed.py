@@ -18,9 +18,10 @@ TEXT = pa.large_string()
 
 def parquet_table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
     try:
-        stored = _read_within_limits(data, path)
-        names = _class_names(stored[0].schema) if stored else {}
-        batches = [(len(batch), dict(_text_columns(batch, names, request))) for batch in stored]
+        batches = [
+            (len(batch), dict(_text_columns(batch, _class_names(batch.schema), request)))
+            for batch in _batches_within_limits(data, path)
+        ]
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{path} is not a readable Parquet file ({error}).") from error
     if not (rows := sum(count for count, _ in batches)):
@@ -46,7 +47,7 @@ def frame_table(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
     )
 
 
-def _read_within_limits(data: bytes, path: Path) -> list[pa.RecordBatch]:
+def _batches_within_limits(data: bytes, path: Path) -> Iterator[pa.RecordBatch]:
     """A string may be stored once for a million rows, so it is measured before it is repeated."""
     metadata = pq.read_metadata(pa.BufferReader(data))
     check_shape(path, metadata.num_rows, metadata.num_columns)
@@ -55,13 +56,12 @@ def _read_within_limits(data: bytes, path: Path) -> list[pa.RecordBatch]:
     check_size(path, sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in chunks))
     shared = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page}
     file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=list(shared))
-    batches, size = [], 0
+    size = 0
     for number in range(len(groups)):
         for batch in file.iter_batches(1 << 14, row_groups=[number], use_threads=False):
             size += sum(map(_expanded_size, batch.columns))
             check_size(path, size)
-            batches.append(batch)
-    return batches
+            yield batch
 
 
 def _expanded_size(column: pa.Array) -> int:
@@ -100,8 +100,8 @@ def _text_columns(
         elif pa.types.is_nested(column.type) and not request.posts:
             yield name, pa.array(map(json_cell, column.to_pylist()), TEXT)
         else:
-            # Pictures and lists of objects have no form as text.
-            with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            # Pictures, maps and lists of objects have no form as text.
+            with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
                 yield name, joined_lists(column) if pa.types.is_nested(column.type) else column.cast(TEXT)
 
 

@@ -6,25 +6,38 @@ import io
 import lzma
 import os
 import re
+import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from study.errors import UserError, listed
 from study.tables.request import MAX_BYTES, check_size
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+# Reddit's dumps are packed with the largest window, which must be allowed.
+_ZSTD_OPTIONS: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _COMPRESSIONS: dict[str, tuple[re.Pattern[bytes], Callable[[IO[bytes]], Any]]] = {
     "gzip": (re.compile(rb"\x1f\x8b\x08"), gzip.open),
     "bzip2": (re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"), bz2.open),
     "xz": (re.compile(rb"\xfd7zXZ\0"), lzma.open),
+    "Zstandard": (
+        re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\x2a\x4d\x18"),
+        partial(zstd.open, options=_ZSTD_OPTIONS),
+    ),
 }
 _ANY_COMPRESSION = re.compile(b"|".join(signature.pattern for signature, _ in _COMPRESSIONS.values()))
-_PACKING_SUFFIX = re.compile(r"\.(?:gz|gzip|bz2|xz)$", re.IGNORECASE)
+_PACKING_SUFFIX = re.compile(r"\.(?:gz|gzip|bz2|xz|zstd?)$", re.IGNORECASE)
 _SYSTEM_FILE = re.compile(r"(?:^|/)(?:\.[^./]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _MOST_MEASURED_FILES = 10_000
@@ -97,7 +110,7 @@ def _unpacking(data: bytes, path: Path) -> Iterator[IO[bytes]]:
             try:
                 with open_packed(io.BytesIO(data)) as file:
                     yield file
-            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
                 raise UserError(f"{path} is not a whole {name} file ({error}).") from error
             return
     yield io.BytesIO(data)

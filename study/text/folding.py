@@ -23,3 +23,8 @@ def fold_width_and_case(text: str) -> str:
 def match_key(name: str) -> str:
     """Equal for two spellings of a name or a cell that differ only in case, width or surrounding space."""
     return fold_width_and_case(name).replace(_EMOJI_STYLE, "").strip()
+
+
+def lower_case(text: str, language: str) -> str:
+    """Turkish has a dotted and a dotless i in each case."""
+    return (text.replace("I", "ı").replace("İ", "i") if language in ("tr", "az") else text).lower()

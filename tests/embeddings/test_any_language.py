@@ -124,3 +124,37 @@ def test_train_says_what_it_needs_and_works_once_it_has_it(legivec, tmp_path):
     assert [explanation.words[0].word for explanation in explained] == ["comida", "música"]
     with pytest.raises(UserError, match="No dictionary is bundled for Spanish"):
         FeatureWordVectorizer("es").fit(texts)
+
+
+@pytest.mark.parametrize(
+    ("code", "entry", "written"),
+    [
+        ("tr", "ılık", "ILIK #ILIK"),
+        ("tr", "ILIK", "ılık"),
+        ("tr", "internet", "Internet İNTERNET"),
+        ("de", "Ware", "die Waren"),
+        ("de", "Straße", "STRASSE"),
+        ("el", "καφές", "ΚΑΦΕΣ"),
+        ("ru", "ёлка", "елка"),
+        ("hi", "ज़मीन", "जमीन ज़मीन"),
+        ("hi", "जमीन", "ज़मीन"),
+        ("th", "อร่อย", "อร่อยๆ"),
+        ("th", "อร่อยๆ", "อร่อย"),
+        ("ar", "أكل", "اكل أَكَلَ"),
+    ],
+)
+def test_a_word_finds_its_entry_however_it_is_spelt(code, entry, written):
+    tokenizer = Tokenizer(code, core_words={form := entry_form(entry, Language(code))})
+    words = filter(tokenizer.is_content_word, tokenizer.tokens(written))
+    assert set(map(tokenizer.lemma, words)) == {form}
+
+
+def test_a_word_is_not_taken_for_another_that_it_resembles():
+    german = Tokenizer("de", core_words={"ware"})
+    tokens = german.tokens("Wir waren gut, die Zeit schlecht")
+    assert [german.lemma(token) for token in tokens if german.is_content_word(token)] == [
+        "gut",
+        "zeit",
+        "schlecht",
+    ]
+    assert Tokenizer("es", core_words={"año"}).lemma("ano") == "ano"

@@ -82,6 +82,32 @@ def posts_of(corpus):
 FORMS = {
     "a.csv.bz2": bz2.compress(CSV),
     "a.csv.xz": lzma.compress(CSV),
+    "a.csv.zst": pa.compress(CSV, "zstd", asbytes=True),
+    "map.parquet": parquet(
+        pa.Table.from_pylist(RECORDS).append_column(
+            "m", pa.array([[("a", 1)], []], pa.map_(pa.string(), pa.int8()))
+        )
+    ),
+    "pieces.json": json.dumps(
+        {
+            "id": 1,
+            "messages": [{"id": i, "text": [t[:3], {"type": "bold", "text": t[3:]}, ""]} for i, t in POSTS],
+        }
+    ),
+    "tree.json": json.dumps(
+        {
+            "data": {
+                "children": [
+                    {"data": {**RECORDS[0], "replies": {"data": {"children": [{"data": RECORDS[1]}]}}}}
+                ]
+            }
+        }
+    ),
+    "children.jsonl": lines([{**RECORDS[0], "children": [{**RECORDS[1], "children": []}]}]),
+    "questions.csv": "Ended,id,text\nEnd Date,Response ID,How was it?\n"
+    + "".join(f"2024-01-02 10:00,{i},{t}\n" for i, t in POSTS * 2),
+    "import-ids.csv": 'id,text\nWho,How was it?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\n'
+    + CSV.decode()[8:],
     "no-suffix": gzip.compress(CSV),
     "a.zip": zipped({"a/b.csv": CSV, "README.txt": "About", "__MACOSX/a/._b.csv": b"\0\5"}),
     "a.parquet": parquet(pa.table({"id": [int(i) for i, _ in POSTS], "text": [t for _, t in POSTS]})),
@@ -153,7 +179,9 @@ def test_the_full_text_is_taken_where_a_record_has_both(read):
         "includes": {"tweets": [{"id": "8", "text": "Whole two"}]},
     }
     table = "id,text,full_text\n1,Cut…,Whole one\n2,Cut…,Whole two\n3,Whole three,\n"
-    for name, content in (("1.jsonl", lines(version_1)), ("2.json", json.dumps(version_2)), ("3.csv", table)):
+    renamed = json.dumps(version_2).replace('tweet"', 'post"').replace('tweets"', 'posts"')
+    files = {"1.jsonl": lines(version_1), "2.json": json.dumps(version_2), "3.csv": table, "4.json": renamed}
+    for name, content in files.items():
         assert posts_of(read(name, content)) == [["1", "Whole one"], ["2", "Whole two"], ["3", "Whole three"]]
 
 
@@ -200,6 +228,7 @@ def test_a_folder_of_texts_takes_labels_and_splits_from_its_names(read, tmp_path
         ("a.csv", '"7","pos","Warm, fresh bread"\n"8","neg","post"\n'),
         ("a.txt", '"7","pos","Warm, fresh bread"\n"8","neg","post"\n'),
         ("a.txt", "7\tpos\tWarm, fresh bread\n8\tneg\tpost\t2015-07-29\n"),
+        ("a.txt", "7\tpos\tWarm, fresh bread\n8\tneg\tpost\n"),
         ("a.tsv", "no\tmood\twords\n7\tpos\tWarm, fresh bread\n8\tneg\tpost\n"),
         ("a.tsv", "id\tlabel\ttext\n7\tpos\tWarm, fresh bread\n8\tneg\tpost\n"),
     ],
@@ -226,8 +255,19 @@ def test_a_rare_row_that_a_comma_may_have_cut_is_left_out_and_named(read):
         ("a.txt", "7,pos,Warm bread\n8,neg,Cold tea\n", "by number"),
         ("a.txt", "{'text': 'a'}\n{'text': 'b'}\n", "JSON objects"),
         ("a.csv", 'id,tweet\n1,"{""text"": ""a""}"\n', "JSON objects"),
+        ("a.txt", "1/2/24, 9:15 PM - Kim: Tea\nand toast\n1/2/24, 9:16 PM - Lee: Yes\n", "chat log"),
+        ("a.txt", "\u200e[01.02.24, 09:15:00] Kim: Tea\n[01.02.24, 09:16:10] Lee: Yes\n", "chat log"),
+        ("a.txt", "Kim, [01.02.24 09:15]\nTea\nLee, [01.02.24 09:16]\nYes\n", "chat log"),
+        (
+            "a.jsonl",
+            lines([{"text": "a"}, {"text": [{"emoji": 7}]}]),
+            "line 2: text holds a list or an object",
+        ),
+        ("a.jsonl", lines([{"text": "a"}, {"text": {"en": "b"}}]), "line 2: text holds a list or an object"),
+        ("a.7z", b"7z\xbc\xaf\x27\x1c" + hashlib.shake_128().digest(400), "Unpack it"),
+        ("a.zst", FORMS["a.csv.zst"][:-9], "not a whole Zstandard"),
         ("a.txt", bytes(range(1, 128)) * 4, "binary"),
-        ("a.txt", hashlib.shake_128().digest(4000), "not text"),
+        ("a.txt", hashlib.shake_128().digest(4000), "binary data"),
         ("a.txt", "%PDF-1.4\n1 0 obj\n", "formatted document"),
         ("a.txt", "a" * 1_000_001, "longer than"),
         ("a.json", json.dumps({"train": RECORDS, "test": RECORDS}), "train.text, test.text"),
@@ -352,3 +392,35 @@ def test_compressed_files_in_an_archive_are_measured_together_before_any_is_pars
     shards = {f"{number}.jsonl.gz": gzip.compress(b"not JSON " * 100) for number in range(3)}
     with pytest.raises(UserError, match="holds more than"):
         read("a.zip", zipped(shards))
+
+
+def test_a_thread_gives_each_of_its_posts_once(read):
+    def node(text, **more):
+        return {"post": {"uri": f"at://did:plc:a/{text}", "record": {"text": text}}, **more}
+
+    thread = node(
+        "b", parent=node("a"), replies=[node("c", replies=[node("d")]), {"blocked": True}, node("e")]
+    )
+    corpus = read("thread.json", json.dumps({"thread": thread}))
+    assert sorted(posts_of(corpus)) == [[f"at://did:plc:a/{text}", text] for text in "abcde"]
+
+
+def test_markdown_and_placeholders_are_not_what_readers_saw(read):
+    bodies = ["[removed]", "[ Removed by Reddit ]", "![gif](giphy|1)", "[sighs]", "2 * 3 is snake_case_6"]
+    bodies += ["# Tea\n&gt; [a *fine* pot](https://a.example/b_(c)) \\_ **hot** >!soon!<"]
+    corpus = read("a.jsonl", lines({"body": body, "subreddit": "tea"} for body in bodies))
+    assert corpus.table["text"].tolist() == [*bodies[3:5], "Tea\n> a fine pot _ hot soon"]
+    tweets = ["f**k this s**t", "*sigh*"]
+    assert read("b.jsonl", lines({"text": text} for text in tweets)).table["text"].tolist() == tweets
+
+
+@pytest.mark.parametrize("text", ["Tea, toast", "Tea, toast, jam"])
+def test_a_tab_on_every_line_outweighs_commas(read, text):
+    corpus = read("a.txt", f"{text}\tpos\n{text} too\tneg\n", columns=Columns("1", "2"))
+    assert corpus.table["text"].tolist() == [text, f"{text} too"]
+
+
+@pytest.mark.parametrize("first", ["NA,NA", ",", "x1,"])
+def test_a_first_row_with_gaps_is_no_second_header(read, first):
+    rows = "".join(f"post {number},{number},2024-01-02\n" for number in range(5))
+    assert len(read("a.csv", f"text,likes,date\nFirst,{first}\n{rows}").table) == 6

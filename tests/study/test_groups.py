@@ -14,7 +14,9 @@ def names_of(cells, name="created", **options):
     "cell",
     ["2024-03-25", "2024-03-25T23:30:00-05:00", "2024/3/25 9:05", "2024年3月25日(月)", "25.03.2024",
      "Mon Mar 25 12:00:00 +0000 2024", "Mon, 25 Mar 2024 12:00:00 GMT", "March 25th, 2024", "20240325",
-     "3/25/24 9:05", "1711368000", "1711368000000"],
+     "3/25/24 9:05", "1711368000", "1711368000000", "25-Mar-24", "45376", "45376.75", "25. März 2024",
+     "Reviewed in Canada on March 25, 2024", "25 de marzo de 2024", "25 марта 2024 г.", "2024년 3월 25일",
+     "2024年3月25日に日本でレビュー済み", "25MAR2024", "Mar 25, 2024 at 9:05 PM"],
 )  # fmt: skip
 def test_dates_are_read_as_people_write_them(cell):
     assert names_of([cell, ""], period=Period.DAY) == ["2024-03-25", None]
@@ -31,7 +33,14 @@ def test_the_period_suits_the_span():
     days = pd.date_range("2023-01-01", "2023-12-31").strftime("%Y-%m-%d").tolist()
     assert len(set(names_of(days * 2))) == 12
     assert names_of(["2019", "2020"], "year") == ["2019", "2020"]
-    assert names_of(["2024-01", "2024-02"]) == ["2024-01", "2024-02"]
+    for months in (["2024-01", "2024-02"], ["January 2024", "Feb-24"], ["janvier 2024", "02/2024"]):
+        assert names_of(months) == ["2024-01", "2024-02"]
+
+
+def test_only_a_columns_name_makes_dates_of_numbers_and_unread_dates_are_refused():
+    assert names_of(["45376", "45377"], "postcode") == ["45376", "45377"]
+    with pytest.raises(UserError, match="cannot be read as dates"):
+        names_of([f"{weeks} weeks ago" for weeks in range(20)], "date")
 
 
 def test_spellings_are_one_group_and_many_numbers_are_ranges():
