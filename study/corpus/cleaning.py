@@ -33,13 +33,16 @@ _OTHER_HANDLE = re.compile(
     r"|(?:nostr:|@)?\bn(?:pub|profile)1[a-z0-9]{20,}"
 )
 # A missing space gives "home.it was", so an ending that is also a word needs a path or a longer name.
-_SURE_ENDING = r"com|net|org|edu|gov|info|biz|io|app|dev|xyz|social|blog|tv|fm|gg|ly|co|uk|jp|fr|nl|ru|cn|kr|br|nz|eu|ca|ch|de"
-_ANY_ENDING = rf"{_SURE_ENDING}|[a-z]{{2}}|news|site|online|link|page|shop|store|club|art|bio|town|world"
-_NAME = r"[A-Za-z0-9-]{2,63}\."
+_SURE_ENDING = (
+    "com|net|org|edu|gov|info|biz|io|app|dev|xyz|social|blog|tv|fm|gg|ly|co|uk|jp|fr|nl|ru|cn|kr|br|nz|eu"
+)
+_ANY_ENDING = f"{_SURE_ENDING}|[a-z][a-z]|news|site|online|link|page|shop|store|club|art|bio|town|world"
+_SHORT_NAME, _NAME = r"(?:[A-Za-z0-9-]{1,63}\.)", r"(?:[A-Za-z0-9-]{2,63}\.)"
+_NAME_ENDS = r"(?![A-Za-z0-9'’À-ɏ@-])"
 _BARE_LINK = re.compile(
-    rf"(?<![A-Za-z0-9@-])(?<![A-Za-z0-9]\.)(?:(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:{_ANY_ENDING})/[!#-;=?-~]+"
-    rf"|(?:(?:{_NAME}){{2,5}}(?:{_ANY_ENDING})|(?:[a-z]\.|{_NAME}){{1,5}}(?:{_SURE_ENDING}))"
-    r"(?![A-Za-z0-9'’À-ɏ@-]))"
+    r"(?<![A-Za-z0-9@-])(?<![A-Za-z0-9]\.)"
+    rf"(?:{_SHORT_NAME}{{1,5}}(?:{_ANY_ENDING})/[!#-;=?-~]+(?<![,;:!?)])"
+    rf"|{_NAME}{{2,5}}(?:{_ANY_ENDING}){_NAME_ENDS}|{_SHORT_NAME}{{1,5}}(?:{_SURE_ENDING}){_NAME_ENDS})"
 )
 _DASH = "‐-―−ー－-"
 _DIGITS = re.compile(

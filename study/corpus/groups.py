@@ -38,7 +38,8 @@ _DATES = [
     re.compile(rf"(?<![\d\0]){form}(?![\d\0])")
     for form in (
         rf"{_YEAR}[-/.年년] ?{_MONTH}[-/.月월] ?{_DAY}",
-        rf"{_DAY}(?P<either_way>[-/.]) ?{_MONTH}[-/.] ?(?P<year>(?:19|20)?\d\d)",
+        rf"{_DAY}(?P<either_way>[-/.]) ?{_MONTH}[-/.] ?{_YEAR}",
+        rf"^{_DAY}(?P<either_way>[-/.]){_MONTH}[-/.](?P<year>\d\d)",
         rf"{_DAY}\D{{0,6}}{_NAMED_MONTH}\D{{0,6}}{_YEAR}",
         rf"{_NAMED_MONTH}\W{{0,2}}{_DAY}\D{{1,12}}{_YEAR}",
         rf"{_YEAR}\W{{1,2}}{_NAMED_MONTH}\W{{0,2}}{_DAY}",
@@ -215,9 +216,7 @@ def _month_names(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
         for width in ("wide", "abbreviated")
         for number, name in Locale(language).months[context][width].items()
     }
-    months |= {name[:3]: number for name, number in months.items() if name.startswith(("sep", "mär"))} | {
-        "sept": 9
-    }
+    months |= {"sep": 9, "sept": 9, "mär": 3, "mrz": 3}
     names = "|".join(map(re.escape, sorted(months, key=len, reverse=True)))
     return re.compile(rf"(?<![^\W\d])(?:{names})(?![^\W\d])"), months
 

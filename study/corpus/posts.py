@@ -33,7 +33,8 @@ _STAMPED = re.compile(
     r"\W{0,3}(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}\D{1,10}\d\d?[:.]\d\d|\d\d?:\d\d)"
     r"|.{0,40}\[[^\]]{0,24}\d:\d\d[^\]]{0,8}\]"
 )
-_MARKDOWN = r"\]\((?:https?://|/|giphy\|)|(?:^|\s)\*\*\S[^*\n]*\*\*(?:\W|$)"
+# Signs of Markdown, and the share of texts that shows it. People also type stars where nothing renders them.
+_MARKDOWN = {r"\]\((?:https?://|/|giphy\|)": 0.005, r"(?:^|\s)\*\*\w[^*\n]*\*\*(?:\W|$)": 0.05}
 _MARKDOWN_SITES = {"subreddit", "selftext", "created_utc", "body_html"}
 _PLACEHOLDER = (
     r"(?i)\s*(?:[\[<][\w ]{0,30}(?:removed|deleted|omitted|unavailable)[\w ]{0,40}[\]>]"
@@ -108,7 +109,7 @@ def read_posts(
     texts = all_as_displayed(texts.str.replace(r"\r\n?", "\n", regex=True))
     sample = texts.iloc[:: 1 + len(texts) // (10 * _SAMPLE)]
     is_from_site = not _MARKDOWN_SITES.isdisjoint(name.rpartition(".")[2] for name in table)
-    if is_from_site or sample.str.contains(_MARKDOWN).mean() > 0.02:
+    if is_from_site or any(sample.str.contains(sign).mean() > share for sign, share in _MARKDOWN.items()):
         texts, reading = without_markdown(texts), replace(reading, notes=(*reading.notes, "Markdown removed"))
     return Posts(table, column, texts, fuller, reading, headers)
 

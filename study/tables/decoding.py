@@ -45,8 +45,8 @@ def decode(data: bytes, path: Path, language: Language | None = None, encoding: 
         line = data[: error.start].decode(name, "ignore").count("\n") + 1
         if error.encoding != "utf-8" or not _is_utf8(data):
             raise UserError(
-                f"{path}, line {line}: not text in {name}. Correct that line, save the file as UTF-8, or pass "
-                "--encoding with its encoding's name."
+                f"{path}, line {line}: not text in {name}. Correct that line, save the file as UTF-8, "
+                "or pass --encoding with its encoding's name."
             ) from error
         text, notes = (
             data.decode(name, "replace"),

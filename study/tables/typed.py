@@ -24,6 +24,7 @@ def parquet_table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
         ]
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{path} is not a readable Parquet file ({error}).") from error
+    pa.default_memory_pool().release_unused()
     if not (rows := sum(count for count, _ in batches)):
         raise UserError(f"{path} is empty.")
     return text_table(batches, range(1, rows + 1))
@@ -47,7 +48,7 @@ def frame_table(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
     )
 
 
-def _batches_within_limits(data: bytes, path: Path) -> Iterator[pa.RecordBatch]:
+def _batches_within_limits(data: bytes, path: Path) -> Iterator[pa.Table]:
     """A string may be stored once for a million rows, so it is measured before it is repeated."""
     metadata = pq.read_metadata(pa.BufferReader(data))
     check_shape(path, metadata.num_rows, metadata.num_columns)
@@ -58,10 +59,11 @@ def _batches_within_limits(data: bytes, path: Path) -> Iterator[pa.RecordBatch]:
     file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=list(shared))
     size = 0
     for number in range(len(groups)):
-        for batch in file.iter_batches(1 << 14, row_groups=[number], use_threads=False):
-            size += sum(map(_expanded_size, batch.columns))
-            check_size(path, size)
-            yield batch
+        # Whole, since every smaller batch would carry a copy of the strings of all before it.
+        group = file.read_row_group(number, use_threads=False)
+        size += sum(_expanded_size(chunk) for column in group.columns for chunk in column.chunks)
+        check_size(path, size)
+        yield group
 
 
 def _expanded_size(column: pa.Array) -> int:
@@ -85,9 +87,8 @@ def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
 
 
 def _text_columns(
-    batch: pa.RecordBatch, class_names: dict[str, list[str]], request: Request
+    flat: pa.Table, class_names: dict[str, list[str]], request: Request
 ) -> Iterator[tuple[str, pa.Array]]:
-    flat = pa.table(batch)
     while any(map(pa.types.is_struct, flat.schema.types)):
         flat = flat.flatten()
     for name, chunks in zip(flat.column_names, flat.columns, strict=True):

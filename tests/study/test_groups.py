@@ -33,7 +33,12 @@ def test_the_period_suits_the_span():
     days = pd.date_range("2023-01-01", "2023-12-31").strftime("%Y-%m-%d").tolist()
     assert len(set(names_of(days * 2))) == 12
     assert names_of(["2019", "2020"], "year") == ["2019", "2020"]
-    for months in (["2024-01", "2024-02"], ["January 2024", "Feb-24"], ["janvier 2024", "02/2024"]):
+    for months in (
+        ["2024-01", "2024-02"],
+        ["January 2024", "Feb-24"],
+        ["janvier 2024", "févr. 2024"],
+        ["1/2024", "02/2024"],
+    ):
         assert names_of(months) == ["2024-01", "2024-02"]
 
 
