@@ -68,7 +68,7 @@ def test_prices_and_times_are_not_handles(text):
 
 
 def test_handles_are_masked_inside_links_and_after_rt():
-    assert masked("RT@kim: see instagram.com/kim, @lee.Then go") == "RT@user: see [link] @user.Then go"
+    assert masked("RT@kim: see instagram.com/kim, @lee.Then go") == "RT@user: see [link], @user.Then go"
 
 
 def test_a_corpus_of_format_1_is_decoded_once_however_often_it_is_saved(make_study):
