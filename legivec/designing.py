@@ -1,15 +1,17 @@
 """`design` and `weights`: any method's matrix in, and any method's matrix out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+from numpy.random import default_rng
 
-from analysis.power.advice import JUDGES, Question, options
-from analysis.statistics.clustering import MIN_WORKERS
+from analysis.power.advice import Question, options
+from analysis.power.pilot import named_words
+from analysis.statistics.tallies import Tallies
 from embeddings.arguments import validate_count, validate_texts
 from embeddings.dictionary.concepts import study_concepts
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
@@ -18,17 +20,21 @@ from embeddings.methods.output import weights_frame
 from embeddings.methods.scoring import method_f_score
 from embeddings.methods.supplied import supplied_methods
 from embeddings.training import require_finished_training
-from study.design.context import Advice, DesignContext, Draft, Request
+from study.design.context import DesignContext, Request
 from study.design.designers import design_round
 from study.design.dimensions.topic_tables import read_topic_files
-from study.design.lineup import split_names
+from study.design.lineup import Lineup, split_names
+from study.design.sampling import shuffled_texts
 from study.design.summary import describe_round
-from study.errors import UserError
-from study.folder import Study
+from study.design.wordlists import MAX_CONDITIONS, distinct_share
+from study.design.workload import RoundShape, Workload
+from study.errors import UserError, choice
+from study.folder import Study, StudyOrPath
+from study.folder.training_facts import read_training_facts
 from study.io.terminal import Progress, no_progress
-from study.methods.conditions import Condition
-from study.records import Layout, RoundFacts
-from study.tasks import TASKS
+from study.methods.conditions import CONTROL, SHUFFLED, Condition
+from study.records import Design, Layout, RoundFacts
+from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
 
 
@@ -46,7 +52,7 @@ class Round:
 
 
 def design(
-    study: Study | str | PathLike[str],
+    study: StudyOrPath,
     *,
     scores: Mapping[str, object] | None = None,
     lists: str | PathLike[str] | None = None,
@@ -59,6 +65,10 @@ def design(
     task: str = RELATEDNESS.name,
     same_texts: bool = False,
     model_texts: int | None = None,
+    compare: str | Sequence[str | Sequence[str]] = (),
+    pilot: bool = False,
+    encoding: str | None = None,
+    progress: Progress = no_progress,
 ) -> Round:
     """Sample texts and freeze the items that judges will see, as `legivec design` does.
 
@@ -69,7 +79,7 @@ def design(
         lists: The path of a file of word lists.
         topics: For `task="intrusion"`, your own topic models by name, each the path of a table of its words.
         conditions: The names to compare. The default is your own methods and their controls or, without
-            any, the seeded models, `lookup` and `control`.
+            any, the seeded models, `lookup`, their shuffled lists and `control`.
         texts: How many texts to sample, by default as `legivec power` advises. For intrusion, how many
             dimensions of each method.
         judges: How many judges answer each item.
@@ -78,6 +88,11 @@ def design(
         task: What the judges are asked, as in `--task`.
         same_texts: Whether to take the latest round's texts instead of unused ones.
         model_texts: How many texts a model is to judge. People judge a random part of them, `texts`.
+        compare: The planned tests, as "a,b" or as several such pairs. The default is each method against
+            its own controls and against every other method.
+        pilot: Whether the round stands apart from the main result, and never pools with another.
+        encoding: That of the files, if it is not found rightly.
+        progress: Called with the name of a step and the share of it that is done.
 
     Returns:
         The round, with its `number`, its `conditions` (each with an `f_score`, or None) and the
@@ -87,46 +102,41 @@ def design(
         >>> from sklearn.feature_extraction.text import TfidfVectorizer
         >>> study = legivec.Study("my-study")
         >>> tfidf = TfidfVectorizer(stop_words="english").fit(study.corpus().query("split != 'test'")["text"])
-        >>> frozen = legivec.design(study, scores={"tfidf": tfidf}, conditions="lookup,control", texts=20)
+        >>> frozen = legivec.design(study, scores={"tfidf": tfidf}, conditions="lookup,shuffled", texts=20)
         >>> [condition.name for condition in frozen.conditions]
-        ['tfidf', 'lookup', 'control:tfidf', 'control:lookup']
+        ['tfidf', 'lookup', 'shuffled:tfidf', 'shuffled:lookup']
     """
-    study = _opened(study)
+    study = Study.of(study)
     if scores is not None and not isinstance(scores, Mapping):
         raise UserError('scores needs a name for each method, as in scores={"nmf": table}.')
     if topics is not None and not (
         isinstance(topics, Mapping) and all(isinstance(path, str | PathLike) for path in topics.values())
     ):
         raise UserError('topics needs a name and a file for each method, as in topics={"lda": "topics.csv"}.')
-    for name, value, choices in (("layout", layout, list(Layout)), ("task", task, list(TASKS))):
-        if value not in choices:
-            raise UserError(f"There is no {name} {value}. Choose one of: {', '.join(choices)}.")
-    for name, count in (
-        ("texts", texts),
-        ("judges", judges),
-        ("people", people),
-        ("model_texts", model_texts),
-    ):
+    counts = {"texts": texts, "judges": judges, "people": people, "model_texts": model_texts}
+    for name, count in counts.items():
         if count is not None:
             validate_count(name, count)
     request = Request(
-        task=TASKS[task],
+        task=TASKS[choice(TaskName, "task", task)],
         texts=texts,
         judges=judges,
         people=people,
-        layout=Layout(layout),
+        layout=choice(Layout, "layout", layout),
         conditions=split_names(conditions) if isinstance(conditions, str) else list(conditions),
-        supplied=supplied_methods(study, scores or {}, Path(lists) if lists is not None else None),
-        topics=read_topic_files(topics or {}, study.language),
+        supplied=supplied_methods(study, scores or {}, Path(lists) if lists is not None else None, encoding),
+        topics=read_topic_files(topics or {}, study.language, encoding),
         same_texts=same_texts,
         model_texts=model_texts,
+        compare=compared_groups(compare),
+        pilot=pilot,
     )
-    frozen = freeze_round(study, request)
+    frozen = design_round(design_context(study, request, progress))
     return Round(frozen.design.id, frozen.design.conditions, frozen.design.facts, describe_round(frozen))
 
 
 def weights(
-    study: Study | str | PathLike[str], condition: str = "seeded-dbow", texts: Iterable[str] | None = None
+    study: StudyOrPath, condition: str = "seeded-dbow", texts: Iterable[str] | None = None
 ) -> pd.DataFrame:
     """A method's matrix: the one that its lists and its F-score come from.
 
@@ -143,7 +153,7 @@ def weights(
         >>> legivec.weights("my-study", "lookup", ["My battery died"]).idxmax(axis=1).tolist()
         ['battery']
     """
-    study = _opened(study)
+    study = Study.of(study)
     method = open_method(study, condition)
     if texts is None:
         corpus = study.corpus()
@@ -153,23 +163,23 @@ def weights(
     return weights_frame(method.weights(written), index, method.feature_words)
 
 
-def _opened(study: Study | str | PathLike[str]) -> Study:
-    return Study.of(study)
+def compared_groups(compare: str | Sequence[str | Sequence[str]]) -> list[list[str]]:
+    """From "a,b", ["a,b", "a,c"], [("a", "b")] or ("a", "b")."""
+    given = [compare] if isinstance(compare, str) else compare
+    groups = [split_names(group) if isinstance(group, str) else list(group) for group in given]
+    return [[name for (name,) in groups]] if {len(group) for group in groups} == {1} else groups
 
 
-def freeze_round(study: Study, request: Request, progress: Progress = no_progress) -> Draft:
+def design_context(study: Study, request: Request, progress: Progress = no_progress) -> DesignContext:
+    """Wires `study.design` to the methods and the power analysis, which it may not import."""
+
     @cache
-    def advise(conditions: int) -> Advice:
-        question = Question(
-            conditions=max(2, conditions),
-            layout=request.layout,
-            settings=study.settings.design,
-            model_texts=request.model_texts or 0,
-        )
+    def advise(shape: RoundShape) -> tuple[int, Workload]:
+        question = Question(shape=shape, settings=study.settings.design, model_texts=request.model_texts or 0)
         plan = options(question)[0]
-        return Advice(plan.texts, plan.load, JUDGES[0], MIN_WORKERS)
+        return plan.texts, plan.load
 
-    context = DesignContext(
+    return DesignContext(
         study,
         request,
         open_method=partial(open_method, study),
@@ -181,4 +191,45 @@ def freeze_round(study: Study, request: Request, progress: Progress = no_progres
             concept.name: concept.definition for concept in study_concepts(study) if concept.definition
         },
     )
-    return design_round(context)
+
+
+def planned_shape(
+    request: Request,
+    conditions: str,
+    study: Study | None,
+    designs: Sequence[Design],
+    pilot: pd.DataFrame | None,
+) -> tuple[RoundShape, str]:
+    """The round that `power` plans for, and a phrase that says where its conditions come from."""
+    latest = next((design for design in reversed(designs) if design.task is request.task), None)
+    has_controls, names = not request.task.dimension_sample, split_names(conditions)
+    contrasts, share, basis = None, 1.0, ""
+    if conditions.isdecimal() or not (names or latest or pilot is not None):
+        if not 2 <= (count := int(conditions or 2 + 2 * has_controls)) <= MAX_CONDITIONS:
+            raise UserError(f"--conditions is from 2 to {MAX_CONDITIONS}, or the conditions' names.")
+        names = [f"method-{number + 1}" for number in range(count - has_controls)]
+        names += [SHUFFLED, CONTROL] * has_controls
+    if (
+        study
+        and has_controls
+        and not conditions.isdecimal()
+        and (conditions or (not latest and read_training_facts(study)))
+    ):
+        lineup = Lineup(design_context(study, replace(request, conditions=split_names(conditions))))
+        return lineup.surveyed_shape(shuffled_texts(study.corpus(), None, default_rng(0))), basis
+    if names:
+        known = [Condition.named(name) for name in names if name != SHUFFLED]
+        own = [one.name for one in known if not one.is_control and SHUFFLED in names]
+        known += [Condition.named(f"{SHUFFLED}:{name}") for name in own]
+    elif latest:
+        known, contrasts, basis = list(latest.conditions), latest.contrasts, f", as in round {latest.id}"
+        share = latest.facts.distinct_share if latest.facts else share
+    elif pilot is not None:
+        tallies, basis = Tallies(pilot), ", as in the pilot"
+        known, contrasts = list(map(Condition.named, tallies.conditions)), tallies.planned
+        share = distinct_share(named_words(pilot).drop_duplicates(["text_id", "condition", "word"]))
+    if all(condition.is_control for condition in known) or len(known) < 2:
+        raise UserError("There is no difference to find without a method and a second condition.")
+    shape = RoundShape.of(known, request.contrasts(known) if request.compare or not contrasts else contrasts)
+    control_share = study.settings.design.control_share if study else shape.control_share
+    return replace(shape, layout=request.layout, distinct_share=share, control_share=control_share), basis

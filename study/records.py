@@ -60,7 +60,7 @@ class ListFacts:
     """One condition's lists in a round. Shares are from 0 to 1, and all is about the top five."""
 
     condition: str
-    example: tuple[str, ...]  # for the round's example text, the strongest first
+    example: tuple[str, ...]  # for the round's example text, the strongest first; a control may have none
     repeats_text: float  # the share of words that the text itself uses, in any inflection
     distinct_lists: int  # whatever the order of their words
     distinct_words: int
@@ -95,6 +95,7 @@ class RoundFacts:
     overlaps: tuple[Overlap, ...]  # between methods; controls are left out
     sample: tuple[SampledTexts, ...]
     training: dict[str, Any] | None = None  # the TrainingFacts of the models that it judged, as JSON
+    distinct_share: float = 1.0  # of all the words in a text's lists, what a pooled screen would show
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from analysis.power.variation import INTRUSION_VARIATION, Variation, assumed_variation
-from analysis.statistics.clustering import LEVEL, MIN_WORKERS
+from analysis.power.variation import Variation, assumed_variation
+from analysis.statistics.clustering import LEVEL
+from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.simulation import Assignment, crossed, latin_square
-from study.design.workload import MIN_ASSISTED_TEXTS, Workload, screen_seconds, workload
+from study.design.workload import (
+    MIN_ASSISTED_TEXTS,
+    MIN_JUDGES,
+    MIN_WORKERS,
+    RoundShape,
+    Workload,
+    screen_seconds,
+    workload,
+)
 from study.errors import UserError
 from study.records import Layout
 from study.settings.design import DesignSettings
-from study.tasks.intrusion import TOP_WORDS
+from study.tasks.task import DimensionSample
 
 TEXTS = range(10, 20_001, 10)
-# One judge would be cheaper still, but then agreement could not be reported.
-JUDGES = (2, 3, 5, 10)
+JUDGES = (MIN_JUDGES, 3, 5, 10)
 PAPER_TEXTS = PAPER_JUDGES = 30
 # The formula leaves out the test's floor on the variance, which costs a little power and width.
 _POWER_MARGIN, _WIDTH_MARGIN, _FORESIGHT_MARGIN = 0.1, 0.95, 0.75
@@ -27,36 +36,39 @@ _POWER_MARGIN, _WIDTH_MARGIN, _FORESIGHT_MARGIN = 0.1, 0.95, 0.75
 
 @dataclass(frozen=True)
 class Question:
-    """A difference to find between two of a study's conditions, and what judging costs."""
+    """A difference to find in a round's closest planned contrasts, and what judging costs."""
 
     effect: float = 0.05
     power: float = 0.8
-    conditions: int = 4
-    layout: Layout = Layout.LIST
+    shape: RoundShape = field(default_factory=RoundShape)
     hourly_pay: float = 12.0
     settings: DesignSettings = field(default_factory=DesignSettings)
     variation: Variation = field(default_factory=assumed_variation)
-    pooled_share: float = 1.0  # of the lists' words that are left once those they share are merged
     pace: float = 1.0  # a pilot's time per screen, relative to the planning figure
     # Set where dimensions are judged in place of texts: how many a method has. Each has its own.
     dimensions: int | None = None
+    screens_per_item: int = 1  # a dimension may take several
     model_texts: int = 0  # judged by a model, people's among them, for the model-assisted estimate
     model_foresight: float = 0.5  # the share of the variance between lists that its answers explain
 
-    def about_dimensions(self, dimensions: int) -> "Question":
-        """The same question for word intrusion. A plan's `texts` are then dimensions of each condition."""
-        if self.layout is Layout.POOLED:
-            raise UserError("A screen shows one dimension, so nothing can be pooled. Leave out --layout.")
-        if self.model_texts:
-            raise UserError("--model-texts is for word lists. Leave it out for intrusion.")
+    def about_dimensions(self, dimensions: int, sample: DimensionSample) -> "Question":
+        """The same question for a task that samples dimensions, which a plan's `texts` then count."""
         return replace(
             self,
             effect=0.1,  # dimensions are few, and differ so much that five points can seldom be found
-            conditions=2,
+            shape=RoundShape(methods=2, controls=0, close_contrasts=1),
             dimensions=dimensions,
-            settings=self.settings.model_copy(update={"words": TOP_WORDS + 1}),
-            variation=INTRUSION_VARIATION,
+            screens_per_item=sample.screens,
+            settings=self.settings.model_copy(update={"words": sample.words}),
+            variation=Variation(
+                sample.worker_variance, 0, 0, sample.dimension_variance, 0, sample.other_variance
+            ),
         )
+
+    @property
+    def alpha(self) -> float:
+        """Holm's level for a close contrast: the family's, shared with the close ones that are missed."""
+        return ALPHA / (1 + (self.shape.close_contrasts - 1) * (1 - self.power))
 
     @property
     def sizes(self) -> Sequence[int]:
@@ -64,14 +76,8 @@ class Question:
         return range(2, self.dimensions + 1) if self.dimensions else TEXTS
 
     @property
-    def items_per_text(self) -> int:
-        return self.conditions if self.layout is Layout.LIST else 1
-
-    @property
     def words_per_screen(self) -> float:
-        return self.settings.words * (
-            1 if self.layout is Layout.LIST else self.conditions * self.pooled_share
-        )
+        return self.settings.words * self.shape.lists_per_screen
 
 
 @dataclass(frozen=True)
@@ -80,27 +86,29 @@ class Plan:
     texts: int
     judges: int
 
+    @property
+    def items_per_text(self) -> int:
+        return self.question.shape.items_per_text(self.texts)
+
+    @property
+    def control_texts(self) -> int:
+        """On how many texts each control is judged."""
+        shape = self.question.shape
+        return self.texts * shape.controls_per_text(self.texts) // max(1, shape.controls)
+
     @cached_property
     def load(self) -> Workload:
         """Shared among enough workers for the result to hold for other judges too."""
-        question = self.question
+        question, team = self.question, self.items_per_text * self.judges
         # A pooled screen is longer, so a worker gets fewer of them.
-        most = math.ceil(
-            question.settings.screens_per_worker * question.settings.words / question.words_per_screen
-        )
-        size, team = (
-            (self.texts, question.items_per_text, self.judges, most),
-            question.items_per_text * self.judges,
-        )
+        most = math.ceil(question.settings.screens_per_worker / question.shape.lists_per_screen)
+        size = self.texts * question.screens_per_item, self.items_per_text, self.judges, most
         return workload(*size, people=max(workload(*size).people, team * math.ceil(MIN_WORKERS / team)))
 
     @property
-    def screens(self) -> int:
-        return self.texts * self.question.items_per_text * self.judges
-
-    @property
     def word_judgments(self) -> int:
-        return round(self.screens * self.question.words_per_screen)
+        screens = self.texts * self.question.screens_per_item * self.items_per_text * self.judges
+        return round(screens * self.question.words_per_screen)
 
     @property
     def minutes(self) -> float:
@@ -121,28 +129,44 @@ class Plan:
         return 1 - self.texts / self.question.model_texts if assisted else 0
 
     @property
-    def rough_se(self) -> float:
-        parts = self.question.variation
-        noise = parts.rest + (parts.worker_by_text if self.question.layout is Layout.LIST else 0)
-        unexplained = 1 - _FORESIGHT_MARGIN * self.question.model_foresight * self.model_only_share
-        by_text = (unexplained * parts.text_by_condition + noise / self.judges) / self.texts
-        return math.sqrt(2 * (by_text + parts.worker_by_condition / self.load.people))
+    def rough_half_width(self) -> float:
+        se, df = self._rough_error(self.question.shape.against_controls)
+        return se * float(stdtrit(df, (1 + LEVEL) / 2))
 
     @property
-    def rough_half_width(self) -> float:
-        return self.rough_se * float(stdtrit(self._df, (1 + LEVEL) / 2))
+    def rough_lift_half_width(self) -> float:
+        se, df = self._rough_error(against_control=True)
+        return se * float(stdtrit(df, (1 + LEVEL) / 2))
 
     @property
     def rough_power(self) -> float:
-        return float(stdtr(self._df, (self.question.effect - self.rough_half_width) / self.rough_se))
+        se, df = self._rough_error(self.question.shape.against_controls)
+        return float(stdtr(df, self.question.effect / se - stdtrit(df, 1 - self.question.alpha / 2)))
 
-    @property
-    def _df(self) -> int:
-        return min(self.texts, self.load.people) - 1
+    def _rough_error(self, against_control: bool) -> tuple[float, int]:
+        """The standard error of a method's rate less another condition's, and its degrees of freedom."""
+        parts, shared = self.question.variation, self.control_texts if against_control else self.texts
+        noise = parts.rest + (parts.worker_by_text if self.question.shape.layout is Layout.LIST else 0)
+        unexplained = 1 - _FORESIGHT_MARGIN * self.question.model_foresight * self.model_only_share
+        by_list = (unexplained * parts.text_by_condition + noise / self.judges) * (
+            1 / self.texts + 1 / shared
+        )
+        # How easy a text is cancels only where both conditions have it.
+        by_text = unexplained * parts.text * (1 / shared - 1 / self.texts)
+        by_worker = 2 * parts.worker_by_condition / self.load.people
+        return math.sqrt(by_list + by_text + by_worker), min(shared, self.load.people) - 1
 
     def assignment(self) -> Assignment:
-        arrange = latin_square if self.question.layout is Layout.LIST else crossed
-        return arrange(self.load.people, self.texts, self.question.conditions, self.load.screens_per_worker)
+        """Who judges what. The conditions are numbered with the methods first."""
+        shape, per_text = self.question.shape, self.items_per_text
+        size = self.load.people, self.texts
+        screens = math.ceil(self.load.screens_per_worker / self.question.screens_per_item)
+        if shape.layout is Layout.POOLED:
+            return crossed(*size, shape.methods + shape.controls, screens)
+        worker, text, place = latin_square(*size, per_text, screens)
+        turn = text // per_text * (per_text - shape.methods) + place
+        control = shape.methods + turn % max(1, shape.controls)
+        return Assignment(worker, text, np.where(place < shape.methods, place, control))
 
 
 def options(question: Question, budget: float | None = None) -> list[Plan]:

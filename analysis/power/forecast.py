@@ -10,7 +10,6 @@ from analysis.power.advice import JUDGES, Plan, Question
 from analysis.report.charts import Lines, line_chart
 from analysis.statistics.assisted import AssistedTally, tuned
 from analysis.statistics.clustering import ClusteredVariance, clustered_variance
-from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.tallies import Margin, Tally
 
 _SIMULATED_LISTS = 2_000_000
@@ -26,7 +25,9 @@ class Forecast:
 def forecast(plan: Plan, seed: int = 0) -> Forecast:
     """Simulate the scores of two conditions' lists, in up to 1,000 studies."""
     everything, question = plan.assignment(), plan.question
-    worker, text, condition = (column[everything.condition < 2] for column in everything)
+    other = question.shape.methods if question.shape.against_controls else 1
+    worker, text, condition = (column[np.isin(everything.condition, (0, other))] for column in everything)
+    condition = condition // other
     if question.dimensions:
         text = 2 * text + condition
     texts = question.model_texts if plan.model_only_share else text.max() + 1
@@ -64,7 +65,7 @@ def forecast(plan: Plan, seed: int = 0) -> Forecast:
             if assisted := tuned(*sides):
                 results.append((assisted.estimate, assisted.spread))
         difference, spread = min(results, key=lambda result: _half_width(result[1]))
-        found.append(difference > 0 and spread.p(difference) < ALPHA)
+        found.append(difference > 0 and spread.p(difference) < question.alpha)
         half_widths.append(_half_width(spread))
     return Forecast(float(np.mean(found)), float(np.mean(half_widths)))
 
@@ -92,17 +93,18 @@ def plan_table(plans: Mapping[Plan, str]) -> pd.DataFrame:
             {
                 unit(plan.question): plan.texts,
                 "judges": plan.judges,
-                "layout": plan.question.layout,
+                "layout": plan.question.shape.layout,
                 "people": plan.load.people,
                 "word_judgments": plan.word_judgments,
                 "minutes": round(plan.minutes),
                 "cost": round(plan.cost, 2),
                 "power": round(expected.power, 2),
                 "interval_points": round(100 * expected.half_width, 1),
+                "lift_points": round(100 * plan.rough_lift_half_width, 1) if plan.control_texts else None,
                 "note": remark,
             }
         )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
 def power_chart(advised: Plan) -> str:

@@ -7,39 +7,52 @@ import pandas as pd
 from analysis.power.advice import Question
 from analysis.power.variation import estimate_variation
 from analysis.statistics.columns import combined
-from analysis.statistics.judgments import screen_columns
+from analysis.statistics.judgments import counted, screen_columns, sources
 from analysis.statistics.tallies import PRIMARY_TOP, Tallies
 from study.design.workload import MIN_ASSISTED_TEXTS, screen_seconds
 from study.errors import UserError
+from study.records import Source
+from study.tasks.task import Task
 
 
-def informed_by(question: Question, pilot: pd.DataFrame) -> tuple[Question, list[str]]:
-    """The question with the pilot's variation, pace and overlap, and the two conditions that gave them.
+def pilot_rows(judgments: pd.DataFrame, task: str | None, with_simulated: bool) -> pd.DataFrame | None:
+    """The rows to learn from: those of the task's leading rounds, by people or else by a model."""
+    table = judgments[judgments["task"] == task] if task else judgments
+    wanted = [source for source in sources(table) if with_simulated or source != Source.SIMULATED]
+    return next((rows for source in wanted if len(rows := counted(table, source))), None)
+
+
+def informed_by(question: Question, pilot: pd.DataFrame, task: Task) -> tuple[Question, list[str]]:
+    """The question with the pilot's variation and pace, and the two conditions that gave them.
 
     The effect stays the user's: one estimated from a small pilot would mostly be noise.
     """
     compared = Tallies(pilot).conditions[:2]
     if len(compared) < 2:
         raise UserError("A pilot needs judgments under two conditions.")
-    question = replace(question, variation=estimate_variation(pilot[pilot["condition"].isin(compared)]))
-
-    if (pilot["word"] == "").any():
-        # Words that the table does not name are taken to be all different.
-        pilot = pilot.assign(word=combined(pilot, ["condition", "rank"]))
-    words = pilot.drop_duplicates(["design_id", "text_id", "condition", "word"])
-    question = replace(question, pooled_share=1 - words.duplicated(["design_id", "text_id", "word"]).mean())
-    timed = pilot[pilot["seconds"] > 0]
+    found = estimate_variation(task.dimension_scores(pilot[pilot["condition"].isin(compared)]))
+    if pilot["source"].iloc[0] == Source.MODEL:
+        # A model shows how far texts and lists differ, but neither how people differ nor how fast they are.
+        by_list = found.text_by_condition + found.rest
+        variation = replace(question.variation, text=found.text, text_by_condition=by_list)
+        return replace(question, variation=variation), compared
+    question, timed = replace(question, variation=found), named_words(pilot[pilot["seconds"] > 0])
     if not timed.empty:
         screens = timed.groupby(screen_columns(timed), observed=True).agg(
             seconds=("seconds", "first"), words=("word", "nunique")
         )
         if question.dimensions:
-            # Only the intruder has a row.
+            # Not every word on such a screen has a row.
             screens["words"] = question.words_per_screen
         question = replace(
             question, pace=float((screens["seconds"] / screens["words"].map(screen_seconds)).median())
         )
     return question, compared
+
+
+def named_words(pilot: pd.DataFrame) -> pd.DataFrame:
+    """Words that the table does not name are taken to be all different."""
+    return pilot.assign(word=combined(pilot, ["condition", "rank"])) if (pilot["word"] == "").any() else pilot
 
 
 def with_best_model(question: Question, people: pd.DataFrame, models: pd.DataFrame) -> tuple[Question, str]:

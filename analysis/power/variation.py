@@ -25,13 +25,6 @@ class Variation:
     rest: float
 
 
-# Whether one worker finds one dimension's intruder: the mean of `estimate_variation` on the two crowd
-# studies of Hoyle et al. (2021). No dimension is shared between conditions.
-INTRUSION_VARIATION = Variation(
-    worker=0.006, text=0, worker_by_condition=0, text_by_condition=0.045, worker_by_text=0, rest=0.15
-)
-
-
 @cache
 def assumed_variation() -> Variation:
     """That of the simulator's default effects at rates near a half, where judgments vary most."""

@@ -14,9 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from analysis.statistics.tallies import Margin, Tally
-
-MIN_WORKERS = 10
-"""With fewer, clustering on workers has almost no power, so they are taken as fixed."""
+from study.design.workload import MIN_WORKERS
 
 LEVEL = 0.95
 SMALLEST_P = 1e-300

@@ -31,10 +31,8 @@ def run(
     from annotate.server import serve
     from embeddings.training import train_study
     from legivec.creating import create_study
-    from legivec.designing import freeze_round
+    from legivec.designing import design
     from study.corpus.reading import ReadOptions
-    from study.design.context import Request
-    from study.design.summary import describe_round
     from study.errors import UserError
     from study.folder import SETTINGS_FILE, Study
     from study.settings import Settings
@@ -55,7 +53,7 @@ def run(
     if not all_designs(study.database):
         with progress_bars() as progress:
             train_study(study, progress=progress)
-        say(describe_round(freeze_round(study, Request(texts=TEXTS, people=1))))
+        say(design(study, texts=TEXTS, people=1).summary)
     if no_serve:
         say_next("serve", folder)
     else:

@@ -10,7 +10,7 @@ from legivec.commands.options import Encoding, StudyPath
 from study.errors import UserError
 from study.io.terminal import command_line, progress_bars, say, say_next
 from study.records import Layout
-from study.tasks import TASKS, TaskName
+from study.tasks import TaskName
 from study.tasks.relatedness import RELATEDNESS
 
 _DEFAULT_TASK = TaskName(RELATEDNESS.name)
@@ -37,9 +37,20 @@ def run(
         typer.Option(
             metavar="A,B,…",
             help="MODEL, MODEL:READOUT, lookup, encoder, control, shuffled, or a method of your own. "
-            "Default: seeded-dbow,seeded-dm,lookup,control.",
+            "Default: seeded-dbow,seeded-dm,lookup,shuffled,control.",
         ),
     ] = "",
+    compare: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B",
+            help="A planned test. Repeat it for several. Default: each method against its own controls "
+            "and the other methods.",
+        ),
+    ] = None,
+    pilot: Annotated[
+        bool, typer.Option("--pilot", help="Keep this round out of the main result: it never pools.")
+    ] = False,
     scores: Annotated[
         list[str] | None,
         typer.Option(
@@ -74,30 +85,28 @@ def run(
     encoding: Encoding = None,
 ) -> None:
     """Sample texts and freeze the items that judges will see."""
-    from embeddings.methods.supplied import supplied_methods
-    from legivec.designing import freeze_round
-    from study.design.context import Request
-    from study.design.dimensions.topic_tables import read_topic_files
-    from study.design.lineup import split_names
-    from study.design.summary import describe_round
-    from study.folder import Study
+    from legivec.designing import design
 
-    opened = Study(study)
-    request = Request(
-        task=TASKS[task],
-        texts=texts,
-        judges=judges,
-        people=people,
-        layout=layout,
-        conditions=split_names(conditions),
-        supplied=supplied_methods(opened, named_files(scores or (), "--scores"), lists, encoding),
-        topics=read_topic_files(named_files(topics or (), "--topics"), opened.language, encoding),
-        same_texts=same_texts,
-        model_texts=model_texts,
-    )
     with progress_bars() as progress:
-        frozen = freeze_round(opened, request, progress)
-    say(describe_round(frozen))
+        frozen = design(
+            study,
+            scores=named_files(scores or (), "--scores"),
+            lists=lists,
+            topics=named_files(topics or (), "--topics"),
+            conditions=conditions,
+            texts=texts,
+            judges=judges,
+            people=people,
+            layout=layout,
+            task=task,
+            same_texts=same_texts,
+            model_texts=model_texts,
+            compare=compare or (),
+            pilot=pilot,
+            encoding=encoding,
+            progress=progress,
+        )
+    say(frozen.summary)
     say(f"For a crowd platform: {command_line('export', study, '--platform', 'csv', '--out', 'tasks')}")
     say_next("serve", study)
 

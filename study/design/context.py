@@ -3,15 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 
 import pandas as pd
 
 from study.design.dimensions.words import Dimensions, Tokenizer
 from study.design.wordlists import check_condition_names
-from study.design.workload import Workload
+from study.design.workload import RoundShape, Workload
 from study.errors import UserError, listed, plural
 from study.folder import Study
-from study.methods.conditions import Condition, ConditionName, FScore
+from study.methods.conditions import Condition, ConditionName, FScore, Pair, default_contrasts
 from study.methods.method import Method
 from study.records import Design, Item, Layout
 from study.store.ledger import Ledger
@@ -34,6 +35,8 @@ class Request:
     topics: Sequence[Dimensions] = ()  # likewise, those that came as their dimensions' words
     same_texts: bool = False  # as in the latest round of the task
     model_texts: int | None = None  # in the whole round, of which people judge only `texts`
+    compare: Sequence[Sequence[str]] = ()  # groups of conditions, every pair within which is a planned test
+    pilot: bool = False
 
     def __post_init__(self) -> None:
         given = {
@@ -68,6 +71,18 @@ class Request:
                 f"Only {plural(found, 'text')} {which} can be sampled. Pass --texts {found} or fewer.{advice}"
             )
 
+    def contrasts(self, conditions: Sequence[Condition]) -> tuple[Pair, ...]:
+        """The tests that a round with these conditions plans."""
+        names = [condition.name for condition in conditions]
+        for group in self.compare:
+            if len(set(group)) < 2 or not set(group) <= set(names):
+                raise UserError(
+                    f"--compare takes two or more of the round's conditions ({listed(names, 20) or 'none'}), "
+                    f"as in A,B, and not {','.join(group)}."
+                )
+        named = [pair for pair in combinations(names, 2) if any(set(pair) <= set(g) for g in self.compare)]
+        return tuple(named) or default_contrasts(conditions)
+
     def design(self, load: Workload, conditions: Sequence[Condition] = ()) -> Design:
         return Design(
             self.task,
@@ -77,17 +92,9 @@ class Request:
             0,  # checks are added once the round is drafted
             load.repeat_texts,
             tuple(conditions),
+            pilot=self.pilot,
+            contrasts=self.contrasts(conditions),
         )
-
-
-@dataclass(frozen=True)
-class Advice:
-    """The size that `legivec power` advises, and the least that its statistics need."""
-
-    texts: int
-    load: Workload
-    least_judges: int
-    least_workers: int
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,7 @@ class DesignContext:
     study: Study
     request: Request
     open_method: Callable[[str], Method]
-    advise: Callable[[int], Advice]  # for that many conditions
+    advise: Callable[[RoundShape], tuple[int, Workload]]  # the texts and people that `power` advises
     f_score: Callable[[Method, pd.DataFrame], FScore | None]  # on the corpus
     tokenizer: Callable[[], Tokenizer]
     require_finished_training: Callable[[], None]

@@ -16,6 +16,7 @@ from study.io.terminal import command_line
 from study.records import Design
 from study.store.designs import freeze, replaceable_round
 from study.text.folding import match_key
+from study.wording import own_messages
 
 # A bare number, or what a library calls an unnamed column.
 _NUMBER = re.compile(
@@ -44,13 +45,20 @@ def design_round(context: DesignContext) -> Draft:
     if request.task.shows_feature_words:
         _require_names(study, draft)
     replaced = replaceable_round(study.database)
-    design = freeze(study.database, _with_definitions(draft, context.definitions), draft.items)
+    design = replace(_with_definitions(draft, context.definitions), settings=_settings(study))
+    design = freeze(study.database, design, draft.items)
     notes = [note for method in supplied for note in method.notes] + list(draft.notes)
     if design.id == replaced:
         notes.append(f"It replaces the earlier round {replaced}, which nobody had started.")
     elif design.id > 1:
         notes.append("Earlier rounds and their judgments are kept.")
     return replace(draft, design=design, notes=notes)
+
+
+def _settings(study: Study) -> dict[str, object]:
+    """Those that shaped the items. What shaped the lists is recorded with each condition."""
+    shared = {"language": str(study.language), "own_wording": bool(own_messages(study))}
+    return study.settings.design.model_dump() | shared
 
 
 def _require_names(study: Study, draft: Draft) -> None:

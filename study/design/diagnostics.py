@@ -21,26 +21,32 @@ _COLLAPSE_SHARE = 1 / 3
 _BETWEEN_WORDS = re.compile(r"[,、，;|/]| - ")
 
 
+def with_copied(lists: pd.DataFrame, texts: pd.DataFrame, tokenizer: Tokenizer) -> pd.DataFrame:
+    """The lists with a column `copied`, which is 1 where the text itself uses the word, in any inflection."""
+    lemmas = cache(lambda text: frozenset(map(tokenizer.lemma, tokenizer.tokens(text))))
+    # A topic's label may be a list of words, any of which is enough.
+    parts = cache(lambda label: list(filter(None, map(lemmas, _BETWEEN_WORDS.split(label)))))
+    written = dict(zip(texts["text_id"], map(lemmas, texts["text"]), strict=True))
+    rows = zip(lists["word"].tolist(), lists["text_id"].tolist(), strict=True)
+    return lists.assign(
+        copied=[int(any(part <= written[text] for part in parts(word))) for word, text in rows]
+    )
+
+
 def round_facts(
     lists: pd.DataFrame,
     conditions: Sequence[Condition],
     texts: pd.DataFrame,
     collapses: Mapping[str, Collapse | None],
-    tokenizer: Tokenizer,
 ) -> RoundFacts:
     """`texts` are the round's rows of the corpus, as judges see them; the first one is the example."""
     tops: dict[str, dict[str, list[str]]] = {condition.name: {} for condition in conditions}
     top = lists[lists["rank"] <= DIAGNOSED_TOP].sort_values("rank", kind="stable")
     for text_id, name, word in top[["text_id", "condition", "word"]].to_numpy().tolist():
         tops[name].setdefault(text_id, []).append(word)
-    lemma_set = cache(lambda text: frozenset(map(tokenizer.lemma, tokenizer.tokens(text))))
+    copied = top.groupby("condition")["copied"].mean()
     written = dict(zip(texts["text_id"], texts["text"], strict=True))
     example = next(iter(written))
-
-    def repeats(label: str, text_id: str) -> bool:
-        """A topic's label may be a list of words, any of which is enough."""
-        parts = filter(None, map(lemma_set, _BETWEEN_WORDS.split(label)))
-        return any(part <= lemma_set(written[text_id]) for part in parts)
 
     def facts(name: str) -> ListFacts:
         own = tops[name]
@@ -48,8 +54,8 @@ def round_facts(
         commonest, count = uses.most_common(1)[0]
         return ListFacts(
             condition=name,
-            example=tuple(own[example]),
-            repeats_text=fmean(repeats(word, text_id) for text_id, words in own.items() for word in words),
+            example=tuple(own.get(example, ())),
+            repeats_text=float(copied[name]),
             distinct_lists=len(set(map(frozenset, own.values()))),
             distinct_words=len(uses),
             commonest_word=commonest,

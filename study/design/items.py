@@ -3,8 +3,8 @@
 import random
 import string
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -26,7 +26,7 @@ class ShownText:
 def shown_texts(study: Study, texts: pd.DataFrame) -> dict[str, ShownText]:
     """Sampled texts as judges see them, by id."""
     show = masked if study.settings.design.mask else str
-    rows = _rows(texts, "text_id", "text", "polarity")
+    rows = texts[["text_id", "text", "polarity"]].to_numpy().tolist()
     return {text_id: ShownText(show(text), polarity) for text_id, text, polarity in rows}
 
 
@@ -39,31 +39,21 @@ def new_item_id() -> str:
 
 def task_items(lists: pd.DataFrame, texts: Mapping[str, ShownText], layout: Layout) -> list[Item]:
     """One item per text and condition or, pooled, one per text with each distinct word once."""
-    screens: dict[tuple[str, str], list[tuple[str, int, str]]] = defaultdict(list)
-    for text_id, condition, rank, word in _rows(lists, "text_id", "condition", "rank", "word"):
-        screens[text_id, condition if layout is Layout.LIST else ""].append((condition, rank, word))
+    screens: dict[tuple[str, str], list[ListedWord]] = defaultdict(list)
+    for row in lists.to_dict("records"):
+        entry = ListedWord(row["condition"], row["rank"], 0, row["word"], row.get("copied"))
+        screens[row["text_id"], entry.condition if layout is Layout.LIST else ""].append(entry)
     items = []
     for (text_id, condition), entries in screens.items():
         # Food and food are one box, in the plainest spelling.
-        given = sorted((word == match_key(word), word) for _, _, word in entries)
+        given = sorted((entry.word == match_key(entry.word), entry.word) for entry in entries)
         spellings = {match_key(word): word for _, word in given}
         words = shuffled_words(list(spellings.values()))
         places = {match_key(word): place for place, word in enumerate(words)}
-        listed = tuple(ListedWord(name, rank, places[match_key(word)], word) for name, rank, word in entries)
+        listed = tuple(replace(entry, position=places[match_key(entry.word)]) for entry in entries)
         shown = texts[text_id]
-        items.append(
-            Item(
-                new_item_id(),
-                ItemKind.TASK,
-                text_id,
-                shown.text,
-                words,
-                condition,
-                shown.polarity,
-                "",
-                listed,
-            )
-        )
+        parts = text_id, shown.text, words, condition, shown.polarity
+        items.append(Item(new_item_id(), ItemKind.TASK, *parts, listed=listed))
     return items
 
 
@@ -77,7 +67,3 @@ def vote_items(texts: Mapping[str, ShownText], choices: tuple[str, ...]) -> list
 
 def shuffled_words(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(_secret.sample(words, len(words)))
-
-
-def _rows(table: pd.DataFrame, *columns: str) -> Iterator[tuple]:
-    return zip(*(table[column].tolist() for column in columns), strict=True)

@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from study.corpus.cleaning import duplicate_key, masked
 from study.design.context import DesignContext
 from study.design.sampling import alternating
-from study.design.wordlists import check_condition_names, control_lists, method_lists, shuffled_lists
+from study.design.wordlists import (
+    check_condition_names,
+    choose_donors,
+    control_lists,
+    distinct_share,
+    method_lists,
+    shuffled_lists,
+)
+from study.design.workload import RoundShape
 from study.errors import UserError, listed
 from study.folder.training_facts import read_training_facts
 from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, Condition, ConditionName
@@ -25,11 +34,14 @@ class Control:
     condition: Condition
     words: Sequence[str] = ()  # none for `shuffled`
 
-    def lists(self, by_method: Mapping[str, pd.DataFrame], rng: np.random.Generator) -> pd.DataFrame:
+    def lists(
+        self, by_method: Mapping[str, pd.DataFrame], donors: Mapping[str, str], rng: np.random.Generator
+    ) -> pd.DataFrame:
+        """For the texts that have a donor."""
         served = pd.concat(by_method[name] for name in self.condition.serves)
         if not self.words:
-            return shuffled_lists(self.condition.name, served, rng)
-        lengths = served.groupby("text_id")["rank"].max().to_dict()
+            return shuffled_lists(self.condition.name, served, donors)
+        lengths = served.groupby("text_id")["rank"].max()[list(donors)].to_dict()
         return control_lists(self.condition.name, lengths, self.words, rng)
 
 
@@ -38,14 +50,13 @@ def names_a_control(name: str) -> bool:
 
 
 def controls_named(name: str, methods: Mapping[str, Method]) -> list[Control]:
-    """A bare `control` stands for one control for each vocabulary, named after its first method."""
+    """A bare `shuffled` stands for one control for each method, and `control` for one for each vocabulary."""
     parsed = ConditionName.parse(name)
     if parsed.variant and parsed.variant not in methods:
         raise UserError(f"{name} refers to none of the other conditions ({listed(methods)}).")
     if parsed.base == SHUFFLED:
-        source = methods[parsed.variant or next(iter(methods))].condition
-        fingerprint = digest([source.name, source.fingerprint])
-        return [Control(Condition(name, fingerprint=fingerprint, kind=SHUFFLED, serves=(source.name,)))]
+        sources = [parsed.variant] if parsed.variant else list(methods)
+        return [_shuffled(f"{SHUFFLED}:{one}" if len(sources) > 1 else name, methods[one]) for one in sources]
     groups = _vocabulary_groups(methods)
     if parsed.variant:
         return [_random_words(name, group, methods) for group in groups if parsed.variant in group]
@@ -53,6 +64,12 @@ def controls_named(name: str, methods: Mapping[str, Method]) -> list[Control]:
         _random_words(f"{CONTROL}:{group[0]}" if len(groups) > 1 else name, group, methods)
         for group in groups
     ]
+
+
+def _shuffled(name: str, method: Method) -> Control:
+    source = method.condition
+    fingerprint = digest([source.name, source.fingerprint])
+    return Control(Condition(name, fingerprint=fingerprint, kind=SHUFFLED, serves=(source.name,)))
 
 
 def _vocabulary_groups(methods: Mapping[str, Method]) -> list[list[str]]:
@@ -79,7 +96,8 @@ def _random_words(name: str, group: Sequence[str], methods: Mapping[str, Method]
 
 
 PAPER_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, CONTROL)
-DEFAULT_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, LOOKUP, CONTROL)
+DEFAULT_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, LOOKUP, SHUFFLED, CONTROL)
+_TEXTS_SURVEYED = 100
 
 
 class Lineup:
@@ -102,25 +120,57 @@ class Lineup:
             derived = [] if name in self.methods else controls_named(name, self.methods)
             self.controls |= {control.condition.name: control for control in derived}
             names += [control.condition.name for control in derived] or [name]
-        self.names = list(dict.fromkeys(names))
+        kept = {name: one.condition for name, one in (self.methods | self.controls).items()}
+        self.conditions = [kept[name] for name in dict.fromkeys(names)]
+        self.contrasts = context.request.contrasts(self.conditions)
+        self.shape = replace(
+            RoundShape.of(self.conditions, self.contrasts),
+            layout=context.request.layout,
+            control_share=context.study.settings.design.control_share,
+        )
         own_length = max(method.list_length or 0 for method in self.methods.values())
         self._length = own_length or context.study.settings.design.words
 
-    def first_with_lists(self, candidates: pd.DataFrame, count: int) -> pd.DataFrame:
-        """The first `count` candidates that every method has a list for, balanced by polarity."""
-        usable, tried, step = candidates.head(0), 0, 2 * count + 20
+    def with_lists(self, candidates: pd.DataFrame, count: int) -> pd.DataFrame:
+        """The first candidates that every method has a list for: at least `count`, if there are so many."""
+        usable, tried, step = candidates.head(0), 0, count + count // 5 + 20
         # A text with no known word has no list, so more are tried than are needed.
-        while len(usable) < 1.5 * count and tried < len(candidates):
+        while len(usable) < 1.1 * count and tried < len(candidates):
             batch = candidates.iloc[tried : tried + step]
             for method in self.methods.values():
                 batch = batch[has_list(method.corpus_weights(batch))] if len(batch) else batch
             usable, tried, step = pd.concat([usable, batch]), tried + step, 2 * step
-        return alternating(usable).head(count)
+        # Texts that differ only in what is masked are copies to a judge.
+        return alternating(usable[~usable["text"].map(lambda text: duplicate_key(masked(text))).duplicated()])
 
-    def lists(self, texts: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-        lists = {name: method_lists(method, texts, self._length) for name, method in self.methods.items()}
-        controls = [control.lists(lists, rng) for control in self.controls.values()]
-        return pd.concat([*lists.values(), *controls], ignore_index=True)
+    def lists(self, texts: pd.DataFrame, spare: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+        """Every condition's list for each of `texts`. The `spare` texts lend theirs as shuffled ones."""
+        pool, judged = pd.concat([texts, spare]), set(texts["text_id"])
+        lists = {name: method_lists(method, pool, self._length) for name, method in self.methods.items()}
+        own = pd.concat(lists.values())
+        lengths = own.groupby(["text_id", "condition"]).size().groupby("text_id").min()
+        ids = texts["text_id"].tolist()
+        donors = choose_donors(lengths, judged, rng) if self.shuffles else dict(zip(ids, ids, strict=True))
+        controls = [control.lists(lists, donors, rng) for control in self.controls.values()]
+        return pd.concat([own[own["text_id"].isin(judged)], *controls], ignore_index=True)
+
+    def in_turns(self, lists: pd.DataFrame, text_ids: Sequence[str], per_text: int) -> pd.DataFrame:
+        """The lists that are judged: the methods', and `per_text` controls of each text in turn."""
+        turn = lists["text_id"].map({text_id: n * per_text for n, text_id in enumerate(text_ids)})
+        place = lists["condition"].map({name: n for n, name in enumerate(self.controls)}).astype(float)
+        return lists[place.isna() | ((place - turn) % len(self.controls) < per_text)]
+
+    def surveyed_shape(self, candidates: pd.DataFrame) -> RoundShape:
+        """The shape, with the overlap that the lists have on some of these texts."""
+        texts = self.with_lists(candidates, _TEXTS_SURVEYED)
+        if len(texts) < 2:
+            return self.shape
+        lists = self.lists(texts, texts.head(0), np.random.default_rng(0))
+        return replace(self.shape, distinct_share=distinct_share(lists))
+
+    @property
+    def shuffles(self) -> bool:
+        return any(condition.kind == SHUFFLED for condition in self.conditions)
 
 
 def split_names(names: str) -> list[str]:
@@ -134,11 +184,11 @@ def _asked_names(context: DesignContext, offered: Sequence[str]) -> list[str]:
     if named:
         return named if set(named) & set(offered) else [*offered, *named]
     if offered:
-        return list(dict.fromkeys([*offered, CONTROL]))
+        return list(dict.fromkeys([*offered, *(f"{SHUFFLED}:{name}" for name in offered), CONTROL]))
     training = read_training_facts(context.study)
     if training is None:
         raise UserError(
             f"{context.study.path} has no trained model. Run `legivec train` first, or judge what needs no "
-            "training: --conditions lookup,control, --conditions encoder,control, --scores or --lists."
+            "training: --conditions lookup,shuffled,control (or encoder), --scores or --lists."
         )
     return list(PAPER_CONDITIONS if training.settings.preset is Preset.PAPER else DEFAULT_CONDITIONS)

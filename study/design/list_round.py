@@ -1,23 +1,25 @@
-"""A round of word lists: the same texts under every condition."""
+"""A round of word lists: the same texts under every method, with the controls taking turns."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from study.corpus.splits import TEST, TRAIN
 from study.design.context import DesignContext, Draft
-from study.design.diagnostics import find_collapse, round_facts
+from study.design.diagnostics import find_collapse, round_facts, with_copied
 from study.design.items import shown_texts, task_items
 from study.design.lineup import Lineup
 from study.design.sampling import EarlierTexts, alternating, shuffled_texts
-from study.design.wordlists import equal_lengths
-from study.design.workload import MIN_ASSISTED_TEXTS, Workload, workload
+from study.design.wordlists import distinct_share, equal_lengths
+from study.design.workload import MIN_ASSISTED_TEXTS, MIN_JUDGES, MIN_WORKERS, RoundShape, Workload, workload
 from study.errors import UserError, listed, plural
 from study.folder.results import Result
 from study.folder.training_facts import read_training_facts
-from study.methods.conditions import Condition
+from study.methods.conditions import NAMED, SHUFFLED, Condition, own_control
 from study.methods.method import Method, has_list
 from study.records import DIAGNOSED_TOP, NEUTRAL, Layout
 
@@ -32,17 +34,25 @@ def draft_list_round(context: DesignContext) -> Draft:
     rng = np.random.default_rng([study.settings.design.seed, len(earlier.used)])
     supplied = [method for method in request.supplied if method in lineup.methods.values()]
     covered, notes = _covered(corpus, supplied)
+    if any(condition.kind == NAMED for condition in lineup.conditions):
+        covered = covered[covered["split"] != TRAIN]  # from which the names came
     texts = shuffled_texts(covered, study.read_result(Result.POLARITY), rng)
     # Texts that the user brought or asked for are wanted even if they are predicted neutral.
     candidates = alternating(texts if supplied or request.same_texts else texts[texts["polarity"] != NEUTRAL])
 
-    wanted = request.texts or len(earlier.repeated) or wanted_texts(context, len(lineup.names))
-    chosen = lineup.first_with_lists(
-        earlier.allowed(candidates, corpus), max(wanted, request.model_texts or 0)
+    shape = lineup.surveyed_shape(candidates) if request.layout is Layout.POOLED else lineup.shape
+    wanted = request.texts or len(earlier.repeated) or _wanted_texts(context, shape)
+    chosen, spare = _sample(
+        lineup, earlier.allowed(candidates, corpus), max(wanted, request.model_texts or 0)
     )
     earlier.require_texts(len(chosen), "with a list under every condition")
     for_people = _peoples_part(chosen["text_id"].tolist(), wanted, request.model_texts, earlier.repeated, rng)
-    lists = lineup.lists(chosen, rng)
+    every_list = lineup.lists(chosen, spare, rng)
+    # Sorted so that each control gets its share of people's texts, and of either polarity.
+    turns = chosen.assign(for_model=~chosen["text_id"].isin(for_people)).sort_values(
+        ["for_model", "polarity"]
+    )
+    lists = lineup.in_turns(every_list, turns["text_id"].tolist(), shape.controls_per_text(len(for_people)))
     if request.layout is Layout.LIST and len(even := equal_lengths(lists)) < len(lists):
         notes.append(_cut_note(even))
         lists = even
@@ -55,18 +65,48 @@ def draft_list_round(context: DesignContext) -> Draft:
         for name, method in lineup.methods.items()
     }
     as_shown = chosen.assign(text=[shown[text_id].text for text_id in chosen["text_id"]])
-    facts = round_facts(lists, conditions, as_shown, collapses, context.tokenizer())
+    lists = with_copied(lists, as_shown, context.tokenizer())
+    facts = replace(
+        round_facts(lists, conditions, as_shown, collapses), distinct_share=distinct_share(every_list)
+    )
     if any(condition.model for condition in conditions) and (training := read_training_facts(study)):
         facts = replace(facts, training=training.model_dump(mode="json"))
 
-    load = fitted_workload(context, len(lineup.names), len(for_people))
+    load = _workload(context, shape, len(for_people))
     notes += [note for method in lineup.methods.values() if method not in supplied for note in method.notes]
     notes += earlier.notes(len(chosen), wanted)
+    notes += _lift_notes(conditions)
     design = replace(request.design(load, conditions), facts=facts)
     items = task_items(lists, shown, request.layout)
     return Draft(
         design, load, [replace(item, model_only=item.text_id not in for_people) for item in items], notes
     )
+
+
+def _sample(lineup: Lineup, candidates: pd.DataFrame, count: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The round's texts, and up to as many spare ones of the same kind, whose lists are shuffled onto them.
+
+    They are test texts, which no method was fitted to, if those fill the round and balance it as well.
+    """
+    needed, tests = count * (1 + lineup.shuffles), alternating(candidates[candidates["split"] == TEST])
+    candidates, usable = alternating(candidates), lineup.with_lists(tests, needed)
+    if Counter(usable["polarity"].head(count)) != Counter(candidates["polarity"].head(count)):
+        usable = lineup.with_lists(candidates, needed)
+    chosen, rest = usable.head(count), usable.iloc[count:]
+    sizes = chosen["polarity"].value_counts()
+    share = min([1, *(rest["polarity"].eq(name).sum() / size for name, size in sizes.items())])
+    return chosen, rest[
+        rest.groupby("polarity").cumcount() < rest["polarity"].map(sizes * share).astype(float)
+    ]
+
+
+def _lift_notes(conditions: Sequence[Condition]) -> list[str]:
+    bare = [one.name for one in conditions if not (one.is_control or own_control(one, conditions, SHUFFLED))]
+    note = (
+        f"Without shuffled lists, this round cannot show that the words of {listed(bare)} belong to their "
+        "texts: words that fit anything beat random ones too. Add shuffled to --conditions."
+    )
+    return [note] if bare else []
 
 
 def _peoples_part(
@@ -114,43 +154,34 @@ def _described_conditions(
     context: DesignContext, lineup: Lineup, lists: pd.DataFrame, corpus: pd.DataFrame
 ) -> Iterator[Condition]:
     lengths = lists.groupby(["condition", "text_id"])["rank"].max()
-    for name in lineup.names:
-        if method := lineup.methods.get(name):
+    for condition in lineup.conditions:
+        own = lengths[condition.name]
+        if method := lineup.methods.get(condition.name):
             score = context.f_score(method, corpus)
             condition = replace(method.condition, vocabulary=len(method.feature_words), f_score=score)
-        else:
-            condition = lineup.controls[name].condition
-        yield replace(condition, shortest=int(lengths[name].min()), longest=int(lengths[name].max()))
+        yield replace(condition, texts=len(own), shortest=int(own.min()), longest=int(own.max()))
 
 
-def wanted_texts(context: DesignContext, conditions: int) -> int:
-    request = context.request
-    if request.texts:
-        return request.texts
-    advice = context.advise(conditions)
+def _wanted_texts(context: DesignContext, shape: RoundShape) -> int:
+    """As many as are advised or, if that is fewer, as many as --people can judge."""
+    request, (advised, _) = context.request, context.advise(shape)
     if request.people is None:
-        return advice.texts
-    per_text = _items_per_text(request.layout, conditions)
-    judges = request.judges or int(np.clip(request.people // per_text, 1, advice.least_judges))
-    manageable = request.people * context.study.settings.design.screens_per_worker // (per_text * judges)
-    return int(np.clip(manageable, 1, advice.texts))
+        return advised
+    judges = request.judges or int(np.clip(request.people // shape.items_per_text(advised), 1, MIN_JUDGES))
+    items = request.people * context.study.settings.design.screens_per_worker // judges
+    return next((texts for texts in range(advised, 1, -1) if texts * shape.items_per_text(texts) <= items), 2)
 
 
-def fitted_workload(context: DesignContext, conditions: int, texts: int) -> Workload:
+def _workload(context: DesignContext, shape: RoundShape, texts: int) -> Workload:
     request, most = context.request, context.study.settings.design.screens_per_worker
-    per_text = _items_per_text(request.layout, conditions)
+    per_text = shape.items_per_text(texts)
     if request.judges:
         return workload(texts, per_text, request.judges, most, request.people)
     people_per_judge = workload(texts, per_text, 1, most).people
     if request.people:
         return workload(texts, per_text, max(1, request.people // people_per_judge), most, request.people)
-    advice = context.advise(conditions)
-    if texts == advice.texts and conditions > 1:
-        return advice.load
+    advised, load = context.advise(shape)
+    if texts == advised and shape.methods + shape.controls > 1:
+        return load
     # The texts are given, so more judges are the way to enough workers.
-    judges = max(advice.least_judges, math.ceil(advice.least_workers / people_per_judge))
-    return workload(texts, per_text, judges, most)
-
-
-def _items_per_text(layout: Layout, conditions: int) -> int:
-    return conditions if layout is Layout.LIST else 1
+    return workload(texts, per_text, max(MIN_JUDGES, math.ceil(MIN_WORKERS / people_per_judge)), most)

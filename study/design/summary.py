@@ -11,9 +11,9 @@ from rich.cells import cell_len
 from study.design.context import Draft
 from study.design.diagnostics import LEAST_TEXTS_FOR_A_WARNING, describe_collapse
 from study.design.workload import reading_load, screen_seconds
-from study.errors import plural
-from study.methods.conditions import Condition
-from study.records import DIAGNOSED_TOP, ItemKind, Layout, RoundFacts
+from study.errors import listed, plural
+from study.methods.conditions import SHUFFLED, Condition, default_contrasts
+from study.records import DIAGNOSED_TOP, Design, ItemKind, Layout, RoundFacts
 
 _MOST_OVERLAPS = 6
 _EXAMPLE_CHARACTERS = 200
@@ -23,10 +23,12 @@ _NEARLY_THE_SAME = 0.8
 
 def describe_lists(conditions: Sequence[Condition], facts: RoundFacts) -> Iterator[str]:
     top = f"top {min(DIAGNOSED_TOP, max(condition.longest for condition in conditions))}"
-    pairs = list(zip(conditions, facts.lists, strict=True))
+    pairs = [pair for pair in zip(conditions, facts.lists, strict=True) if pair[0].kind != SHUFFLED]
     text = " ".join(facts.example_text.split())
     yield f"\nThe {top} for “{text[:_EXAMPLE_CHARACTERS]}{'…' * (len(text) > _EXAMPLE_CHARACTERS)}”:"
-    yield from _aligned([[_label(condition), " | ".join(own.example)] for condition, own in pairs])
+    yield from _aligned(
+        [[_label(condition), " | ".join(own.example)] for condition, own in pairs if own.example]
+    )
 
     yield f"\nOver the {top} of all {facts.texts:,} texts:"
     rows = [
@@ -67,6 +69,19 @@ def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
         yield f"  {'  '.join(cells)}".rstrip()
 
 
+def _plan(design: Design) -> Iterator[str]:
+    controls = [condition.texts for condition in design.conditions if condition.is_control]
+    if design.facts and controls and min(controls) < design.facts.texts:
+        yield f"The controls take turns: each is judged on about {max(controls):,} of the texts."
+    if design.contrasts != default_contrasts(design.conditions):
+        yield f"Planned tests: {listed((f'{a} against {b}' for a, b in design.contrasts), 10)}."
+    elif design.contrasts:
+        against = "its own controls and " if controls else ""
+        yield f"Planned tests: {len(design.contrasts)}, of each method against {against}any other method."
+    if design.pilot:
+        yield "This round is a pilot: it is reported apart, and never pooled with another."
+
+
 def describe_round(frozen: Draft) -> str:
     design, load = frozen.design, frozen.workload
     tasks = [item for item in frozen.items if item.kind is ItemKind.TASK and not item.model_only]
@@ -86,6 +101,7 @@ def describe_round(frozen: Draft) -> str:
     if design.conditions:
         pooled = f", pooled into screens of about {words:.0f} words" if design.layout is Layout.POOLED else ""
         lines.append(f"Conditions: {', '.join(condition.name for condition in design.conditions)}{pooled}.")
+        lines += _plan(design)
     lines += [
         f"{plural(len(tasks), 'item')} × {plural(load.judges, 'judge')} = "
         f"{plural(len(tasks) * load.judges, 'screen')}.",
@@ -99,7 +115,7 @@ def describe_round(frozen: Draft) -> str:
         lines.append("With so few people, a worker meets a text again under another condition.")
     elif per_text > 1:
         lines.append(
-            f"Nobody sees a text twice, so {plural(load.judges, 'judge')} under {per_text} conditions "
+            f"Nobody sees a text twice, so {plural(load.judges, 'judge')} on its {per_text} lists "
             f"will take at least {load.judges * per_text} people. For a smaller lab, pass --people."
         )
     if model_only := {item.text_id for item in frozen.items if item.model_only}:

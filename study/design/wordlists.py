@@ -1,12 +1,12 @@
 """Word lists (`text_id,condition,rank,word`): from a method's matrix, and for the controls."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from study.errors import UserError, listed
-from study.methods.conditions import ROUND_MARK
+from study.methods.conditions import ROUND_MARK, ConditionName
 from study.methods.method import NO_COLUMN, Method, Weights, top_columns
 from study.text.folding import match_key
 
@@ -17,10 +17,8 @@ MAX_WORD_CHARACTERS = 500  # a label may be a whole sentence
 
 def check_condition_names(names: Sequence[str]) -> None:
     """Refuse, before anyone is paid, names that the report could not keep apart."""
-    if len(names) > MAX_CONDITIONS:
-        raise UserError(
-            f"A design has at most {MAX_CONDITIONS} conditions, not {len(names):,} ({listed(names, 5)})."
-        )
+    if (count := sum(not ConditionName.parse(name).is_control for name in names)) > MAX_CONDITIONS:
+        raise UserError(f"A design has at most {MAX_CONDITIONS} methods, not {count:,} ({listed(names, 5)}).")
     keys = [match_key(name) for name in names]
     if alike := [name for name, key in zip(names, keys, strict=True) if keys.count(key) > 1]:
         raise UserError(f"The conditions {listed(alike)} differ only in case or width. Spell each one way.")
@@ -55,13 +53,33 @@ def control_lists(
     return pd.DataFrame(rows, columns=LIST_COLUMNS)
 
 
-def shuffled_lists(name: str, lists: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """One condition's lists, each moved to another text."""
-    text_ids = rng.permutation(sorted(set(lists["text_id"]))).tolist()
-    if len(text_ids) < 2:
-        raise UserError(f"The condition {name} needs at least two texts.")
-    moved = dict(zip(text_ids, text_ids[1:] + text_ids[:1], strict=True))
-    return lists.assign(text_id=lists["text_id"].map(moved), condition=name)
+def choose_donors(lengths: pd.Series, judged: Collection[str], rng: np.random.Generator) -> dict[str, str]:
+    """For each judged text, the other text whose lists it gets as `shuffled`.
+
+    `lengths` has the length of each text's lists, by id, for the judged texts and for spare ones. Spare
+    texts are the donors as far as they go, so that no list is seen twice. A donor's lists are about as long
+    as its taker's, so that cutting them to one length changes neither.
+    """
+    if len(lengths) < 2:
+        raise UserError("Shuffled lists need at least two texts. Name the --conditions without them.")
+    ordered = lengths.iloc[rng.permutation(len(lengths))].sort_values(kind="stable").index
+    parts = ordered[ordered.isin(judged)], ordered[~ordered.isin(judged)]
+    places = np.concatenate(
+        [(np.arange(len(part)) + n / 2) / max(1, len(part)) for n, part in enumerate(parts)]
+    )
+    ring = parts[0].append(parts[1])[places.argsort(kind="stable")].tolist()
+    return {text: donor for text, donor in zip(ring, ring[1:] + ring[:1], strict=True) if text in judged}
+
+
+def shuffled_lists(name: str, lists: pd.DataFrame, donors: Mapping[str, str]) -> pd.DataFrame:
+    """One method's lists, each moved from its donor to the text that takes it."""
+    takers = {donor: text for text, donor in donors.items()}
+    return lists.assign(text_id=lists["text_id"].map(takers), condition=name).dropna()
+
+
+def distinct_share(lists: pd.DataFrame) -> float:
+    """Of the words in each text's lists, the share that is left once equal ones are merged."""
+    return float(1 - lists.duplicated(["text_id", "word"]).mean())
 
 
 def equal_lengths(lists: pd.DataFrame) -> pd.DataFrame:

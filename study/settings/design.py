@@ -18,5 +18,11 @@ class DesignSettings(Section):
     practice_items: int = Field(
         default=2, ge=0, le=10, description="Practice items, with feedback, before the task."
     )
+    control_share: float = Field(
+        default=0.25,
+        gt=0,
+        le=1,
+        description="Least share of the texts on which each control is judged. More sharpens the lifts.",
+    )
     mask: bool = Field(default=True, description="Hide handles, URLs and e-mail addresses from judges.")
     seed: int = Field(default=1, ge=0, description="Seed for sampling texts and control words.")

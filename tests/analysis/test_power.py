@@ -1,6 +1,8 @@
+import io
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from analysis.power.advice import Plan, Question, as_precise_as, options
@@ -9,8 +11,10 @@ from analysis.power.pilot import informed_by, with_model_foresight
 from analysis.power.variation import estimate_variation
 from analysis.statistics.judgments import counted
 from analysis.statistics.simulation import Effects, Simulator, crossed, latin_square
-from study.design.workload import screen_seconds
+from study.design.workload import RoundShape, screen_seconds
 from study.errors import UserError
+from study.tasks.intrusion import INTRUSION
+from study.tasks.relatedness import RELATEDNESS
 
 
 def pilot(effects, workers=40, texts=150):
@@ -20,6 +24,31 @@ def pilot(effects, workers=40, texts=150):
 
 def test_the_advised_plan_reaches_its_power_in_simulation():
     assert 0.76 < forecast(options(Question(effect=0.12))[0]).power < 0.9
+
+
+def test_the_default_round_costs_at_most_15_percent_more_than_one_without_lift():
+    without = options(Question(shape=RoundShape(controls=1, close_contrasts=1)))[0]
+    default = options(Question())[0]
+    assert without.texts <= default.texts and default.minutes <= 1.15 * without.minutes
+
+
+def test_a_smaller_family_needs_fewer_texts(legivec, tmp_path):
+    def texts(*options):
+        done = legivec("power", "--conditions", "a,b,c,d,e,shuffled", *options, "--effect", 12, *plot)
+        return pd.read_csv(io.StringIO(done.out))["texts"][0]
+
+    plot = "--csv", "--plot", tmp_path / "power.svg"
+    assert texts("--compare", "a,b") < texts() < texts("--compare", "a,shuffled:a")
+
+
+def test_a_models_pilot_informs_about_lists_but_not_about_people():
+    def informed(effects):
+        table = pilot(effects).assign(source="model", seconds=0.1)
+        return informed_by(Question(), counted(table), RELATEDNESS)[0]
+
+    even, uneven = (informed(Effects(0, 0, 0, size, 0, 0, 0)) for size in (0, 2))
+    assert even.variation.text_by_condition < uneven.variation.text_by_condition
+    assert (even.pace, even.variation.worker) == (1, Question().variation.worker)
 
 
 def test_without_an_effect_almost_nothing_is_found():
@@ -62,8 +91,8 @@ def test_a_pilot_of_identical_answers_is_refused():
 
 def test_a_pilot_without_words_keeps_its_pace():
     table = pilot(Effects(), workers=6, texts=20).assign(seconds=screen_seconds(10), word="")
-    question, _ = informed_by(Question(), counted(table))
-    assert (question.pace, question.pooled_share) == (1, 1)
+    question, _ = informed_by(Question(), counted(table), RELATEDNESS)
+    assert question.pace == 1
 
 
 def test_no_pay_is_refused(legivec):
@@ -71,7 +100,9 @@ def test_no_pay_is_refused(legivec):
 
 
 def test_intrusion_is_planned_within_the_dimensions_that_a_method_has():
-    ample, scarce = (options(Question().about_dimensions(count))[0] for count in (1000, 25))
+    ample, scarce = (
+        options(Question().about_dimensions(count, INTRUSION.dimension_sample))[0] for count in (1000, 25)
+    )
     assert 0.76 < forecast(ample).power < 0.9
     assert (scarce.texts, scarce.judges) == (25, 10)
     assert forecast(scarce).power < 0.5
@@ -93,7 +124,7 @@ def test_a_pilot_measures_what_its_model_foresees():
         ["text_id", "condition", "rank", "word"], observed=True
     )
     model = panel["related"].median().reset_index().assign(worker="m", source="model")
-    question = informed_by(Question(), counted(people))[0]
+    question = informed_by(Question(), counted(people), RELATEDNESS)[0]
     good, random = (
         with_model_foresight(question, people, model.assign(related=answers)).model_foresight
         for answers in (model["related"], rng.integers(2, size=len(model)))

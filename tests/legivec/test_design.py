@@ -1,9 +1,9 @@
+import io
 from collections import Counter
 
 import pandas as pd
 import pytest
 
-from study.design.frozen import f_scores
 from study.folder import Study
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
@@ -13,6 +13,10 @@ from study.store.judgments import judgment_table
 
 def tasks(study, round_=None):
     return [item for item in load_items(study.database, round_) if item.kind is ItemKind.TASK]
+
+
+def f_scores(design):
+    return {condition.name: condition.f_score for condition in design.conditions if condition.f_score}
 
 
 def ranked(study):
@@ -32,7 +36,7 @@ def ranked(study):
 def own_lists(tmp_path):
     def write(lengths, texts=8, first_rank=1):
         rows = [
-            (f"t{text}", name, rank + first_rank, f"{name}-{(text + rank) % 12}")
+            (f"t{text}", name, rank + first_rank, f"{name}-{'abcdefghijkl'[(text + rank) % 12]}")
             for name, length in lengths.items()
             for text in range(texts)
             for rank in range(length)
@@ -46,11 +50,11 @@ def own_lists(tmp_path):
 
 
 def test_the_same_texts_stand_under_each_condition_half_of_each_polarity(legivec, trained):
-    done = legivec("design", trained.path, "--texts", 30, "--judges", 30)
+    done = legivec("design", trained.path, "--texts", 60, "--judges", 30)
     assert "It needs 120 workers" in done.err
     items = tasks(trained)
     assert set(Counter(item.text_id for item in items).values()) == {4}
-    assert Counter(item.polarity for item in items) == {"positive": 60, "negative": 60}
+    assert Counter(item.polarity for item in items) == {"positive": 120, "negative": 120}
     assert {len(set(item.words)) for item in items} == {10}
     others = [item for item in load_items(trained.database) if item.kind is not ItemKind.TASK]
     assert {item.kind for item in others} == {ItemKind.CHECK, ItemKind.PRACTICE}
@@ -66,16 +70,15 @@ def test_items_hold_what_explain_gives_in_no_telling_order(legivec, trained):
     ).out.splitlines()[1:]
     assert tuple(line.split(",")[2] for line in explained) == lists["seeded-dbow", items[0].text_id]
     assert len({item.words.index(lists["seeded-dbow", item.text_id][0]) for item in items}) > 3
-    assert sorted(lists["shuffled"]) == sorted(lists["seeded-dbow"])
-    assert (lists["shuffled"] != lists["seeded-dbow"]).all()
+    assert not set(lists["shuffled"]) & set(lists["seeded-dbow"])
 
 
 @pytest.mark.parametrize(
     ("options", "judges", "screens", "repeats"),
     [
-        (("--texts", 6, "--people", 1), 1, 24, True),
-        (("--texts", 10, "--people", 9), 2, 10, False),
-        (("--texts", 10, "--people", 4, "--judges", 4), 4, 40, True),
+        (("--texts", 6, "--people", 1), 1, 42, True),
+        (("--people", 8), 2, 60, False),
+        (("--texts", 10, "--people", 4, "--judges", 4), 4, 70, True),
         (("--people", 2), 1, 60, True),
         (("--texts", 10, "--people", 5, "--layout", "pooled"), 5, 10, False),
     ],
@@ -89,8 +92,13 @@ def test_people_fits_the_design_to_a_lab(legivec, trained, options, judges, scre
 def test_retraining_changes_neither_the_items_nor_their_f_score(legivec, trained):
     legivec("design", trained.path, "--texts", 4)
     lists, first = ranked(trained), current_design(trained.database)
-    assert [condition.readout for condition in first.conditions] == ["centred", "centred", "lookup", ""]
-    scores = f_scores(trained, first)
+    assert [condition.readout for condition in first.conditions] == [
+        "centred",
+        "centred",
+        "lookup",
+        *[""] * 4,
+    ]
+    scores = f_scores(first)
     assert list(scores) == ["seeded-dbow", "seeded-dm", "lookup"]
 
     told = legivec("train", trained.path, "--preset", "paper").err
@@ -102,7 +110,7 @@ def test_retraining_changes_neither_the_items_nor_their_f_score(legivec, trained
     assert [condition.readout for condition in second.conditions] == ["paper", "paper", ""]
     assert {own.collapse.texts for own in second.facts.lists if own.collapse} == {200}
     assert kept == first
-    assert f_scores(trained, kept) == scores != f_scores(trained, second)
+    assert f_scores(kept) == scores != f_scores(second)
     judged = judgment_table(trained.database).sort_values("rank")
     assert judged.groupby(["condition", "text_id"])["word"].agg(tuple).equals(lists)
 
@@ -112,7 +120,7 @@ def test_own_lists_need_no_training_and_give_the_controls_their_words(legivec, m
     done = legivec("design", study.path, "--lists", own_lists({"lda": 4, "sae": 6}, first_rank=0))
     assert "cut to its shortest" in done.err
     lists = ranked(study)
-    assert lists["lda", "t0"] == ("lda-0", "lda-1", "lda-2", "lda-3")
+    assert lists["lda", "t0"] == ("lda-a", "lda-b", "lda-c", "lda-d")
     assert set(lists.map(len)) == {4}
     for name in ("lda", "sae"):
         assert {word.split("-")[0] for words in lists[f"control:{name}"] for word in words} == {name}
@@ -167,7 +175,7 @@ def test_texts_that_lack_one_of_the_users_lists_are_named(legivec, make_study, t
     study = make_study(rows=5)
     rows = "t0,lda,1,a\nt0,nmf,1,b\nt1,lda,1,c\n"
     (tmp_path / "lists.csv").write_text("text_id,condition,rank,word\n" + rows, encoding="utf-8")
-    told = legivec("design", study.path, "--lists", tmp_path / "lists.csv").err
+    told = legivec("design", study.path, "--lists", tmp_path / "lists.csv", "--conditions", "control").err
     assert "every condition: 1 text (t1)" in told
 
 
@@ -181,3 +189,12 @@ def test_rounds_pool_own_lists_only_if_they_are_the_same(legivec, make_study, tm
         assert legivec("design", study.path, "--lists", file, "--conditions", "lda", *options).code == 0
         ranked(study)
     assert len({design.conditions[0].fingerprint for design in all_designs(study.database)}) == versions
+
+
+def test_power_sees_the_lists_overlap_and_design_follows_its_advice(legivec, trained):
+    done = legivec("power", trained.path, "--effect", 15, "--csv")
+    table = pd.read_csv(io.StringIO(done.out))
+    advised, pooled = table.iloc[0], table.query("layout == 'pooled'").iloc[0]
+    assert pooled["word_judgments"] / (pooled["texts"] * pooled["judges"]) < 0.8 * 70
+    following = done.err.splitlines()[-1].split()[4:]
+    assert f"{advised['minutes']} minutes in all" in legivec("design", trained.path, *following).err

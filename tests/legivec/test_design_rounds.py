@@ -97,10 +97,9 @@ def test_an_interruption_leaves_the_earlier_round_and_its_figures(legivec, make_
     assert (current_design(study.database), latest_items(study)) == before
 
 
-def test_a_readout_that_the_user_set_is_honoured_and_each_has_its_own_f_score(trained):
+def test_each_readout_has_its_own_f_score(trained):
     centred = open_method(trained, "seeded-dbow")
-    study = edit_settings(trained, '# name = "blended"', 'name = "blended"')
-    blended = open_method(study, "seeded-dbow")
+    study, blended = trained, open_method(trained, "seeded-dbow:blended")
     assert (centred.condition.readout, blended.condition.readout) == ("centred", "blended")
     assert centred.condition.fingerprint != blended.condition.fingerprint
     corpus = study.corpus()

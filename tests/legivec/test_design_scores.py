@@ -14,7 +14,6 @@ from study.design.score_frames import frame_scores
 from study.design.score_tables import validate_scores
 from study.errors import UserError
 from study.folder import Study
-from study.records import ItemKind
 from study.store.designs import all_designs, current_design, load_items
 
 IDS = ["007", "1294030472427835393", "NA"]
@@ -147,7 +146,7 @@ def labelled_scores(corpus, words, informative):
 
 
 def test_texts_without_a_word_are_counted(legivec, make_study, tmp_path):
-    (tmp_path / "nmf.csv").write_text("text_id,a,b\nt0,1,2\nt1,0,0\nt2,0,1\n", encoding="utf-8")
+    (tmp_path / "nmf.csv").write_text("text_id,a,b\nt0,1,2\nt1,0,0\nt2,3,1\n", encoding="utf-8")
     done = legivec("design", make_study(rows=5).path, "--scores", tmp_path / "nmf.csv", "--judges", 1)
     assert "Round 1: 2 texts" in done.err
     assert "nmf gives no word to 1 of these texts" in done.err
@@ -172,7 +171,7 @@ def test_a_matrix_gets_lists_an_f_score_and_a_control_of_its_vocabulary(legivec,
         "noise": labelled_scores(corpus, words, informative=False),
         "wordy": labelled_scores(corpus.head(100), sentences, informative=True),
     }
-    sharp, noise, wordy, shared, own = public.design(study, scores=scores, texts=6).conditions
+    sharp, noise, wordy, *_, shared, own = public.design(study, scores=scores, texts=6).conditions
     assert sharp.f_score.mean > 0.95 > 0.7 > noise.f_score.mean
     assert wordy.f_score is None
     assert (shared.name, shared.serves, own.serves) == ("control:sharp", ("sharp", "noise"), ("wordy",))
@@ -180,7 +179,7 @@ def test_a_matrix_gets_lists_an_f_score_and_a_control_of_its_vocabulary(legivec,
     for item in load_items(study.database):
         if item.condition in scores:
             assert set(item.words) == set(scores[item.condition].loc[item.text_id].nlargest(10).index)
-        elif item.kind is ItemKind.TASK:
+        elif item.condition.startswith("control"):
             assert set(item.words) <= set(words if item.condition == shared.name else sentences)
 
     printed = legivec("weights", study.path, "--condition", "sharp").out
@@ -218,7 +217,7 @@ def test_a_language_without_dictionary_model_or_labels_is_enough(legivec, tmp_pa
     assert legivec("init", tmp_path / "es", "--corpus", tmp_path / "textos.txt", "--lang", "es").code == 0
     counts = CountVectorizer(vocabulary=[*foods, *(f"otro{n}" for n in range(30))]).fit(texts)
     frozen = public.design(tmp_path / "es", scores={"palabras": counts}, people=2)
-    assert [(own.longest, own.f_score) for own in frozen.conditions] == [(2, None), (2, None)]
+    assert [(own.longest, own.f_score) for own in frozen.conditions] == [(2, None)] * 3
     assert frozen.facts.lists[0].repeats_text == 1 > frozen.facts.lists[1].repeats_text
     assert public.weights(tmp_path / "es", "palabras").sparse.to_dense().sum(axis=1).eq(2).all()
     assert (

@@ -18,7 +18,7 @@ from study.design.context import DesignContext, Draft
 from study.design.dimensions.words import LEAST_WEIGHT
 from study.design.items import shown_texts, task_items
 from study.design.sampling import EarlierTexts, among, shuffled_texts
-from study.design.workload import Workload, workload
+from study.design.workload import MIN_WORKERS, Workload, workload
 from study.errors import UserError, listed, plural
 from study.methods.conditions import LISTS
 from study.methods.method import Method, Weights, has_list
@@ -169,7 +169,7 @@ def _workload(context: DesignContext, items: int) -> Workload:
     """Where the user left it open, the screens are shared among enough workers."""
     request, most = context.request, context.study.settings.design.screens_per_worker
     judges = request.judges or min(JUDGES, request.people or JUDGES)
-    enough = judges * math.ceil(context.advise(1).least_workers / judges)
+    enough = judges * math.ceil(MIN_WORKERS / judges)
     return workload(
         items, 1, judges, most, request.people or max(enough, workload(items, 1, judges, most).people)
     )

@@ -11,7 +11,7 @@ from study.design.context import DesignContext, Draft
 from study.design.dimensions.words import VOCABULARY, Dimension, Dimensions, TypicalWords
 from study.design.items import new_item_id, shuffled_words
 from study.design.sampling import EarlierTexts
-from study.design.workload import Workload, workload
+from study.design.workload import MIN_WORKERS, Workload, workload
 from study.errors import UserError, listed, plural
 from study.methods.conditions import ConditionName
 from study.methods.method import Method
@@ -174,5 +174,5 @@ def _workload(context: DesignContext, items: int, dimensions: int) -> Workload:
     if request.people:
         manageable = max(1, request.people // math.ceil(items / most))
         return workload(items, 1, min(judges, manageable), most, request.people)
-    enough = judges * math.ceil(context.advise(1).least_workers / judges)
+    enough = judges * math.ceil(MIN_WORKERS / judges)
     return workload(items, 1, judges, most, max(enough, workload(items, 1, judges, most).people))
