@@ -7,7 +7,7 @@ from pathlib import Path
 from typer import Context
 from typer.main import get_command
 
-from legivec.cli import app
+from legivec.cli import make_app
 from study.settings import Settings
 from study.settings.section import Section
 from study.text.language import Language
@@ -43,7 +43,7 @@ def _table(section: Section) -> Iterator[str]:
 def _commands() -> Iterator[str]:
     yield "# Commands\n"
     yield "Data goes to stdout and messages to stderr, in UTF-8. A user's mistake exits with status 2.\n"
-    for name, command in get_command(app).commands.items():  # type: ignore[attr-defined]
+    for name, command in get_command(make_app()).commands.items():  # type: ignore[attr-defined]
         arguments = [parameter for parameter in command.params if parameter.param_type_name == "argument"]
         options = [parameter for parameter in command.params if parameter not in arguments]
         usage = " ".join(["legivec", name, *(part.metavar or part.name.upper() for part in arguments)])

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from legivec import __version__
+from legivec.cli import COMMANDS
 from study.folder import Study
 from study.store.designs import all_designs
 
@@ -37,3 +39,18 @@ def test_a_full_disk_gets_a_message_and_loses_nothing(legivec, designed_study):
     assert done.returncode == 2 and "Traceback" not in done.stderr
     assert all_designs(Study(study.path).database)[0].conditions[0].name == "alpha-model"
     assert legivec(*design).code == 0
+
+
+def test_help_lists_every_command_on_one_whole_line(legivec, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = {tuple(line.split(maxsplit=1)) for line in legivec("--help").out.splitlines()}
+    assert set(COMMANDS.items()) <= lines
+    assert legivec("--version").out == f"legivec {__version__}\n"
+
+
+def test_the_shell_completes_commands_and_choices(legivec, monkeypatch):
+    monkeypatch.setenv("_LEGIVEC_COMPLETE", "complete_bash")
+    for typed, completed in [("legivec rel", "release"), ("legivec design s --task intr", "intrusion")]:
+        monkeypatch.setenv("COMP_WORDS", typed)
+        monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
+        assert legivec().out.split() == [completed]
