@@ -44,7 +44,6 @@ def train_study(
 ) -> TrainingSet:
     """Train and store the models and their predictions. Called again after a break, it goes on from there."""
     with training_lock(study):
-        study.upgrade_format()
         training = prepare_training(study, settings, progress)
         drafts = _draft_folder(study, training)
         # The mark outlives a break during the predictions, which would otherwise cost the whole training.

@@ -96,7 +96,9 @@ def _store_labels(
         raise UserError(f"{study.path} has classes of its own as labels, which sentiment votes cannot join.")
     corpus = study.corpus().set_index("text_id", drop=False)
     require_known_texts(decided["text_id"], corpus, "votes")
-    record = _record(study)
+    stored = study.read_result(Result.LABELS_BEFORE_VOTES)
+    record = pd.DataFrame(stored, columns=["text_id", "label", *_FROM_A_FILE]).astype(object)
+    record = record.set_index("text_id")
     own = pd.concat([record["label"], corpus["label"].drop(record.index, errors="ignore")])
 
     texts = pd.Index(decided["text_id"])
@@ -119,11 +121,3 @@ def _store_labels(
         "already labelled, so kept" if kept else _SET_ASIDE.get(label, label)
         for kept, label in zip(is_kept, decided["label"], strict=True)
     )
-
-
-def _record(study: Study) -> pd.DataFrame:
-    """Format 1 did not record where votes came from, so its rows have no method at all."""
-    stored = study.read_result(Result.LABELS_BEFORE_VOTES)
-    columns = ["text_id", "label", *_FROM_A_FILE]
-    table = pd.DataFrame(columns=columns) if stored is None else stored.reindex(columns=columns)
-    return table.astype(object).set_index("text_id")

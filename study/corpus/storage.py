@@ -1,8 +1,8 @@
 """The corpus as a study folder keeps it.
 
-Each line of corpus.jsonl is one text's row. From format 2 on, a first line names the format and the texts are
-stored as displayed; format 1 stored them as the user's file had them, so they are decoded on loading. The
-file's other columns lie apart, so that no code that prepares texts for judges ever holds them.
+After a first line that names the format, each line of corpus.jsonl is one text's row, with the text as it is
+displayed. The other columns of the user's file lie apart, so that no code that prepares texts for judges ever
+holds them.
 """
 
 from __future__ import annotations
@@ -14,7 +14,6 @@ from json.encoder import encode_basestring
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from study.corpus.cleaning import all_as_displayed
 from study.errors import UserError
 from study.io.files import replacing
 
@@ -30,17 +29,13 @@ def load_corpus(path: Path) -> pd.DataFrame:
     import pandas as pd
 
     rows = read_json_lines(path)
-    head = next(rows, None)
-    if not isinstance(head, dict):
-        head, rows = None, read_json_lines(path)
-    elif head != _HEAD:
-        raise UserError(f"{path} was written by a newer legivec. Upgrade to open it.")
+    if next(rows, None) != _HEAD:
+        raise UserError(f"{path} is of another format. Open a writable copy with the newest legivec.")
     # One flat list: a million small ones would keep the garbage collector busy.
     cells, width = list(chain.from_iterable(rows)), len(CORPUS_COLUMNS)
     if len(cells) % width:
         raise UserError(f"{path} is damaged. Restore it from a copy.")
-    corpus = pd.DataFrame({name: cells[place::width] for place, name in enumerate(CORPUS_COLUMNS)}, dtype=str)
-    return corpus if head else corpus.assign(text=all_as_displayed(corpus["text"]))
+    return pd.DataFrame({name: cells[place::width] for place, name in enumerate(CORPUS_COLUMNS)}, dtype=str)
 
 
 def count_texts(path: Path) -> int:
@@ -56,7 +51,7 @@ def save_corpus(path: Path, corpus: pd.DataFrame) -> None:
 
 
 def load_other_columns(corpus_path: Path, text_ids: pd.Series) -> pd.DataFrame:
-    """A row for each of `text_ids`, with its index. A study of format 1 kept no other columns."""
+    """A row for each of `text_ids`, with its index."""
     import pandas as pd
 
     path = corpus_path.with_name(OTHER_COLUMNS_FILE)

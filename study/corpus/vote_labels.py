@@ -29,10 +29,6 @@ def labels_after(own: pd.Series, decided: pd.DataFrame, replace: bool) -> pd.Ser
     return own.mask(voted.notna() & ((own == "") | replace), voted)
 
 
-def rests_on_votes(record: pd.DataFrame) -> bool:
-    return "method" in record and bool(record["method"].any())
-
-
 def with_current_labels(
     corpus: pd.DataFrame, record: pd.DataFrame, counting_votes: pd.DataFrame
 ) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from html import escape
@@ -13,8 +14,8 @@ from typing import TYPE_CHECKING
 from study.corpus.storage import load_corpus, read_json_lines, save_corpus, write_json_lines
 from study.errors import UserError, listed
 from study.folder.results import Result, advice_on_damage, file_name
-from study.io.files import WRITTEN, write_text
-from study.settings import FORMAT, Settings, mark_current_format, read_settings, render_settings
+from study.io.files import write_text
+from study.settings import FORMAT, Settings, read_settings, render_settings
 from study.text.language import Language
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Study:
     """An existing study folder, as `legivec init` made it. Raises UserError if it is not one.
 
     Args:
-        path: The folder. Its study.toml is read once, into `settings`.
+        path: The folder. Its study.toml is read once, into `settings`. An older format is upgraded.
 
     >>> study = legivec.Study("my-study")
     >>> study.language, study.settings.design.words
@@ -49,6 +50,11 @@ class Study:
         self.models_path = self.path / "models"
         self.cache_path = self.path / "cache"
         self.report_path = self.path / "report"
+        is_older = self.settings.format < FORMAT or "format" not in self.settings.model_fields_set
+        if is_older and os.access(self.path, os.W_OK):
+            from study.folder.upgrading import upgrade
+
+            upgrade(self)
 
     @classmethod
     def of(cls, study: StudyOrPath) -> Study:
@@ -131,23 +137,8 @@ class Study:
         """The store, created or migrated on first use."""
         from study.store.database import open_database
 
-        self.upgrade_format()
         settings = self.settings
         return open_database(settings.database_url, self.path / "study.db", settings.serve.prolific_code)
-
-    def upgrade_format(self) -> None:
-        """Call this before storing anything, so that an older release refuses what it would misread."""
-        if self.settings.format < FORMAT or "format" not in self.settings.model_fields_set:
-            self._set_aside_old_outputs()
-            mark_current_format(self.path / SETTINGS_FILE)
-
-    def _set_aside_old_outputs(self) -> None:
-        """Before format 3 nothing recorded what was written, so the user may have edited any of it."""
-        for path in (self.report_path, self.path / "power.svg"):
-            aside = path.with_stem(f"{path.stem}-before-0.3")
-            is_recorded = ((path if path.is_dir() else self.path) / WRITTEN).exists()
-            if path.exists() and not is_recorded and not aside.exists():
-                path.rename(aside)
 
     def current_settings(self) -> Settings:
         """study.toml as it is now, which may have been edited since the study was opened."""
@@ -173,16 +164,15 @@ class Study:
         >>> list(legivec.Study("my-study").corpus().columns)
         ['text_id', 'text', 'label', 'split', 'copy_of']
         """
-        from study.corpus.vote_labels import rests_on_votes, with_current_labels
+        from study.corpus.vote_labels import with_current_labels
 
         corpus, record = load_corpus(self.corpus_path), self.read_result(Result.LABELS_BEFORE_VOTES)
-        if record is None or not rests_on_votes(record):
+        if record is None or not record["method"].any():
             return corpus
         return with_current_labels(corpus, record, self.ledger().counting_votes)
 
     def write_corpus(self, corpus: pd.DataFrame) -> None:
         """Replace the stored corpus by `corpus`, which has the columns of `corpus()`."""
-        self.upgrade_format()
         save_corpus(self.corpus_path, corpus)
 
     def unlabelled(self) -> Iterator[str]:
@@ -197,7 +187,6 @@ class Study:
         """Store a table of predictions or measurements, with its types, for the report."""
         columns = table.astype(object).where(table.notna(), None).to_dict("list")
         stored = json.dumps({"format": FORMAT, "columns": columns}, ensure_ascii=False)
-        self.upgrade_format()
         write_text(self.result_path(result, part), stored)
 
     def read_result(self, result: Result, part: str = "") -> pd.DataFrame | None:

@@ -25,14 +25,9 @@ def record_scored_labels(study: Study, corpus: pd.DataFrame) -> None:
 
 def scores_are_stale(study: Study, corpus: pd.DataFrame | None = None) -> bool:
     """Whether labels have changed since the results in FROM_THE_LABELS were computed."""
-    corpus = study.corpus() if corpus is None else corpus
-    if (recorded := study.read_result(Result.SCORED_LABELS)) is not None:
-        return recorded["fingerprint"].tolist() != [labels_digest(corpus)]
-    # Format 1 recorded only the test texts' labels, beside their predictions.
-    if (predictions := study.read_result(Result.PREDICTIONS)) is None:
+    if (recorded := study.read_result(Result.SCORED_LABELS)) is None:
         return False
-    labels = dict(zip(corpus["text_id"], corpus["label"], strict=True))
-    return predictions["label"].tolist() != predictions["text_id"].map(labels).tolist()
+    return recorded["fingerprint"].tolist() != [labels_digest(study.corpus() if corpus is None else corpus)]
 
 
 def labels_digest(corpus: pd.DataFrame) -> str:

@@ -1,8 +1,6 @@
 """study.toml: the one place for a study's settings."""
 
 import json
-import re
-import shutil
 import textwrap
 import tomllib
 from functools import cache
@@ -11,7 +9,6 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from study.errors import UserError
-from study.io.files import replacing
 from study.io.terminal import say
 from study.settings.design import DesignSettings
 from study.settings.encoder import EncoderSettings
@@ -26,7 +23,6 @@ from study.text.language import Language
 FORMAT = 3
 # Tables and settings that earlier releases wrote. They are skipped, with advice if they were set.
 RETIRED = {"readout": "Name the readout with the model, as in seeded-dbow:mapped."}
-_FORMAT_LINE = re.compile(r"^[ \t]*format[ \t]*=[ \t]*\d+", re.MULTILINE)
 _say_once = cache(say)
 
 
@@ -78,18 +74,6 @@ def read_settings(path: Path) -> Settings:
             for problem in error.errors()
         )
         raise UserError(f"{path}: {'; '.join(problems)}.") from error
-
-
-def mark_current_format(path: Path) -> None:
-    """Raise `format` in a study.toml, and keep the rest as it was typed."""
-    typed = path.read_bytes().decode("utf-8-sig")
-    marked, found = _FORMAT_LINE.subn(f"format = {FORMAT}", typed, count=1)
-    if not found:
-        marked = f"format = {FORMAT}\n{typed}"
-    if marked != typed:
-        with replacing(path) as draft:
-            draft.write_bytes(marked.encode())
-            shutil.copymode(path, draft)  # the file may hold a database's password
 
 
 def render_settings(settings: Section) -> str:

@@ -45,7 +45,7 @@ def test_init_overwrites_neither_a_study_nor_the_users_files(legivec, corpus, tm
         ("# words = 10", "wrods = 10", "design.wrods: no such setting"),
         ("# words = 10", "words = 0", "design.words"),
         ("# words = 10", "words = ", "not valid TOML"),
-        ("format = 2", "format = 99", "newer legivec"),
+        ("format = 3", "format = 99", "newer legivec"),
     ],
 )
 def test_a_mistake_in_the_settings_is_named(make_study, old, new, message):

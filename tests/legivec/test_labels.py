@@ -102,3 +102,17 @@ def test_a_platforms_table_is_counted_by_the_columns_named(legivec, tmp_path):
     done = legivec("labels", votes, "--answer-column", "out:choice", "--item-column", 2, "--worker-column", 3)
     assert "007,positive,1.0,1" in done.out
     assert "rejected or excluded: 1 vote" in done.err
+
+
+def test_sentiment_votes_do_not_join_a_studys_own_classes(legivec, tmp_path):
+    rows = "".join(
+        f"t{n},The post about item {n} is here,{'billing' if n % 2 else 'delivery'}\n" for n in range(40)
+    )
+    (tmp_path / "posts.csv").write_text(f"id,text,label\n{rows}")
+    (tmp_path / "votes.csv").write_text("text_id,worker,vote\nt1,a,positive\n")
+    assert (
+        legivec("init", tmp_path / "s", "--corpus", tmp_path / "posts.csv", "--lang", "en", "--classes").code
+        == 0
+    )
+    refused = legivec("labels", tmp_path / "s", "--votes", tmp_path / "votes.csv")
+    assert (refused.code, "classes of its own" in refused.err) == (2, True)

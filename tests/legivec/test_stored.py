@@ -15,6 +15,7 @@ from annotate.app import create_app
 from study.corpus.storage import load_other_columns
 from study.folder import Study
 from study.folder.links import study_links
+from study.folder.scored_labels import scores_are_stale
 from study.store.model_judges import judge_records
 
 STORED = Path(__file__).parent / "stored"
@@ -52,6 +53,27 @@ def test_an_older_report_is_kept_beside_the_new_one(legivec, tmp_path):
     (study / "report" / "methods.md").write_text("As I edited it")
     assert [legivec("report", study).code for _ in range(2)] == [0, 0]
     assert (study / "report-before-0.3" / "methods.md").read_text() == "As I edited it"
+
+
+@pytest.mark.parametrize("label", [None, "neutral"])
+def test_format_1_is_converted_once_when_opened(tmp_path, label):
+    folder = shutil.copytree(STORED / "format-1" / "study", tmp_path / "study")
+    rows = [json.loads(line) for line in (folder / "corpus.jsonl").read_text(encoding="utf-8").splitlines()]
+    rows[0][1] = "fish &amp;amp; chips"
+    tested = next(row for row in rows if row[2:4] == ["positive", "test"])
+    tested[2] = label or tested[2]
+    (folder / "corpus.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    votes = {"format": 1, "columns": {"text_id": [tested[0]], "label": [""]}}
+    (folder / "results" / "labels-before-votes.json").write_text(json.dumps(votes))
+    typed = (folder / "study.toml").read_bytes()
+
+    for _ in range(2):
+        (folder / "study.toml").write_bytes(typed)  # as after an interruption
+        study = Study(folder)
+        assert study.corpus()["text"][0] == "fish &amp; chips"
+        assert study.corpus()["label"].tolist() == [row[2] for row in rows]
+        assert scores_are_stale(study) == bool(label)
+    assert Study(folder).settings.format == 3
 
 
 def test_format_2_keeps_its_sittings_pay_imports_matrix_and_columns(legivec, tmp_path):
