@@ -75,9 +75,14 @@ def fit_tests(judgments: pd.DataFrame, pairs: Sequence[tuple[str, str]] | None =
             return replace(result, undefined=Undefined.SAME_ANSWER)
         if min(tally.texts.clusters for tally in (a, *b)) == 1:
             return replace(result, undefined=Undefined.ONE_TEXT)
-        spread = replace(spread, variance=max(4 * spread.variance, sum(floors[name] for name in names)))
-        margin, limit = spread.critical_t * spread.variance**0.5, len(names)
-        return replace(result, low=max(-limit, fit - margin), high=min(limit, fit + margin), p=spread.p(fit))
+        variance = max(4 * spread.variance, sum(floors[name] for name in names))
+        # Rounded, so that neither the order of the rows nor the workers' names change a digit.
+        spread = replace(spread, variance=round(float(variance), 12), df=round(spread.df, 6))
+        # A small sample may miss the few dimensions that fit well, so the upper limit allows for one more.
+        unseen = 0 if b else (1 - fit) / spread.texts
+        below, above = (spread.critical_t * (spread.variance + gap**2) ** 0.5 for gap in (0, unseen))
+        limit = len(names)
+        return replace(result, low=max(-limit, fit - below), high=min(limit, fit + above), p=spread.p(fit))
 
     names = sorted(tallies, key=lambda name: -tallies[name].rate)
     planned = combinations(names, 2) if pairs is None else [pair for pair in pairs if {*pair} <= {*names}]

@@ -1,4 +1,4 @@
-"""The crowd platforms. Each is the file of its name, which defines `PLATFORM`, and is listed here.
+"""The crowd platforms. Each is a `Platform` in a file of this package, and is listed here.
 
 A file is loaded only when it is needed, so that the commands' help loads no table library.
 """
@@ -6,35 +6,32 @@ A file is loaded only when it is needed, so that the commands' help loads no tab
 from __future__ import annotations
 
 from enum import StrEnum
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from exports.platforms.platform import Platform
 
-_BOTH_WAYS, _IMPORT_ONLY = "both ways", "import only"
-_PLATFORMS = {
-    "csv": _BOTH_WAYS,
-    "turkle": _BOTH_WAYS,
-    "mturk": _IMPORT_ONLY,
-    "labelstudio": _BOTH_WAYS,
-    "toloka": _BOTH_WAYS,
-    "yahoo": _BOTH_WAYS,
-    "lancers": _BOTH_WAYS,
-    "crowdworks": _BOTH_WAYS,
-    "prolific": _BOTH_WAYS,
-    "other": _IMPORT_ONLY,
+# Where each is, as file:name.
+_BOTH_WAYS = {
+    "csv": "csv:PLATFORM",
+    "turkle": "turkle:PLATFORM",
+    "labelstudio": "labelstudio:PLATFORM",
+    "toloka": "toloka:PLATFORM",
+    "yahoo": "yahoo:PLATFORM",
+    "lancers": "forms:LANCERS",
+    "crowdworks": "forms:CROWDWORKS",
+    "prolific": "prolific:PLATFORM",
 }
+_PLATFORMS = _BOTH_WAYS | {"mturk": "turkle:MECHANICAL_TURK", "other": "platform:OTHER"}
 
 # The same names as the choices of the commands' option --platform.
 ImportPlatform = StrEnum("ImportPlatform", list(_PLATFORMS))  # type: ignore[misc]
-ExportPlatform = StrEnum(  # type: ignore[misc]
-    "ExportPlatform", [name for name, ways in _PLATFORMS.items() if ways == _BOTH_WAYS]
-)
+ExportPlatform = StrEnum("ExportPlatform", list(_BOTH_WAYS))  # type: ignore[misc]
 
 
 def platform_named(name: str) -> Platform:
-    return import_module(f"{__name__}.{ImportPlatform(name)}").PLATFORM
+    return resolve_name(f"{__name__}.{_PLATFORMS[ImportPlatform(name)]}")
 
 
 def all_platforms() -> list[Platform]:

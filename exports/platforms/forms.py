@@ -45,3 +45,22 @@ class FormPlatform(Platform):
 
     def read(self, file: ResultsFile) -> Results:
         return replace(read_by_usual_names(file), numbered=True)
+
+
+class Lancers(FormPlatform):
+    """Placeholders are {$name}, with names of ASCII letters and digits from the CSV's first row."""
+
+    name = "lancers"
+    placeholders = tuple("{$" + variable + "}" for variable in VARIABLES)
+    reserved_signs = re.compile(r"\{(?=\$)")
+
+
+class CrowdWorks(FormPlatform):
+    """Placeholders are ##1##, ##2## and so on, for the CSV's columns in ascending order."""
+
+    name = "crowdworks"
+    placeholders = tuple(f"##{number}##" for number in range(1, len(VARIABLES) + 1))
+    reserved_signs = re.compile("#{2,}")
+
+
+LANCERS, CROWDWORKS = Lancers(), CrowdWorks()

@@ -48,3 +48,12 @@ class Platform:
     def describe_need(self, design: Design, ledger: Ledger) -> str:
         """What the user has to do here to fill the round, if anything can be said."""
         return ""
+
+
+class Other(Platform):
+    """Results from anywhere else, whose columns have usual names or are named by the user."""
+
+    name = "other"
+
+
+OTHER = Other()

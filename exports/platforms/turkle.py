@@ -25,7 +25,7 @@ class Turkle(Platform):
         "AssignmentStatus",
         f"Input.{ITEM}",
     )
-    has_reviews = False
+    has_reviews, self_hosted = False, True
 
     def export(self, bundle: Bundle) -> None:
         def line(item: Item) -> str:
@@ -67,11 +67,18 @@ class Turkle(Platform):
             # Skipping a task leaves no row, so an empty answer was submitted with nothing ticked.
             blank=Blank.NONE,
             numbered=name.casefold() == TICKS,
-            ids_per_server=True,
+            ids_per_server=self.self_hosted,
         )
 
 
-PLATFORM = Turkle()
+class MechanicalTurk(Turkle):
+    """It has closed, so it is only imported. Its results have reviews."""
+
+    name = "mturk"
+    has_reviews, self_hosted = True, False
+
+
+PLATFORM, MECHANICAL_TURK = Turkle(), MechanicalTurk()
 
 
 def _answer_name(file: ResultsFile) -> str:

@@ -40,8 +40,8 @@ class Fit(Relatedness):
     name = "fit"
     tops = ()
     options = frozenset()
-    # The variances are those of people's ticks on X-Topic, as benchmarks/fit.py measures them.
-    dimension_sample = DimensionSample(2 * TEXTS_PER_RANGE, 1 + INACTIVE_NAMES, 0, 0.07, 0.02)
+    # The variances are those of people's ticks on X-Topic, as benchmarks/fit_calibration.py gives them.
+    dimension_sample = DimensionSample(2 * TEXTS_PER_RANGE, 1 + INACTIVE_NAMES, 0, 0.03, 0.03)
 
     def wording(self, _: Translate) -> Wording:
         return replace(

@@ -100,7 +100,7 @@ def test_fit_and_its_error_are_those_of_the_dimensions_own_differences():
     table = pd.DataFrame(rows, columns=["worker", "text_id", "condition", "rank", "word", "related"])
     [test], each = fit_tests(table), dimension_fits(table)
     assert test.fit == pytest.approx(each["fit"].mean())
-    assert test.high - test.fit == pytest.approx(2.0227 * each["fit"].sem(), rel=1e-3)
+    assert test.fit - test.low == pytest.approx(2.0227 * each["fit"].sem(), rel=1e-3)
     assert (each["low"].le(each["fit"]) & each["high"].ge(each["fit"])).all()
 
 

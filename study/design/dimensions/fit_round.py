@@ -77,39 +77,30 @@ def draw_names(weights: Weights, wanted: int, rng: np.random.Generator) -> tuple
     The table has `row` and `dimension`, which are positions in `weights`, and the `Range` as `range`.
     """
     usable = np.flatnonzero(has_list(weights))
-    weights = weights[usable]
-    share = max(_ACTIVE_SHARE, 1 / weights.shape[1])
-    draws = np.zeros(len(usable), int)
-    active: list[tuple[int, int, Range]] = []
-    is_inactive: dict[int, np.ndarray] = {}
-    passed_over = []
-    for dimension in rng.permutation(weights.shape[1]).tolist():
-        if len(is_inactive) == wanted:
-            break
-        column = weights[:, [dimension]]
-        ranges = _ranges((column if isinstance(column, np.ndarray) else column.toarray())[:, 0], share, rng)
-        pools = [rows[draws[rows] < _MOST_DRAWS_OF_A_TEXT] for rows in (ranges.top, ranges.middle)]
-        if min(map(len, pools)) < TEXTS_PER_RANGE:
-            passed_over.append(dimension)
-            continue
-        is_inactive[dimension] = ranges.is_inactive
-        for range_, pool in zip((Range.TOP, Range.MIDDLE), pools, strict=True):
-            rows = rng.choice(pool, TEXTS_PER_RANGE, replace=False)
-            draws[rows] += 1
-            active += [(row, dimension, range_) for row in rows.tolist()]
-    pairs = [*active, *_inactive_pairs([row for row, _, _ in active], is_inactive, rng)]
-    table = pd.DataFrame(pairs, columns=["row", "dimension", "range"], dtype=int)
-    # Without an inactive text, there is nothing to compare a dimension's ticks with.
-    compared = table["dimension"].isin(table.loc[table["range"] == Range.INACTIVE, "dimension"])
-    passed_over += table.loc[~compared, "dimension"].unique().tolist()
-    return table.assign(row=usable[table["row"]])[compared], passed_over
+    rows, count = weights[usable], weights.shape[1]
+    order = iter(rng.permutation(count).tolist())
+    sample: dict[int, Ranges] = {}
+    passed_over: list[int] = []
+    while True:
+        while len(sample) < wanted and (dimension := next(order, None)) is not None:
+            column = rows[:, [dimension]] if isinstance(rows, np.ndarray) else rows[:, [dimension]].toarray()
+            if len((ranges := text_ranges(column[:, 0], count, rng)).middle) < TEXTS_PER_RANGE:
+                passed_over.append(dimension)
+            else:
+                sample[dimension] = ranges
+        pairs, failed = _draw_texts(sample, rng)
+        if not failed:
+            table = pd.DataFrame(pairs, columns=["row", "dimension", "range"], dtype=int)
+            return table.assign(row=usable[table["row"]]), passed_over
+        passed_over += failed
+        sample = {dimension: ranges for dimension, ranges in sample.items() if dimension not in failed}
 
 
-def _ranges(weights: np.ndarray, share: float, rng: np.random.Generator) -> Ranges:
+def text_ranges(weights: np.ndarray, dimensions: int, rng: np.random.Generator) -> Ranges:
     """By rank, so that sparse and dense methods are asked about as many texts. Ties fall at random."""
     order = np.lexsort((rng.random(len(weights)), -weights))
     above_floor = weights - (np.quantile(weights, 0.25) if len(weights) else 0)
-    most = max(round(share * len(weights)), 2 * TEXTS_PER_RANGE)
+    most = max(round(max(_ACTIVE_SHARE, 1 / dimensions) * len(weights)), 2 * TEXTS_PER_RANGE)
     active = order[: min(most, np.count_nonzero(above_floor > LEAST_WEIGHT * above_floor.max(initial=0)))]
     if not len(active):
         return Ranges(active, active, np.zeros(len(weights), bool))
@@ -119,17 +110,34 @@ def _ranges(weights: np.ndarray, share: float, rng: np.random.Generator) -> Rang
     )
 
 
-def _inactive_pairs(
-    rows: Sequence[int], is_inactive: dict[int, np.ndarray], rng: np.random.Generator
-) -> Iterator[tuple[int, int, Range]]:
-    """For each drawn text, the dimensions that are inactive there and have had the fewest such texts."""
-    dimensions, flags = list(is_inactive), np.array(list(is_inactive.values()))
-    uses, draws = np.zeros(len(dimensions)), Counter(rows)
+def _draw_texts(
+    sample: dict[int, Ranges], rng: np.random.Generator
+) -> tuple[list[tuple[int, int, Range]], list[int]]:
+    """Rows for `draw_names`, and the dimensions that got too few texts.
+
+    Every draw of a text brings the same number of inactive names, so a text that has too few is not drawn.
+    """
+    dimensions, is_inactive = list(sample), np.array([ranges.is_inactive for ranges in sample.values()])
+    per_draw = np.clip((len(sample) - 1) // 2, 1, INACTIVE_NAMES)
+    draws_left = np.minimum(is_inactive.sum(axis=0) // per_draw, _MOST_DRAWS_OF_A_TEXT)
+    pairs: list[tuple[int, int, Range]] = []
+    failed = []
+    for dimension, (top, middle, _) in sample.items():
+        pools = {Range.TOP: top[draws_left[top] > 0], Range.MIDDLE: middle[draws_left[middle] > 0]}
+        if min(map(len, pools.values())) < TEXTS_PER_RANGE:
+            failed.append(dimension)
+            continue
+        for range_, pool in pools.items():
+            rows = rng.choice(pool, TEXTS_PER_RANGE, replace=False)
+            draws_left[rows] -= 1
+            pairs += [(row, dimension, range_) for row in rows.tolist()]
+    uses, draws = np.zeros(len(sample)), Counter(row for row, _, _ in pairs)
     for row in rng.permutation(list(draws)).tolist():
-        places = rng.permutation(np.flatnonzero(flags[:, row]))
-        places = places[np.argsort(uses[places], kind="stable")[: INACTIVE_NAMES * draws[row]]]
-        uses[places] += 1
-        yield from ((row, dimensions[place], Range.INACTIVE) for place in places)
+        places = rng.permutation(np.flatnonzero(is_inactive[:, row]))
+        least_used = places[np.argsort(uses[places], kind="stable")[: per_draw * draws[row]]]
+        uses[least_used] += 1
+        pairs += [(row, dimensions[place], Range.INACTIVE) for place in least_used]
+    return pairs, failed or [dimensions[place] for place in np.flatnonzero(uses == 0)]
 
 
 def _named(method: Method, drawn: pd.DataFrame, texts: pd.DataFrame) -> pd.DataFrame:
