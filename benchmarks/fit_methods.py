@@ -95,7 +95,7 @@ def write_sheets(study, options):
     corpus = study.corpus().query("copy_of == ''").sample(frac=1, random_state=0)
     corpus = corpus.groupby("split").head(MOST_TEXTS)
     is_training = corpus["split"].eq("train").to_numpy(copy=True)
-    dimensions = len(open_method(study, "seeded-dbow").feature_words)
+    dimensions = len(open_method(study, "lookup").feature_words)
     for base in (name.removeprefix("named:") for name in options.conditions if name.startswith("named:")):
         scores = None
         if build := {"nmf": nmf_weights, "sae": partial(sae_weights, encoder=options.encoder)}.get(base):

@@ -67,10 +67,8 @@ def fit_tests(judgments: pd.DataFrame, pairs: Sequence[tuple[str, str]] | None =
 
     def test(*names: str) -> FitTest:
         a, *b = (tallies[name] for name in names)
-        spread, fit = clustered_variance(a, *b), 2 * (a.rate - (b[0].rate if b else 0.5))
-        result = FitTest(
-            names[0], "".join(names[1:]), round(fit, 12), spread.texts, spread.workers, spread.few_workers
-        )
+        spread, fit = clustered_variance(a, *b), round(2 * (a.rate - (b[0].rate if b else 0.5)), 12)
+        result = FitTest(names[0], "".join(names[1:]), fit, spread.texts, spread.workers, spread.few_workers)
         if table.loc[table["condition"].isin(names), "related"].nunique() == 1:
             return replace(result, undefined=Undefined.SAME_ANSWER)
         if min(tally.texts.clusters for tally in (a, *b)) == 1:
@@ -84,7 +82,7 @@ def fit_tests(judgments: pd.DataFrame, pairs: Sequence[tuple[str, str]] | None =
         limit = len(names)
         return replace(result, low=max(-limit, fit - below), high=min(limit, fit + above), p=spread.p(fit))
 
-    names = sorted(tallies, key=lambda name: -tallies[name].rate)
+    names = sorted(tallies, key=lambda name: -round(tallies[name].rate, 12))
     planned = combinations(names, 2) if pairs is None else [pair for pair in pairs if {*pair} <= {*names}]
     tests = [*map(test, names), *(test(*pair) for pair in planned)]
     return [replace(one, p_adjusted=p) for one, p in zip(tests, holm([one.p for one in tests]), strict=True)]

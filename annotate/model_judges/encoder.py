@@ -18,7 +18,6 @@ from study.errors import UserError
 from study.folder import Study
 from study.io.terminal import Progress
 from study.records import Design
-from study.tasks.task import Subject
 from study.text.language import Language
 
 CHANCE = 0.1  # the share of the reference words that is ticked for any text
@@ -26,7 +25,7 @@ CHANCE = 0.1  # the share of the reference words that is ticked for any text
 
 class EncoderJudge(Judge):
     def __init__(self, study: Study, design: Design, options: JudgeOptions) -> None:
-        if design.task.subject is not Subject.WORD_LISTS:
+        if not design.task.shows_feature_words:
             raise UserError(
                 f"This round's task is {design.task}, and an encoder judges only a text's word lists. "
                 "Run `legivec design` for a round of those."

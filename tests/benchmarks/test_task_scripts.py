@@ -1,3 +1,23 @@
+import re
+
+
 def test_attention_checks(run_benchmark, designed_study):
     printed = run_benchmark("attention_checks.py", designed_study(rows=5).path, "--workers", 20)
     assert ["all", "100.0"] in [line.split() for line in printed.splitlines()]
+
+
+def test_fit_calibration(run_benchmark):
+    assert "Decoy: wrong names | 0.0 |" in run_benchmark("fit_calibration.py", "--runs", 1)
+
+
+def test_fit_sheets_are_blind_and_score_as_they_were_filled(run_benchmark, make_study, tmp_path):
+    study = make_study(rows=400)
+    options = "--dimensions", 4, "--conditions", "named:nmf", "lookup"
+    run_benchmark("fit_methods.py", "sheets", study.path, tmp_path / "sheets", *options)
+    sheet = (tmp_path / "sheets" / "sheet-1.txt").read_text(encoding="utf-8")
+    assert "named:" not in sheet
+    numbers = re.findall(r"^(\d+)\. ", sheet, re.MULTILINE)
+    (tmp_path / "sheets" / "answers-1.txt").write_text("".join(f"{number}: a\n" for number in numbers))
+    printed = run_benchmark("fit_methods.py", "score", study.path, tmp_path / "sheets")
+    assert f"{len(numbers)} of {len(numbers)} screens" in printed
+    assert printed.count("named:nmf") == 2

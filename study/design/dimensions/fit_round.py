@@ -30,6 +30,7 @@ DIMENSIONS, JUDGES = 100, 2
 # A dimension is active in at most this share of the texts or, if that is more, in its own equal share.
 _ACTIVE_SHARE = 0.05
 _TOP_SHARE = 0.2  # of those
+_LEAST_INACTIVE_SHARE = 0.2  # of the dimensions, for a text to be used
 # More would make a text's screen too long.
 _MOST_DRAWS_OF_A_TEXT = 2
 
@@ -77,6 +78,10 @@ def draw_names(weights: Weights, wanted: int, rng: np.random.Generator) -> tuple
     The table has `row` and `dimension`, which are positions in `weights`, and the `Range` as `range`.
     """
     usable = np.flatnonzero(has_list(weights))
+    if isinstance(weights, np.ndarray) and len(usable):
+        # A text that is high on nearly every dimension would fill the top ranges, and has no inactive name.
+        is_low = weights[usable] <= np.median(weights[usable], axis=0)
+        usable = usable[is_low.mean(axis=1) >= _LEAST_INACTIVE_SHARE]
     rows, count = weights[usable], weights.shape[1]
     order = iter(rng.permutation(count).tolist())
     sample: dict[int, Ranges] = {}
