@@ -26,6 +26,7 @@ LEAST_WEIGHT = 0.05
 # A dimension's top texts are this share of the texts, within these limits.
 _TOP_SHARE, _TOP_TEXTS = 0.02, (20, 500)
 _LEAST_USES = 2
+_LEAST_RATIO = 3
 # A word describes no dimension if it is among the first five of more than a tenth of them.
 _LEADING_WORDS, _COMMON_SHARE, _SURVEYED_DIMENSIONS = 5, 0.1, 300
 _SPELLING_SAMPLE = 20
@@ -80,6 +81,19 @@ class TypicalWords:
         starts = np.cumsum([0, *map(len, places)])
         self._uses = csr_array((np.ones(len(indices)), indices, starts), shape=(len(used), len(columns)))
         self._users = csc_array(self._uses)
+        self._spelling = cache(lambda column: self._shown(column, self._rows_using(column)))
+
+    def of_texts(self, rows: np.ndarray, count: int) -> dict[str, str]:
+        """Up to `count` lemmas that these texts use far more than the rest, with their usual spellings."""
+        shares, users, total = self._shares(rows), np.diff(self._users.indptr), len(self._texts)
+        typical = _ranked(shares, users / max(total, 1), len(rows))[1]
+        elsewhere = (users - shares * len(rows)) / max(total - len(rows), 1)
+        columns = typical[shares[typical] >= _LEAST_RATIO * elsewhere[typical]][:count].tolist()
+        return {self._lemmas[column]: self._spelling(column) for column in columns}
+
+    def using(self, lemma: str, rows: np.ndarray) -> np.ndarray:
+        """Those of `rows` that use a lemma which `of_texts` gave."""
+        return rows[np.isin(rows, self._rows_using(self._columns[lemma]))]
 
     def of_dimensions(
         self, weights: Weights, count: int, among: np.ndarray | None = None
@@ -94,11 +108,7 @@ class TypicalWords:
 
         def ranked(dimension: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             rows = among[top_texts(by_dimension, dimension)]
-            shares = self._shares(rows)
-            scores = shares * np.log(np.maximum(shares, 1e-12) / np.maximum(overall, 1e-12))
-            # One use is too little to make a word typical, but enough to bar it as an intruder.
-            typical = np.flatnonzero((scores > 0) & (np.rint(shares * len(rows)) >= _LEAST_USES))
-            return rows, scores, typical[np.argsort(-scores[typical], kind="stable")]
+            return rows, *_ranked(self._shares(rows), overall, len(rows))
 
         surveyed = range(0, weights.shape[1], 1 + weights.shape[1] // _SURVEYED_DIMENSIONS)
         leads = np.zeros(len(self._lemmas))
@@ -149,6 +159,14 @@ class TypicalWords:
         lemma = tokenizer.lemma(token)
         is_readable = tokenizer.language.spaced or not token.startswith(_NEGATED)
         return lemma if is_readable and all(map(tokenizer.is_content_word, (token, lemma))) else ""
+
+
+def _ranked(shares: np.ndarray, overall: np.ndarray, texts: int) -> tuple[np.ndarray, np.ndarray]:
+    """Every word's score, and the typical words from the first."""
+    scores = shares * np.log(np.maximum(shares, 1e-12) / np.maximum(overall, 1e-12))
+    # One use is too little to make a word typical, but enough to bar it as an intruder.
+    typical = np.flatnonzero((scores > 0) & (np.rint(shares * texts) >= _LEAST_USES))
+    return scores, typical[np.argsort(-scores[typical], kind="stable")]
 
 
 def top_texts(weights: csc_array, dimension: int) -> np.ndarray:
