@@ -1,58 +1,174 @@
-"""How long `legivec concepts` takes, and how often it finds something in shuffled groups.
+"""`legivec concepts`: its time, its false findings, and whether a blind reader agrees with its headings.
 
-    python benchmarks/concepts.py my-study --by sentiment --shuffles 500
+    python benchmarks/concepts.py time my-study --by brand
+    python benchmarks/concepts.py shuffle my-study --by brand --runs 300
+    python benchmarks/concepts.py legivec my-study findings/ours.json --by brand
+    python benchmarks/concepts.py bertopic my-study findings/theirs.json --by brand   # pip install bertopic
+    python benchmarks/concepts.py sheet sheet.txt key.csv findings/*.json
+    python benchmarks/concepts.py score key.csv answers.txt
 
-The first run includes weighing every text. Shuffles keep the sizes of the groups, and the copies.
+Both tools give each group's first three findings. BERTopic runs with its defaults and a fixed seed, on texts
+without handles, with legivec's tokenizer for its words. Its topics are ranked as legivec ranks concepts, by
+how much more the group has of them, since ranking by size would give every group the same ones.
 """
 
-import argparse
+import json
+import random
+import re
 import shutil
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import typer
 from measuring import measure
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from analysis.concepts.differences import FALSE_DISCOVERY_RATE, find_differences
-from embeddings.axes.mentions import find_evaluations, mentions
+from embeddings.axes.mentions import copy_sets
 from embeddings.axes.space import chosen_method, open_space
-from study.corpus.groups import group_by, named_column
-from study.corpus.storage import load_other_columns
+from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
+from legivec.commands.concepts import column_groups, compare_groups
+from study.corpus.cleaning import HANDLE, masked
 from study.folder import Study
 
+FINDINGS, WORDS, POSTS, LONGEST_POST = 3, 4, 10, 300
+INSTRUCTIONS = """\
+Each item is a heading and ten posts, drawn at random from those that it is meant to describe.
+Say yes if the heading tells you what most of the posts (six or more) have in common, so that a person who read
+only the heading would not be misled. Otherwise say no. A post need not hold the heading's very words.
+Answer one item a line, with the number of posts that fit, as in "12: yes 8" or "13: no 4".
+"""
+app = typer.Typer(help=__doc__)
 
-def shuffled_runs_with_a_finding(study, method, column, runs):
-    corpus, space, rng = study.corpus(), open_space(study, method), np.random.default_rng(0)
-    mentioned = mentions(space, find_evaluations(space.feature_words.names, study.language))
-    groups = group_by(named_column(corpus, load_other_columns(study.corpus_path, corpus["text_id"]), column))
-    shuffles = (replace(groups, codes=rng.permutation(groups.codes)) for _ in range(runs))
-    tables = (find_differences(mentioned, shuffled, corpus).table for shuffled in shuffles)
-    return sum(table["p_adjusted"].min() < FALSE_DISCOVERY_RATE for table in tables)
 
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("study", type=Path)
-    parser.add_argument("--by", default="sentiment")
-    parser.add_argument("--model")
-    parser.add_argument(
-        "--shuffles", type=int, default=0, help="count findings in so many runs, and time nothing"
-    )
-    options = parser.parse_args()
-    study = Study(options.study)
-    method = chosen_method(study, options.model)
-    if options.shuffles:
-        found = shuffled_runs_with_a_finding(study, method, options.by, options.shuffles)
-        print(f"Shuffled groups gave a finding in {found} of {options.shuffles} runs")
-        return
-    shutil.rmtree(study.cache_path / "explorer", ignore_errors=True)
+@app.command("time")
+def time_command(study: Path, by: str = "sentiment"):
+    """The first run includes weighing every text."""
+    shutil.rmtree(Study(study).cache_path / "explorer", ignore_errors=True)
     with tempfile.TemporaryDirectory() as out:
-        command = "-m", "legivec", "concepts", study.path, "--by", options.by, "--model", method, "--out", out
         for name in ("First run", "Later runs"):
-            seconds, cpu, megabytes = measure(*command)
+            seconds, cpu, megabytes = measure("-m", "legivec", "concepts", study, "--by", by, "--out", out)
             print(f"{name:<12}{seconds:6.1f} s {cpu:6.1f} s of CPU {megabytes:6.0f} MB", flush=True)
 
 
+@app.command()
+def shuffle(study: Path, by: str = "sentiment", runs: int = 300):
+    """Shuffles keep the sizes of the groups, and the copies."""
+    space, findings = our_findings(study, by)
+    groups, copies = findings.differences.groups, copy_sets(space, findings.corpus["text"])
+    rng = np.random.default_rng(0)
+    shuffles = (replace(groups, codes=rng.permutation(groups.codes)) for _ in range(runs))
+    tables = (find_differences(findings.mentions, shuffled, copies).table for shuffled in shuffles)
+    found = sum(table["p_adjusted"].min() < FALSE_DISCOVERY_RATE for table in tables)
+    print(f"Shuffled groups gave a finding in {found} of {runs} runs")
+
+
+@app.command()
+def legivec(study: Path, out: Path, by: str = "sentiment"):
+    """The findings in the page's order, under their words alone, since a concept's name would show the tool."""
+    _, findings = our_findings(study, by)
+    texts, first = findings.corpus["text"].to_numpy()[findings.sample["row"]], []
+    for group in findings.differences.compared:
+        shown = [finding for side in findings.sides(group, FINDINGS) for finding in side.more]
+        first += [(list(one.words.values()), texts[one.posts].tolist()) for one in shown[:FINDINGS]]
+    save(out, "legivec", study, first)
+
+
+@app.command()
+def bertopic(study: Path, out: Path, by: str = "sentiment"):
+    started, cpu = time.perf_counter(), time.process_time()
+    from bertopic import BERTopic
+    from sklearn.feature_extraction.text import CountVectorizer
+    from umap import UMAP
+
+    opened = Study(study)
+    corpus, tokenizer = opened.corpus(), study_tokenizer(opened, find_dictionary(opened))
+    posts = corpus.assign(group=column_groups(opened, by).codes).query("copy_of == '' and group >= 0")
+    texts = [HANDLE.sub("", text) for text in posts["text"]]
+
+    def words(text):
+        return [
+            tokenizer.lemma(token) for token in tokenizer.tokens(text) if tokenizer.is_content_word(token)
+        ]
+
+    model = BERTopic(
+        language="english" if opened.language == "en" else "multilingual",  # each has its MiniLM
+        umap_model=UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=0),
+        vectorizer_model=CountVectorizer(analyzer=words),
+    )
+    posts["topic"] = model.fit_transform(texts)[0]
+    per_class = model.topics_per_class(texts, posts["group"].tolist())
+    print(f"{time.perf_counter() - started:.0f} s, {time.process_time() - cpu:.0f} s of CPU")
+    save(out, "BERTopic", study, first_topics(posts, per_class))
+
+
+@app.command()
+def sheet(sheet: Path, key: Path, findings: list[Path], seed: int = 0):
+    """All findings in one shuffled order, spelt alike."""
+    rng = random.Random(seed)
+    items = [item for path in sorted(findings) for item in json.loads(path.read_bytes())]
+    rng.shuffle(items)
+    lines = [INSTRUCTIONS]
+    for number, item in enumerate(items, 1):
+        lines.append(f"## {number}: {item['heading']}")
+        for post in rng.sample(item["posts"], min(POSTS, len(item["posts"]))):
+            lines.append("- " + " ".join(masked(post).replace("@user", "").split())[:LONGEST_POST])
+    sheet.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    table = pd.DataFrame(items, index=range(1, len(items) + 1))
+    table.assign(posts=table["posts"].map(len)).to_csv(key, index_label="item")
+
+
+@app.command()
+def score(key: Path, answers: Path):
+    table = pd.read_csv(key, index_col="item")
+    given = re.findall(r"^\W*(\d+)\W+(yes|no)\W+(\d+)", answers.read_text(encoding="utf-8").lower(), re.M)
+    table["agreed"] = pd.Series({int(item): answer == "yes" for item, answer, _ in given})
+    table["fitting"] = pd.Series({int(item): int(count) for item, _, count in given})
+    if missing := table.index[table["agreed"].isna()].tolist():
+        raise SystemExit(f"No answer for the items {missing}.")
+    print(
+        "| Corpus | Tool | Agreed | % [95%] | Posts that fit, % | Median posts behind |\n" + "|---" * 6 + "|"
+    )
+    for (corpus, tool), rows in pd.concat([table, table.assign(corpus="~all")]).groupby(["corpus", "tool"]):
+        agreed, shown = int(rows["agreed"].sum()), rows["posts"].clip(upper=POSTS).sum()
+        low, high = proportion_confint(agreed, len(rows), method="wilson")
+        print(
+            f"| {corpus.lstrip('~')} | {tool} | {agreed} of {len(rows)} "
+            f"| {100 * agreed / len(rows):.0f} [{100 * low:.0f}, {100 * high:.0f}] "
+            f"| {100 * rows['fitting'].sum() / shown:.0f} | {rows['posts'].median():.0f} |"
+        )
+
+
+def our_findings(path, column):
+    study = Study(path)
+    space = open_space(study, chosen_method(study))
+    return space, compare_groups(space, column_groups(study, column))
+
+
+def first_topics(posts, per_class):
+    first = []
+    for group, topics in per_class.query("Topic >= 0").groupby("Class"):
+        own, rest = posts[posts["group"] == group], posts[posts["group"] != group]
+        elsewhere = rest["topic"].value_counts().reindex(topics["Topic"], fill_value=0).to_numpy()
+        counts = topics["Frequency"].to_numpy(), len(own), elsewhere, len(rest)
+        least, _ = confint_proportions_2indep(*counts, method="newcomb")
+        for topic in topics.iloc[np.argsort(-least)[:FINDINGS]].itertuples():
+            first.append((topic.Words.split(", "), own.loc[own["topic"] == topic.Topic, "text"].tolist()))
+    return first
+
+
+def save(out, tool, study, findings):
+    headings = [(", ".join(words[:WORDS]).replace("_", " ").lower(), posts) for words, posts in findings]
+    items = [
+        {"corpus": study.name, "tool": tool, "heading": name, "posts": posts} for name, posts in headings
+    ]
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(json.dumps(items, ensure_ascii=False), encoding="utf-8")
+
+
 if __name__ == "__main__":
-    main()
+    app(standalone_mode=False)

@@ -16,7 +16,6 @@ from statsmodels.stats.proportion import proportion_confint
 
 from study.corpus.groups import NO_GROUP, Groups
 from study.errors import UserError
-from study.folder import original_ids
 
 FALSE_DISCOVERY_RATE = 0.05
 MOST_GROUPS = 60
@@ -45,7 +44,7 @@ class Differences:
     table: pd.DataFrame  # a row per group and concept, each as its number
 
 
-def _distinct_posts(corpus: pd.DataFrame, groups: Groups, is_read: np.ndarray) -> Posts:
+def _distinct_posts(copy_sets: np.ndarray, groups: Groups, is_read: np.ndarray) -> Posts:
     """Copies are one post, in the group of one of them.
 
     That one is drawn at random. Taking the first would favour the top of a sorted file, and counting a post
@@ -54,7 +53,7 @@ def _distinct_posts(corpus: pd.DataFrame, groups: Groups, is_read: np.ndarray) -
     has_group = groups.codes != NO_GROUP
     grouped = np.flatnonzero(has_group & is_read)
     shuffled = np.random.default_rng(0).permutation(grouped)
-    rows = np.sort(shuffled[~original_ids(corpus).iloc[shuffled].duplicated().to_numpy()])
+    rows = np.sort(shuffled[~pd.Index(copy_sets[shuffled]).duplicated()])
     return Posts(
         rows,
         groups.codes[rows],
@@ -64,9 +63,12 @@ def _distinct_posts(corpus: pd.DataFrame, groups: Groups, is_read: np.ndarray) -
     )
 
 
-def find_differences(mentions: csr_array, groups: Groups, corpus: pd.DataFrame) -> Differences:
-    """`mentions` has a row per text of the corpus, with an entry for each concept that it mentions."""
-    posts = _distinct_posts(corpus, groups, np.diff(mentions.indptr) > 0)
+def find_differences(mentions: csr_array, groups: Groups, copy_sets: np.ndarray) -> Differences:
+    """`mentions` has a row per text of the corpus, with an entry for each concept that it mentions.
+
+    Texts with the same number in `copy_sets` count as one.
+    """
+    posts = _distinct_posts(copy_sets, groups, np.diff(mentions.indptr) > 0)
     sizes = np.bincount(posts.codes, minlength=len(groups.names))
     compared = _compared_groups(groups, sizes)
     found = mentions[posts.rows].tocoo()

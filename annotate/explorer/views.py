@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from embeddings.axes.columns import Where
-from embeddings.axes.space import SHOWN, Space, highest, offered_methods
+from embeddings.axes.space import Space, highest, offered_methods, weighted_lists
 from embeddings.axes.texts import SENTIMENTS
 from embeddings.readouts.rankings import FeatureWord
 from embeddings.readouts.reader import open_reader
 from study.errors import UserError
-from study.methods.method import NO_COLUMN, top_columns
+from study.methods.method import NO_COLUMN
+from study.methods.model_names import SHOWN
 from study.wording import worker_translator
 
 if TYPE_CHECKING:
@@ -147,8 +148,8 @@ def read_typed(space: Space, text: str) -> dict[str, object]:
         weights = space.method.weights([text])
     except UserError:  # a stored matrix knows only the corpus
         return _reading(space, text, [], refused=True)
-    [columns] = top_columns(weights, BARS)
-    return _reading(space, text, _bars(space, columns, [weights[0, column] for column in columns]))
+    [columns], [listed] = weighted_lists(weights)
+    return _reading(space, text, _bars(space, columns, listed))
 
 
 def read_row(space: Space, row: int) -> dict[str, object]:
@@ -156,7 +157,7 @@ def read_row(space: Space, row: int) -> dict[str, object]:
     if space.reader:
         return read_typed(space, text)
     index, original = space.weights, space.texts.originals[row]
-    return _reading(space, text, _bars(space, index.lists[original], index.list_weights[original].tolist()))
+    return _reading(space, text, _bars(space, index.lists[original], index.list_weights[original]))
 
 
 def word_neighbours(space: Space, typed: str) -> list[str]:
@@ -170,7 +171,7 @@ def word_neighbours(space: Space, typed: str) -> list[str]:
     return [word.replace("_", " ") for word, _ in reader.neighbours(typed, NEIGHBOURS)]
 
 
-def _bars(space: Space, columns: np.ndarray, weights: list[float]) -> list[FeatureWord]:
+def _bars(space: Space, columns: np.ndarray, weights: np.ndarray) -> list[FeatureWord]:
     names, pairs = space.feature_words.names, zip(columns.tolist(), weights, strict=True)
     return [FeatureWord(names[column], float(weight)) for column, weight in pairs if column != NO_COLUMN]
 

@@ -1,20 +1,37 @@
-"""Which concepts each text mentions, with what it is about kept apart from how it judges that."""
+"""Which concepts each text mentions, with what it is about kept apart from how it judges that.
 
+Two things would pass for topics and are kept out: a group's own name, and one post in many variants.
+"""
+
+import os
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
-from embeddings.axes.space import Space
+from embeddings.axes.space import Space, weighted_lists
 from embeddings.dictionary.dictionary import DATA, bundled_dictionary, is_bundled
+from embeddings.engine import TokenIds
 from embeddings.languages.tokenizer import Tokenizer
+from embeddings.models.token_ids import encode_texts
+from study.corpus.cleaning import HANDLE
+from study.corpus.groups import SENTIMENT, Groups
+from study.errors import UserError
+from study.io.array_cache import cached_arrays, file_stamp
 from study.methods.method import NO_COLUMN
 from study.text.folding import match_key
 from study.text.language import Language
 
 _MOST_PER_KIND = 5
 _LEAST_SHARE = 0.3  # of the weight of a text's first concept
+_LEAST_NEAR_COPIES = 10
+_MOST_NAMES = 60
+_BATCH = 4096
 
 # Ids in data/concepts.tsv of the concepts that judge a thing or tell a feeling, without saying about what.
 _EVALUATIONS = frozenset(
@@ -44,15 +61,86 @@ def most_per_kind(concepts: int) -> int:
     return min(_MOST_PER_KIND, max(1, round(concepts / 8)))
 
 
-def mentions(space: Space, is_evaluation: np.ndarray) -> csr_array:
-    """A row per text, holding the weights of the first topics and the first evaluations in its list."""
-    lists, weights = space.weights.lists, space.weights.list_weights
+def mentions(space: Space, is_evaluation: np.ndarray, changed: pd.Series) -> csr_array:
+    """A row per text, holding the weights of the first topics and the first evaluations in its list.
+
+    `changed` holds texts, by row, that are weighed in place of the corpus's own.
+    """
+    originals = space.texts.originals
+    lists, weights = space.weights.lists[originals], space.weights.list_weights[originals]
+    with suppress(UserError):  # a stored matrix cannot weigh a text again
+        for first in range(0, len(changed), _BATCH):
+            batch = changed.iloc[first : first + _BATCH]
+            lists[batch.index], weights[batch.index] = weighted_lists(space.method.weights(batch.tolist()))
     kept = (lists != NO_COLUMN) & (weights >= np.minimum(_LEAST_SHARE * weights[:, :1], weights[:, :1]))
     for kind in (is_evaluation, ~is_evaluation):
         of_kind = kind[lists]
         kept &= ~of_kind | (of_kind.cumsum(axis=1, dtype=np.int8) <= most_per_kind(len(is_evaluation)))
     starts = np.concatenate([[0], kept.sum(axis=1).cumsum()])
     return csr_array((weights[kept], lists[kept], starts), shape=(len(lists), len(is_evaluation)))
+
+
+def without_own_names(texts: pd.Series, groups: Groups) -> pd.Series:
+    """The texts without any group's name, or the handle in most of its posts, in any spelling: Jet Blue.
+
+    Every group loses every name, since treating groups differently would itself set them apart.
+    """
+    names = set()
+    largest = np.argsort(-np.bincount(groups.codes + 1)[1:], kind="stable")[:_MOST_NAMES]
+    for group in [] if groups.period or groups.column == SENTIMENT else largest:
+        sample = texts[groups.codes == group].head(500)
+        handles = Counter(handle for text in sample for handle in set(HANDLE.findall(text.lower())))
+        names |= {
+            groups.names[group],
+            *(handle for handle, uses in handles.items() if 2 * uses > len(sample)),
+        }
+    letters = (re.sub(r"[\W_]", "", name)[:40] for name in names)
+    spelt = [" ?".join(name) for name in letters if len(name.encode()) > 2 and not name.isdigit()]
+    if not spelt:
+        return texts
+    # Handles stay, since no method reads them. Only in a hashtag may the name be part of a longer word.
+    any_name, letter = "|".join(sorted(spelt, key=lambda name: (-len(name), name))), "a-z0-9_À-ɏΆ-ԯ"
+    texts = texts.str.replace(rf"(?i)(^|[^@{letter}])#?(?:{any_name})($|[^{letter}])", r"\1\2", regex=True)
+    return texts.str.replace(rf"(?i)(#\w*?)(?:{any_name})", r"\1", regex=True)
+
+
+def copy_sets(space: Space, texts: pd.Series) -> np.ndarray:
+    """By row, a number that its copies and near-copies share."""
+
+    def find() -> list[np.ndarray]:
+        distinct = texts.where(space.texts.is_original, "").tolist()
+        tokens = encode_texts(distinct, space.tokenizer, os.cpu_count() or 1).texts
+        return [near_copies(tokens)[space.texts.originals]]
+
+    sources = file_stamp(space.study.corpus_path), space.tokenizer.fingerprint
+    return cached_arrays(space.study.cache_path / "explorer" / "copies", sources, ["sets"], find)[0]
+
+
+def near_copies(tokens: TokenIds) -> np.ndarray:
+    """By text, the first of its near-copies.
+
+    These are ten or more texts that share a run of tokens, and on average consist mostly of shared runs. A
+    run has eight tokens, or four if one of them is seldom used otherwise, so "thanks for the help" is none.
+    """
+    firsts, lengths, uses = np.arange(len(tokens)), np.diff(tokens.offsets), np.bincount(tokens.ids)
+    rows = np.repeat(firsts, lengths)
+    for length, least_share_of_uses in ((8, 0), (4, 0.5)):
+        starts = np.flatnonzero(tokens.offsets[rows + 1] - np.arange(len(rows)) >= length)
+        hashes = np.zeros(len(starts), np.int64)
+        for shift in range(length):
+            hashes = hashes * 1_000_003 + tokens.ids[starts + shift]
+        codes = pd.factorize(hashes)[0]
+        runs = pd.DataFrame({"start": starts, "run": codes, "count": np.bincount(codes)[codes]})
+        runs = runs[runs["count"] >= _LEAST_NEAR_COPIES]
+        places = runs["start"].to_numpy()[:, None] + np.arange(length)
+        shared = np.bincount(rows[np.unique(places)], minlength=len(firsts)) / np.maximum(lengths, 1)
+        runs = runs.assign(row=rows[places[:, 0]], shared=shared[rows[places[:, 0]]])
+        runs = runs[runs["count"] >= least_share_of_uses * uses[tokens.ids[places]].min(axis=1)]
+        sets = runs.sort_values(["count", "run"]).drop_duplicates("row", keep="last").groupby("run")
+        for _, members in sets:
+            if len(members) >= _LEAST_NEAR_COPIES and members["shared"].mean() >= 0.5:
+                firsts[members["row"]] = members["row"].min()
+    return firsts
 
 
 def _is_evaluation(label: str, languages: Sequence[Language]) -> bool:

@@ -28,15 +28,14 @@ from study.folder.results import Result
 from study.io.array_cache import cache_key, cached_arrays, file_stamp
 from study.io.terminal import Progress, no_progress
 from study.methods.conditions import ConditionName
-from study.methods.method import NO_COLUMN, Method, top_columns
-from study.methods.model_names import ModelName
+from study.methods.method import NO_COLUMN, Method, Weights, top_columns
+from study.methods.model_names import SHOWN, ModelName
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from study.corpus.groups import Groups
 
-SHOWN = "seeded-dbow:blended"
 LIST_LENGTH = 10
 _SEEDED_MODELS = tuple(name.value for name in ModelName if name.seeded)
 _CHUNK = 4096
@@ -222,6 +221,16 @@ def _state(study: Study) -> tuple:
     return tuple(sorted((entry.name, entry.stat(follow_symlinks=False).st_mtime_ns) for entry in watched))
 
 
+def weighted_lists(weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's largest columns, padded with NO_COLUMN, and their weights."""
+    lists = top_columns(weights, LIST_LENGTH)
+    listed = np.zeros(lists.shape, np.float32)
+    rows, ranks = np.nonzero(lists != NO_COLUMN)
+    if len(rows):
+        listed[rows, ranks] = weights[rows, lists[rows, ranks]]
+    return lists, listed
+
+
 def _indexed_weights(study: Study, method: Method, progress: Progress) -> IndexedWeights:
     # A user's name for a method may hold anything, so it does not become a folder's.
     root = study.cache_path / "explorer" / f"method-{cache_key(method.condition.name)}"
@@ -235,18 +244,13 @@ def _build(corpus: pd.DataFrame, method: Method, progress: Progress) -> list[np.
     from scipy import sparse
 
     count, width = len(corpus), len(method.feature_words)
-    lists, list_weights = (
-        np.full((count, LIST_LENGTH), NO_COLUMN, np.int32),
-        np.zeros((count, LIST_LENGTH), np.float32),
-    )
+    lists = np.empty((count, LIST_LENGTH), np.int32)
+    list_weights = np.empty((count, LIST_LENGTH), np.float32)
     dense, sparse_chunks = None, []
     for first in range(0, count, _CHUNK):
         span = slice(first, min(first + _CHUNK, count))
         chunk = method.corpus_weights(corpus.iloc[span])
-        lists[span] = top_columns(chunk, LIST_LENGTH)
-        rows, ranks = np.nonzero(lists[span] != NO_COLUMN)
-        if len(rows):
-            list_weights[span][rows, ranks] = chunk[rows, lists[span][rows, ranks]]
+        lists[span], list_weights[span] = weighted_lists(chunk)
         if isinstance(chunk, np.ndarray):
             dense = np.empty((width, count), np.float32) if dense is None else dense
             dense[:, span] = chunk.T

@@ -12,11 +12,11 @@ from study.corpus.groups import group_by
 from study.errors import UserError
 
 
-def differences(mentioned, cells, copy_of=""):
+def differences(mentioned, cells, copy_sets=None):
     """A last concept is in every post, so that none is left out for having no concept."""
-    corpus = pd.DataFrame({"text_id": list(map(str, range(len(cells)))), "copy_of": copy_of}, dtype=str)
+    copy_sets = np.arange(len(cells)) if copy_sets is None else copy_sets
     groups = group_by(pd.Series(cells, name="column", dtype=str))
-    return find_differences(csr_array(np.column_stack([mentioned, np.ones(len(cells))])), groups, corpus)
+    return find_differences(csr_array(np.column_stack([mentioned, np.ones(len(cells))])), groups, copy_sets)
 
 
 def test_every_figure_matches_the_textbook_one():
@@ -39,9 +39,9 @@ def test_every_figure_matches_the_textbook_one():
 def test_a_much_copied_post_is_one_post():
     mentioned = np.zeros((300, 1), bool)
     mentioned[:103] = mentioned[-3:] = True
-    cells, copy_of = ["a"] * 200 + ["b"] * 100, ["", *["0"] * 99, *[""] * 200]
+    cells, copy_sets = ["a"] * 200 + ["b"] * 100, np.array([*[0] * 100, *range(100, 300)])
     assert differences(mentioned, cells).table["p_adjusted"].min() < 0.001
-    found = differences(mentioned, cells, copy_of)
+    found = differences(mentioned, cells, copy_sets)
     assert found.table["p_adjusted"].min() == 1 and found.posts.copies == 99
 
 
@@ -50,9 +50,8 @@ def test_shuffled_groups_seldom_differ_even_with_copies():
     originals = np.concatenate([np.arange(400), rng.integers(0, 20, 400)])
     mentioned = rng.random((400, 20)) < np.linspace(0.02, 0.4, 20)
     mentioned[:20, 0] = True
-    copy_of = [""] * 400 + list(map(str, originals[400:]))
     cells = np.array(["large"] * 740 + ["small"] * 60)
-    runs = (differences(mentioned[originals], rng.permutation(cells), copy_of) for _ in range(60))
+    runs = (differences(mentioned[originals], rng.permutation(cells), originals) for _ in range(60))
     assert sum(found.table["p_adjusted"].min() < 0.05 for found in runs) <= 4
 
 

@@ -15,4 +15,4 @@ def test_corpus_formats(run_benchmark, tmp_path):
 
 
 def test_concepts(run_benchmark, make_study):
-    assert "of 2 runs" in run_benchmark("concepts.py", make_study(rows=60).path, "--shuffles", 2)
+    assert "of 2 runs" in run_benchmark("concepts.py", "shuffle", make_study(rows=60).path, "--runs", 2)

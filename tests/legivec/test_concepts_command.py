@@ -35,7 +35,7 @@ def test_a_brands_topics_and_evaluations_are_found_and_shown_safely(study, legiv
         done.code == 0 and "with lookup: 120 distinct posts" in done.err and "1 row that lookup" in done.err
     )
     table = pd.read_csv(tmp_path / "concepts.csv")
-    assert list(table) == ["group", "concept", "share", "difference", "p_adjusted"]
+    assert list(table) == ["group", "concept", "share", "difference", "p_adjusted", "words"]
     battery = table.set_index(["group", "concept"]).loc[f"'{HOSTILE}", "battery"]
     assert (battery["share"], battery["difference"]) == (1, 1) and battery["p_adjusted"] < 1e-20
 
@@ -44,7 +44,8 @@ def test_a_brands_topics_and_evaluations_are_found_and_shown_safely(study, legiv
         "<h3>"
     )[1:]
     assert ">battery<" in topics and ">bad<" not in topics and ">bad<" in evaluations
-    assert "@user &lt;script&gt; battery" in page and "<script" not in page and "@kim" not in page
+    assert "@user &lt;" in page and "<mark>battery</mark>" in page
+    assert "<script" not in page and "@kim" not in page
 
 
 def test_dates_give_trends_in_either_language(study, legivec, tmp_path):
@@ -61,7 +62,7 @@ def test_dates_give_trends_in_either_language(study, legivec, tmp_path):
     [
         (["--by", "shop"], "it has: sentiment, brand, date"),
         (["--by", "sentiment"], "nothing to compare"),
-        (["--by", "brand", "--period", "week"], "needs a column of dates"),
+        (["--by", "brand", "--period", "week"], "cannot be read as dates"),
         (["--by", "brand", "--evaluation", "baad"], "Try: bad"),
     ],
 )
