@@ -38,8 +38,8 @@ from study.folder import Study
 FINDINGS, WORDS, POSTS, LONGEST_POST = 3, 4, 10, 300
 INSTRUCTIONS = """\
 Each item is a heading and ten posts, drawn at random from those that it is meant to describe.
-Say yes if the heading tells you what most of the posts (six or more) have in common, so that a person who read
-only the heading would not be misled. Otherwise say no. A post need not hold the heading's very words.
+Say yes if the heading tells you what most of the posts (six or more) have in common, so that a person who
+read only the heading would not be misled. Otherwise say no. A post need not hold the heading's very words.
 Answer one item a line, with the number of posts that fit, as in "12: yes 8" or "13: no 4".
 """
 app = typer.Typer(help=__doc__)
@@ -69,7 +69,7 @@ def shuffle(study: Path, by: str = "sentiment", runs: int = 300):
 
 @app.command()
 def legivec(study: Path, out: Path, by: str = "sentiment"):
-    """The findings in the page's order, under their words alone, since a concept's name would show the tool."""
+    """The findings in the page's order, under their words alone, as a concept would show the tool."""
     _, findings = our_findings(study, by)
     texts, first = findings.corpus["text"].to_numpy()[findings.sample["row"]], []
     for group in findings.differences.compared:
