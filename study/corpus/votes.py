@@ -1,19 +1,20 @@
 """One label per text from several workers' votes.
 
 Both methods take a table `worker, text_id, vote` and give `text_id, label, confidence, votes, tied`, sorted
-by text. A tied text has the label "": nothing is decided by chance or by the order of the rows.
+by text. A tied text has no label: nothing is decided by chance or by the order of the rows.
 """
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from study.errors import UserError, listed
 
 MAX_CLASSES = 30
 _TIE = 1e-9
 _SMOOTHING = 0.01
-# Two people who disagree show nothing of who is right, so habits are known only from texts with more votes.
-_TELLING_VOTES = 3
+# Two people who disagree show nothing of who is right, so workers are assessed on texts with more votes.
+_VOTES_FOR_A_MAJORITY = 3
 _VOTES_TO_KNOW_A_WORKER = 30
 
 
@@ -25,7 +26,7 @@ def majority_vote(votes: pd.DataFrame) -> pd.DataFrame:
 
     Returns:
         A row per text: text_id, label, confidence (the label's share of the votes), votes and tied.
-        A tied text has the label "".
+        Ids and labels keep their types. A tied text has the label "", or None if the votes are not strings.
 
     >>> import pandas as pd
     >>> votes = pd.DataFrame({"worker": [*"abcab"], "text_id": [*"11122"], "vote": [*"yynyn"]})
@@ -109,13 +110,18 @@ class _Ballots:
         They have one vote, or else two votes or a tie from workers of whom too little is known.
         """
         votes = np.bincount(self.text)
-        telling = np.bincount(self.worker, votes[self.text] >= _TELLING_VOTES)
-        known = np.bincount(self.text, telling[self.worker] >= _VOTES_TO_KNOW_A_WORKER)
-        return (votes == 1) | (((votes < _TELLING_VOTES) | _tied(self.shares())) & (2 * known <= votes))
+        checked = np.bincount(self.worker, votes[self.text] >= _VOTES_FOR_A_MAJORITY)
+        known = np.bincount(self.text, checked[self.worker] >= _VOTES_TO_KNOW_A_WORKER)
+        return (votes == 1) | (
+            ((votes < _VOTES_FOR_A_MAJORITY) | _tied(self.shares())) & (2 * known <= votes)
+        )
 
     def decided(self, belief: np.ndarray) -> pd.DataFrame:
         tied = _tied(belief)
-        label = np.where(tied, "", self.classes[belief.argmax(axis=1)])
+        label = pd.Series(self.classes[belief.argmax(axis=1)])
+        if tied.any():
+            # NaN would turn whole numbers into floats, and a comparison with pd.NA would skip the ties.
+            label = label.mask(tied, "") if is_string_dtype(label) else label.astype(object).mask(tied, None)
         return pd.DataFrame(
             {
                 "text_id": self.texts,
@@ -131,6 +137,7 @@ def _tied(belief: np.ndarray) -> np.ndarray:
     return (belief > belief.max(axis=1, keepdims=True) - _TIE).sum(axis=1) > 1
 
 
-def _numbered(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    numbers, distinct = pd.factorize(values.astype(str), sort=True)
-    return numbers, distinct.to_numpy(object)
+def _numbered(values: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        values = values.astype(values.cat.categories.dtype)
+    return pd.factorize(values, sort=True)

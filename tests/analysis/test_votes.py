@@ -67,9 +67,7 @@ def test_dawid_skene_sees_through_guessers_in_any_row_order():
         for text, label in enumerate(truth)
     ]
     votes = votes_of(rows)
-    weighted, plain = (
-        np.mean(method(votes)["label"] == truth.astype(str)) for method in (dawid_skene, majority_vote)
-    )
+    weighted, plain = (np.mean(method(votes)["label"] == truth) for method in (dawid_skene, majority_vote))
     assert weighted > 0.95 > 0.9 > plain
     assert dawid_skene(votes).equals(dawid_skene(votes.sample(frac=1, random_state=0)))
 
@@ -96,4 +94,17 @@ def test_a_tie_stands_unless_other_texts_show_whom_to_trust(workers, texts, vote
     table = pd.DataFrame(rows, columns=["worker", "text_id", "vote"])
     tied = majority_vote(table)["tied"]
     assert tied.any()
-    assert set(dawid_skene(table).loc[tied, "label"]) == {""}
+    assert set(dawid_skene(table).loc[tied, "label"]) == {None}
+
+
+@pytest.mark.parametrize("method", [majority_vote, dawid_skene])
+@pytest.mark.parametrize("no, yes, tie", [(0, 1, None), (False, True, None), ("n", "y", "")])
+@pytest.mark.parametrize("as_categories", [False, True])
+def test_ids_and_labels_keep_the_callers_types(method, no, yes, tie, as_categories):
+    votes = pd.DataFrame({"worker": [1, 2] * 3, "text_id": [10, 10, 9, 9, 11, 11]})
+    votes["vote"] = [yes, yes, no, no, yes, no]
+    given = votes.astype("category") if as_categories else votes
+    found = method(given)
+    assert found["text_id"].tolist() == [9, 10, 11]
+    assert [(one, type(one)) for one in found["label"]] == [(one, type(one)) for one in (no, yes, tie)]
+    assert method(given[:4])["label"].dtype == votes["vote"].dtype
