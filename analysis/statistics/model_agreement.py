@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
+from analysis.statistics.columns import combined
 from analysis.statistics.contrasts import ALPHA
 
 ALLOWANCE = 0.1
@@ -16,6 +18,7 @@ ALLOWANCE = 0.1
 MIN_SCREENS, MIN_TESTED_WORKERS = 10, 3
 SCREENS_FOR_T = 30
 _WORD = ["text_id", "condition", "rank", "word"]
+_TICK = "tick"
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class PairAgreement:
 
 @dataclass(frozen=True)
 class Ranking:
-    """The conditions' Top-k rates on the shared lists."""
+    """The conditions' Top-k rates on the shared lists. Each judgment counts once, as in any other rate."""
 
     people: dict[str, float]
     model: dict[str, float]
@@ -39,13 +42,18 @@ class Ranking:
 
 @dataclass(frozen=True)
 class AlternativeAnnotatorTest:
-    """Calderon, Reichart and Dror (2025). The model passes if it wins against half of the workers."""
+    """Calderon, Reichart and Dror (2025). The model passes if it wins against half of the workers.
+
+    Where one answer is rare, always giving the other agrees with people as often as they agree themselves.
+    Answers are therefore scored by balanced accuracy, and the model must also beat chance.
+    """
 
     workers: int  # those who share enough screens with the model and another person
     workers_with_few: int  # of those, with under SCREENS_FOR_T screens
     winning_rate: float
     advantage: float  # the chance that the model fits the other people at least as well as a worker does
     allowance: float
+    beats_chance: bool
     passed: bool
 
 
@@ -60,27 +68,25 @@ class ModelAgreement:
 
 def model_agreement(people: pd.DataFrame, model: pd.DataFrame, top: int) -> ModelAgreement | None:
     """None if they judged no list in common."""
-    answers = _shared_answers(people, model)
+    said = model.groupby(_WORD, observed=True)["related"].mean().rename("model")
+    answers = people[["worker", "item_id", *_WORD, "related"]].join(said, on=_WORD).dropna(subset="model")
     if answers.empty:
         return None
-    lists = answers[answers["rank"] <= top].groupby("condition", observed=True)[["related", "model"]].mean()
+    answers = answers.sort_values(["worker", *_WORD, "related"])
+    listed = answers[answers["rank"] <= top]
+    ranking = _ranking(
+        listed.groupby("condition", observed=True)["related"].mean(),
+        listed.drop_duplicates(_WORD).groupby("condition", observed=True)["model"].mean(),
+    )
     # In the pooled layout one tick stands in several lists, and must not count as agreeing with itself.
     word = ["text_id", "word"] if (answers["word"] != "").all() else _WORD
     answers = answers.drop_duplicates(["worker", *word])
-    others = answers.groupby(word, observed=True)["related"]
-    answers["others"] = others.transform("size") - 1
-    answers["others_ticked"] = others.transform("sum") - answers["related"]
-    checked = answers[answers["others"] > 0]
-    checked = checked.assign(crowd=checked["others_ticked"] / checked["others"])
-    # Both figures rest on the same answers, wherever people can be compared at all.
-    compared = answers if checked.empty else checked
-    return ModelAgreement(
-        compared.groupby(word, observed=True).ngroups,
-        _pair_agreement(compared["related"], compared["model"]),
-        None if checked.empty else _pair_agreement(checked["related"], checked["crowd"]),
-        _ranking(lists["related"], lists["model"]),
-        _alternative_annotator_test(_leads_by_screen(checked)),
+    screen = "item_id" if (answers["item_id"] != "").all() else "condition"
+    answers = answers.assign(question=combined(answers, word), screen=answers[screen])
+    own, models = (
+        pd.DataFrame({_TICK: answers[name], "": 1 - answers[name]}) for name in ("related", "model")
     )
+    return _agreement(answers, own, models, ranking)
 
 
 def vote_agreement(people: pd.DataFrame, model: pd.DataFrame) -> ModelAgreement | None:
@@ -89,40 +95,47 @@ def vote_agreement(people: pd.DataFrame, model: pd.DataFrame) -> ModelAgreement 
     votes = people[["worker", "text_id", "vote"]].astype(str).join(said, on="text_id").dropna()
     if votes.empty:
         return None
-    votes["as_model"] = votes["vote"] == votes["model"]
-    by_text = votes.groupby("text_id")["as_model"]
-    others = by_text.transform("size") - 1
-    votes["own_fit"] = (votes.groupby(["text_id", "vote"])["vote"].transform("size") - 1) / others
-    votes["model_fit"] = (by_text.transform("sum") - votes["as_model"]) / others
-    checked = votes[others > 0]
-    compared = votes if checked.empty else checked
-    shares, model_shares = (compared[name].value_counts(normalize=True) for name in ("vote", "model"))
-    return ModelAgreement(
-        compared["text_id"].nunique(),
-        _beyond_chance(compared["as_model"].mean(), (shares * model_shares).sum()),
-        None if checked.empty else _beyond_chance(checked["own_fit"].mean(), (shares**2).sum()),
-        Ranking({}, {}, 0, 0),
-        _alternative_annotator_test((checked["own_fit"] - checked["model_fit"]).set_axis(checked["worker"])),
+    own, models = pd.get_dummies(votes["vote"]).align(pd.get_dummies(votes["model"]), axis=1, fill_value=0)
+    answers = votes.assign(question=votes["text_id"], screen="", condition="")
+    return _agreement(answers, own, models, Ranking({}, {}, 0, 0))
+
+
+def _agreement(
+    answers: pd.DataFrame, own: pd.DataFrame, model: pd.DataFrame, ranking: Ranking
+) -> ModelAgreement:
+    """`own` and `model` have a row for each of `answers`, and a column for each answer that can be given."""
+    answers, own, model = (table.reset_index(drop=True) for table in (answers, 1.0 * own, 1.0 * model))
+    checked = answers["question"].duplicated(keep=False)
+    if not checked.any():
+        return ModelAgreement(len(answers), _pair_agreement(own, model), None, ranking, None)
+    # Both figures rest on the same answers, wherever people can be compared at all.
+    answers, own, model = answers[checked], own[checked], model[checked]
+    alike = own.groupby(answers["question"])
+    others = (alike.transform("sum") - own) / (alike.transform("count") - 1)
+    # How much better than the model a worker fits the others, with each answer weighted by its rarity.
+    lead = ((own - model) * others / own.mean()).sum(axis=1)
+    # An instance of the test is a screen, since the words of one screen are not independent.
+    leads = lead.groupby([answers[name] for name in ("worker", "text_id", "screen")], observed=True).mean()
+    test = _alternative_annotator_test(leads, _beats_chance(answers, own, model))
+    pairs = _pair_agreement(own, model), _pair_agreement(own, others)
+    return ModelAgreement(answers["question"].nunique(), *pairs, ranking, test)
+
+
+def _pair_agreement(first: pd.DataFrame, second: pd.DataFrame) -> PairAgreement:
+    """A row of `second` may be the shares of several answers, each of which makes a pair with `first`."""
+    both, a, b = (first * second).mean(), first.mean(), second.mean()
+    observed, by_chance, ticks = float(both.sum()), float(a @ b), (a + b).get(_TICK)
+    kappa = (observed - by_chance) / (1 - by_chance) if by_chance < 1 else None
+    return PairAgreement(observed, float(2 * both[_TICK] / ticks) if ticks else None, kappa)
+
+
+def _beats_chance(answers: pd.DataFrame, own: pd.DataFrame, model: pd.DataFrame) -> bool:
+    """Whether the model's answers covary with people's within conditions, by a t-test over texts."""
+    first, second = (
+        side - side.groupby(answers["condition"], observed=True).transform("mean") for side in (own, model)
     )
-
-
-def _shared_answers(people: pd.DataFrame, model: pd.DataFrame) -> pd.DataFrame:
-    """People's rows, sorted, with the model's answer in `model`."""
-    said = model.groupby(_WORD, observed=True)["related"].mean().rename("model")
-    shared = people[["worker", "item_id", *_WORD, "related"]].astype({"related": float}).join(said, on=_WORD)
-    return shared.dropna(subset="model").sort_values(["worker", *_WORD, "related"])
-
-
-def _pair_agreement(first: pd.Series, second: pd.Series) -> PairAgreement:
-    """`second` may be a share of several answers, each of which makes a pair with `first`."""
-    both, a, b = float((first * second).mean()), float(first.mean()), float(second.mean())
-    observed, by_chance = 1 - a - b + 2 * both, a * b + (1 - a) * (1 - b)
-    return _beyond_chance(observed, by_chance, 2 * both / (a + b) if a + b else None)
-
-
-def _beyond_chance(observed: float, by_chance: float, f_score: float | None = None) -> PairAgreement:
-    kappa = float((observed - by_chance) / (1 - by_chance)) if by_chance < 1 else None
-    return PairAgreement(float(observed), f_score, kappa)
+    by_text = (first * second).sum(axis=1).groupby(answers["text_id"], observed=True).sum().round(12)
+    return bool(by_text.mean() > stdtrit(len(by_text) - 1, 1 - ALPHA) * by_text.sem())
 
 
 def _ranking(people: pd.Series, model: pd.Series) -> Ranking:
@@ -136,15 +149,8 @@ def _ranking(people: pd.Series, model: pd.Series) -> Ranking:
     return Ranking(by_people, by_model, len(first), int(np.sum(orders[0] == orders[1])))
 
 
-def _leads_by_screen(answers: pd.DataFrame) -> pd.Series:
-    """An instance of the test is a screen, since the words of one screen are not independent."""
-    lead = (answers["related"] - answers["model"]) * (2 * answers["crowd"] - 1)
-    screen = "item_id" if (answers["item_id"] != "").all() else "condition"
-    return lead.groupby([answers[name] for name in ("worker", "text_id", screen)], observed=True).mean()
-
-
-def _alternative_annotator_test(leads: pd.Series) -> AlternativeAnnotatorTest | None:
-    """`leads` is, by worker, how much more often than the model they agree with the others on a screen."""
+def _alternative_annotator_test(leads: pd.Series, beats_chance: bool) -> AlternativeAnnotatorTest | None:
+    """`leads` is, by worker, how much better than the model they fit the others on each screen."""
     from statsmodels.stats.multitest import fdrcorrection
 
     by_worker = np.sign(leads.round(12)).groupby("worker", observed=True)
@@ -154,8 +160,9 @@ def _alternative_annotator_test(leads: pd.Series) -> AlternativeAnnotatorTest | 
     won = fdrcorrection([_p_within_allowance(wins) for wins in tested], ALPHA, method="negcorr")[0]
     advantage = float(np.mean([np.mean(wins <= 0) for wins in tested]))
     few = sum(len(wins) < SCREENS_FOR_T for wins in tested)
+    passed = beats_chance and bool(won.mean() >= 0.5)
     return AlternativeAnnotatorTest(
-        len(tested), few, float(won.mean()), advantage, ALLOWANCE, bool(won.mean() >= 0.5)
+        len(tested), few, float(won.mean()), advantage, ALLOWANCE, beats_chance, passed
     )
 
 

@@ -8,10 +8,11 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score, f1_score
 
 from analysis.power.advice import Question
 from analysis.power.pilot import with_best_model, with_model_foresight
-from analysis.statistics.assisted import assisted_estimates
-from analysis.statistics.contrasts import compare
+from analysis.statistics.assisted import assisted_estimates, why_unassisted
+from analysis.statistics.contrasts import Undefined, compare
 from analysis.statistics.judgments import REQUIRED, counted
 from analysis.statistics.model_agreement import _p_within_allowance, model_agreement, vote_agreement
+from analysis.statistics.simulation import Simulator, latin_square
 
 CONDITIONS = ["a", "b"]
 
@@ -84,6 +85,39 @@ def test_only_a_good_model_can_stand_in(errs, passed):
     people, model = study(people_texts=100, workers=8, judges=3, model_errs=errs)
     test = model_agreement(counted(people), counted(model), 5).alternative_annotator
     assert (test.passed, test.workers, test.advantage > 0.6) == (passed, 8, passed)
+
+
+@pytest.mark.parametrize("chances", [(0, 0), (1, 1), (0.02, 0.02), (0.2, 0.2), (0.3, 0.08)])
+def test_no_answerer_that_ignores_the_text_can_stand_in_where_ticks_are_rare(chances):
+    simulator, rng = Simulator({"a": 0.3, "b": 0.08}), np.random.default_rng(0)
+    for _ in range(4):
+        people = simulator.run(latin_square(6, 100, 2), rng).judgments.assign(item_id="")
+        model = people.drop_duplicates(["text_id", "condition", "rank"])
+        model = model.assign(related=rng.random(len(model)) < np.array(chances)[model["condition"].cat.codes])
+        assert not model_agreement(people, model, 5).alternative_annotator.passed
+
+
+def test_always_voting_for_the_commonest_class_wins_against_workers_but_does_not_pass():
+    rng, texts = np.random.default_rng(0), np.arange(600)
+    people = pd.DataFrame({"worker": texts % 4, "text_id": texts // 4})
+    people["vote"] = rng.choice(["neutral", "positive"], 600, p=[0.9, 0.1])
+    test = vote_agreement(people, people[::4].assign(vote="neutral")).alternative_annotator
+    assert (test.winning_rate, test.beats_chance, test.passed) == (1, False, False)
+
+
+def test_a_models_rate_counts_each_list_once_however_many_people_judged_it():
+    people, model = study(judges=3)
+    people = people[(people["text_id"] < 10) | ~people.duplicated(["text_id", "word"])]
+    rates = model[model["text_id"] < 60].groupby("condition")["related"].mean().to_dict()
+    assert model_agreement(counted(people), counted(model), 5).ranking.model == pytest.approx(rates)
+
+
+def test_one_unanswered_text_does_not_remove_the_estimate():
+    people, model = study()
+    model = model[model["text_id"] != 3]
+    assert why_unassisted(people, model) is None and estimates(people, model)[-1].weight > 0
+    assert why_unassisted(people, model[model["text_id"] < 60]) is Undefined.NO_FURTHER_TEXTS
+    assert why_unassisted(people, model[model["text_id"] > 50]) is Undefined.FEW_SHARED_TEXTS
 
 
 @pytest.mark.parametrize("screens", [10, 20, 29])
