@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Plan, Question, as_precise_as, options
+from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Question, SizePlan, as_precise_as, options
 from analysis.power.forecast import forecast
 from analysis.power.variation import estimate_variation
 from analysis.statistics.contrasts import ALPHA, contrasts_of
@@ -24,7 +24,7 @@ RATES = {"a": 0.50, "b": 0.45, "control": 0.15}
 OTHER_EFFECTS = Effects(worker=1.0, text_by_condition=0.3, worker_by_condition=0.3, word_in_text=0.6)
 
 
-def simulate(plan: Plan, effects: Effects, studies: int) -> tuple[float, float]:
+def simulate(plan: SizePlan, effects: Effects, studies: int) -> tuple[float, float]:
     simulator, rng = Simulator(RATES, effects, words=PRIMARY_TOP), np.random.default_rng(1)
     tests = [
         contrasts_of(Tallies(simulator.run(plan.assignment(), rng).judgments), PRIMARY_TOP, list(RATES))[0]
@@ -40,7 +40,7 @@ def main() -> None:
     studies = parser.parse_args().studies
 
     question = Question(conditions=len(RATES))
-    paper = Plan(question, PAPER_TEXTS, PAPER_JUDGES)
+    paper = SizePlan(question, PAPER_TEXTS, PAPER_JUDGES)
     pilot = Simulator({"a": 0.50, "b": 0.45}, OTHER_EFFECTS).run(
         latin_square(40, 100, 2, 50), np.random.default_rng(2)
     )

@@ -20,7 +20,7 @@ from embeddings.methods.output import weights_frame
 from embeddings.methods.scoring import method_f_score
 from embeddings.methods.supplied import supplied_methods
 from embeddings.training import require_finished_training
-from study.design.context import DesignContext, Request
+from study.design.context import DesignContext, RoundRequest
 from study.design.designers import design_round
 from study.design.dimensions.topic_tables import read_topic_files
 from study.design.lineup import Lineup, split_names
@@ -117,7 +117,7 @@ def design(
     for name, count in counts.items():
         if count is not None:
             validate_count(name, count)
-    request = Request(
+    request = RoundRequest(
         task=TASKS[choice(TaskName, "task", task)],
         texts=texts,
         judges=judges,
@@ -170,7 +170,7 @@ def compared_groups(compare: str | Sequence[str | Sequence[str]]) -> list[list[s
     return [[name for (name,) in groups]] if {len(group) for group in groups} == {1} else groups
 
 
-def design_context(study: Study, request: Request, progress: Progress = no_progress) -> DesignContext:
+def design_context(study: Study, request: RoundRequest, progress: Progress = no_progress) -> DesignContext:
     """Wires `study.design` to the methods and the power analysis, which it may not import."""
 
     @cache
@@ -194,7 +194,7 @@ def design_context(study: Study, request: Request, progress: Progress = no_progr
 
 
 def planned_shape(
-    request: Request,
+    request: RoundRequest,
     conditions: str,
     study: Study | None,
     designs: Sequence[Design],

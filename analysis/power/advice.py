@@ -81,7 +81,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SizePlan:
     question: Question
     texts: int
     judges: int
@@ -169,7 +169,7 @@ class Plan:
         return Assignment(worker, text, np.where(place < shape.methods, place, control))
 
 
-def options(question: Question, budget: float | None = None) -> list[Plan]:
+def options(question: Question, budget: float | None = None) -> list[SizePlan]:
     """Per number of judges, the fewest texts that reach the power or else the most that can be paid for.
 
     The best comes first: the cheapest that reaches the power, or else the most powerful.
@@ -178,20 +178,22 @@ def options(question: Question, budget: float | None = None) -> list[Plan]:
     limit = math.inf if budget is None else budget
     plans = [plan for judges in JUDGES if (plan := _smallest(question, judges, wanted, limit))]
     if not plans:
-        least = Plan(question, question.sizes[0], JUDGES[0]).cost
+        least = SizePlan(question, question.sizes[0], JUDGES[0]).cost
         raise UserError(f"The smallest design costs {least:,.2f}. Raise --budget or check --hourly-pay.")
     return sorted(plans, key=lambda plan: (-min(plan.rough_power, wanted), plan.cost))
 
 
-def as_precise_as(reference: Plan, question: Question) -> Plan:
+def as_precise_as(reference: SizePlan, question: Question) -> SizePlan:
     """The cheapest plan whose interval is no wider."""
     width = reference.rough_half_width * _WIDTH_MARGIN
-    enough = bisect_left(TEXTS, -width, key=lambda texts: -Plan(question, texts, JUDGES[0]).rough_half_width)
-    return Plan(question, TEXTS[min(enough, len(TEXTS) - 1)], JUDGES[0])
+    enough = bisect_left(
+        TEXTS, -width, key=lambda texts: -SizePlan(question, texts, JUDGES[0]).rough_half_width
+    )
+    return SizePlan(question, TEXTS[min(enough, len(TEXTS) - 1)], JUDGES[0])
 
 
-def _smallest(question: Question, judges: int, power: float, budget: float) -> Plan | None:
+def _smallest(question: Question, judges: int, power: float, budget: float) -> SizePlan | None:
     sizes = question.sizes
-    enough = bisect_left(sizes, power, key=lambda texts: Plan(question, texts, judges).rough_power)
-    affordable = bisect_right(sizes, budget, key=lambda texts: Plan(question, texts, judges).cost) - 1
-    return Plan(question, sizes[min(enough, affordable)], judges) if affordable >= 0 else None
+    enough = bisect_left(sizes, power, key=lambda texts: SizePlan(question, texts, judges).rough_power)
+    affordable = bisect_right(sizes, budget, key=lambda texts: SizePlan(question, texts, judges).cost) - 1
+    return SizePlan(question, sizes[min(enough, affordable)], judges) if affordable >= 0 else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.power.advice import JUDGES, Plan, Question
+from analysis.power.advice import JUDGES, Question, SizePlan
 from analysis.report.charts import Lines, line_chart
 from analysis.statistics.assisted import AssistedTally, tuned
 from analysis.statistics.clustering import ClusteredVariance, clustered_variance
@@ -22,7 +22,7 @@ class Forecast:
     half_width: float  # of the difference's interval
 
 
-def forecast(plan: Plan, seed: int = 0) -> Forecast:
+def forecast(plan: SizePlan, seed: int = 0) -> Forecast:
     """Simulate the scores of two conditions' lists, in up to 1,000 studies."""
     everything, question = plan.assignment(), plan.question
     other = question.shape.methods if question.shape.against_controls else 1
@@ -70,7 +70,7 @@ def forecast(plan: Plan, seed: int = 0) -> Forecast:
     return Forecast(float(np.mean(found)), float(np.mean(half_widths)))
 
 
-def _model_scores(quality: np.ndarray, plan: Plan, rng: np.random.Generator) -> list[Margin]:
+def _model_scores(quality: np.ndarray, plan: SizePlan, rng: np.random.Generator) -> list[Margin]:
     foresight, size = plan.question.model_foresight, plan.question.variation.text_by_condition**0.5
     scores = size * (foresight**0.5 * quality + (1 - foresight) ** 0.5 * rng.normal(size=quality.shape))
     return [Margin(0.5 + row, np.ones(len(row))) for row in scores]
@@ -84,7 +84,7 @@ def unit(question: Question) -> str:
     return "dimensions" if question.dimensions else "texts"
 
 
-def plan_table(plans: Mapping[Plan, str]) -> pd.DataFrame:
+def plan_table(plans: Mapping[SizePlan, str]) -> pd.DataFrame:
     """One simulated row per plan, with its remark."""
     rows = []
     for plan, remark in plans.items():
@@ -107,13 +107,13 @@ def plan_table(plans: Mapping[Plan, str]) -> pd.DataFrame:
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def power_chart(advised: Plan) -> str:
+def power_chart(advised: SizePlan) -> str:
     """Power against cost, by the formula, up to about twice the advised plan's cost."""
     question, series = advised.question, {}
     for judges in JUDGES:
         most = min(max(20, 2 * advised.texts * advised.judges // judges), question.sizes[-1])
         plans = [
-            Plan(question, int(texts), judges) for texts in np.linspace(question.sizes[0], most, _POINTS)
+            SizePlan(question, int(texts), judges) for texts in np.linspace(question.sizes[0], most, _POINTS)
         ]
         series[f"{judges} judges per item"] = [(plan.cost, 100 * plan.rough_power) for plan in plans]
     label = f"Advised: {advised.texts:,} {unit(question)} × {advised.judges}"

@@ -78,9 +78,9 @@ def table(judged: Judged, _: Wording) -> Table:
             [measure.name(test.top, _), _.pair(test), with_interval(test.difference, test), *spread, *p]
         )
     notes = [_("{measure} is the primary measure.", measure=measure.name(judged.primary_top, _))]
-    if not all(test.these_judges for test in tests):
+    if not all(test.few_workers for test in tests):
         notes.append(_("Standard errors are clustered by worker and by {unit}.", unit=measure.unit(_)))
-    if any(test.these_judges for test in tests):
+    if any(test.few_workers for test in tests):
         notes.append(
             _(
                 "With fewer than ten workers, errors are clustered by {unit} and hold for these judges only.",

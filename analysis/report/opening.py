@@ -44,7 +44,7 @@ def result_sentences(judged: Judged, _: Wording) -> Iterator[str]:
             yield _against(judged, method, control, _)
     yield _.sentences(_over_lookup(judged, _))
     tests = [test for test in judged.primary_contrasts if best.name in (test.a, test.b)]
-    if any(test.these_judges for test in tests) or (not rivals and rate.these_judges):
+    if any(test.few_workers for test in tests) or (not rivals and rate.few_workers):
         yield _("With fewer than ten workers, the result holds for these judges only.")
 
 

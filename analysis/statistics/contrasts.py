@@ -49,7 +49,7 @@ class Contrast:
     workers: int = 0
     texts: int = 0
     shared_texts: int = 0
-    these_judges: bool = False  # too few workers to speak of others
+    few_workers: bool = False  # too few workers to speak of others
     undefined: Undefined | None = None
     rounds: tuple[str, ...] = ()  # those that it rests on, if the table numbers them
     planned: bool = False
@@ -65,7 +65,7 @@ class Contrast:
             workers=clustered.workers,
             texts=clustered.texts,
             shared_texts=int(np.all([side.texts.shown for side in sides], axis=0).sum()),
-            these_judges=clustered.few_workers,
+            few_workers=clustered.few_workers,
         )
         shared_workers = np.all([side.workers.shown for side in sides], axis=0).any()
         fewest_workers = min(side.workers.clusters for side in sides)

@@ -28,7 +28,7 @@ class FitTest:
     fit: float
     dimensions: int
     workers: int
-    these_judges: bool = False  # too few workers to speak of others
+    few_workers: bool = False  # too few workers to speak of others
     low: float | None = None
     high: float | None = None
     p: float | None = None

@@ -25,7 +25,7 @@ class Rate:
     judgments: int
     workers: int
     texts: int
-    these_judges: bool  # too few workers to speak of others
+    few_workers: bool  # too few workers to speak of others
     source: Source
     rounds: tuple[str, ...] = ()  # those that it rests on, if the table numbers them
 

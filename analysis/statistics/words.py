@@ -10,7 +10,7 @@ from study.methods.conditions import ConditionName
 
 
 @dataclass(frozen=True)
-class ExampleWord:
+class RatedWord:
     rank: int
     word: str
     rate: float
@@ -25,7 +25,7 @@ class ExampleList:
     design_id: str
     rate: float
     top: int
-    words: list[ExampleWord]
+    words: list[RatedWord]
     text: str | None
 
 
@@ -68,10 +68,10 @@ def extreme_lists(
     best, worst = lists.head(count).assign(kind="best"), lists.iloc[::-1].head(count).assign(kind="worst")
     chosen = pd.concat([best, worst])[["kind", "text_id", "design_id", "rate"]]
     rates = _rates(rows[rows["text_id"].isin(chosen["text_id"])], ["design_id", "text_id", "rank", "word"])
-    words: dict[tuple[str, str], list[ExampleWord]] = defaultdict(list)
+    words: dict[tuple[str, str], list[RatedWord]] = defaultdict(list)
     for word in rates.to_dict("records"):
         key = word.pop("design_id"), word.pop("text_id")
-        words[key].append(ExampleWord(**word))
+        words[key].append(RatedWord(**word))
     return [
         ExampleList(
             condition, kind, text_id, round_, rate, top, words[round_, text_id], texts.get((round_, text_id))

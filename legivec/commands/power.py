@@ -64,12 +64,12 @@ def run(
     encoding: Encoding = None,
 ) -> None:
     """Advise how many texts and judges a study needs, and what it will cost."""
-    from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Plan, Question, as_precise_as, options
+    from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Question, SizePlan, as_precise_as, options
     from analysis.power.forecast import plan_table, power_chart, unit
     from analysis.power.pilot import informed_by, pilot_rows, with_best_model
     from analysis.report.loading import load_inputs
     from legivec.designing import compared_groups, planned_shape
-    from study.design.context import Request
+    from study.design.context import RoundRequest
     from study.folder import SETTINGS_FILE
     from study.io.files import write_outputs
     from study.io.spreadsheet import write_csv
@@ -89,7 +89,9 @@ def run(
     planned = TASKS[task or (RELATEDNESS.name if pilot is None else pilot["task"].iloc[0])]
     if not planned.judges_methods:
         raise UserError(f"--task {planned} compares no conditions, so there is no difference to find.")
-    request = Request(planned, layout=layout, model_texts=model_texts, compare=compared_groups(compare or ()))
+    request = RoundRequest(
+        planned, layout=layout, model_texts=model_texts, compare=compared_groups(compare or ())
+    )
     question = Question(power=power, hourly_pay=hourly_pay, model_texts=model_texts)
     if study:
         question = replace(question, settings=study.settings.design)
@@ -122,7 +124,7 @@ def run(
             pooled = options(replace(question, shape=replace(shape, layout=Layout.POOLED)), budget)[0]
             remarks[pooled] = f"shows {shape.distinct_share:.0%} of the lists' words"
         as_published = replace(shape, layout=Layout.LIST, controls=min(1, shape.controls))
-        paper = Plan(replace(question, shape=as_published, model_texts=0), PAPER_TEXTS, PAPER_JUDGES)
+        paper = SizePlan(replace(question, shape=as_published, model_texts=0), PAPER_TEXTS, PAPER_JUDGES)
         remarks[paper] = "the paper's"
         cheap = as_precise_as(paper, question)
         remarks.setdefault(cheap, "as precise as the paper's")

@@ -22,7 +22,7 @@ from study.tasks.task import Task
 
 
 @dataclass(frozen=True)
-class Request:
+class RoundRequest:
     """What the user asked for; None leaves the choice to us."""
 
     task: Task = RELATEDNESS
@@ -102,7 +102,7 @@ class DesignContext:
     """A request, with what a design needs from the stages that `study` may not import."""
 
     study: Study
-    request: Request
+    request: RoundRequest
     open_method: Callable[[str], Method]
     advise: Callable[[RoundShape], tuple[int, Workload]]  # the texts and people that `power` advises
     f_score: Callable[[Method, pd.DataFrame], FScore | None]  # on the corpus

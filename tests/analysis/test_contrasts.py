@@ -141,9 +141,9 @@ def test_degenerate_studies_say_why(workers, texts, related, reason):
 def test_a_study_of_ten_still_speaks_of_others_when_one_misses_a_condition(simulated):
     table = simulated(latin_square(10, 18, 3)).query("worker != 'w000000' or condition == 'control'")
     test = compare(table, "dbow", "dm")
-    assert (test.workers, test.these_judges) == (9, False)
+    assert (test.workers, test.few_workers) == (9, False)
     assert test.df <= 8
-    assert compare(table.query("worker < 'w000003' or condition == 'control'"), "dbow", "dm").these_judges
+    assert compare(table.query("worker < 'w000003' or condition == 'control'"), "dbow", "dm").few_workers
 
 
 def test_two_lone_workers_cannot_compare_two_conditions():

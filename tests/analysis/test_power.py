@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.power.advice import Plan, Question, as_precise_as, options
+from analysis.power.advice import Question, SizePlan, as_precise_as, options
 from analysis.power.forecast import forecast
 from analysis.power.pilot import informed_by, with_model_foresight
 from analysis.power.variation import estimate_variation
@@ -52,7 +52,7 @@ def test_a_models_pilot_informs_about_lists_but_not_about_people():
 
 
 def test_without_an_effect_almost_nothing_is_found():
-    assert forecast(Plan(Question(effect=0), 30, 4)).power < 0.05
+    assert forecast(SizePlan(Question(effect=0), 30, 4)).power < 0.05
 
 
 def test_a_budget_is_kept_and_one_too_small_is_named():
@@ -62,7 +62,7 @@ def test_a_budget_is_kept_and_one_too_small_is_named():
 
 
 def test_the_papers_precision_takes_under_a_third_of_its_judgments():
-    paper = Plan(Question(), 30, 30)
+    paper = SizePlan(Question(), 30, 30)
     cheaper = as_precise_as(paper, Question())
     assert cheaper.word_judgments <= paper.word_judgments / 3
     assert forecast(cheaper).half_width <= forecast(paper).half_width

@@ -121,7 +121,7 @@ def _precision_table(judged: Judged, _: Wording) -> Table:
         ),
         _("A dimension is above chance if guessing would do as well less than 5% of the time."),
     ]
-    if any(rate.these_judges for rate in judged.primary_rates):
+    if any(rate.few_workers for rate in judged.primary_rates):
         notes.append(_("An interval from fewer than ten workers holds for those judges only."))
     return Table(
         "precision",

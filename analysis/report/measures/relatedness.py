@@ -136,7 +136,7 @@ def _cautions(judged: Judged, _: Wording) -> Iterator[str]:
         yield _(
             "Some lists of {names} are shorter than k; a rate is over the words shown.", names=_.names(uneven)
         )
-    if any(row.these_judges for row in judged.readability):
+    if any(row.few_workers for row in judged.readability):
         yield _("An interval from fewer than ten workers holds for those judges only.")
     if len(judged.round_ids) > 1:
         yield _(

@@ -89,7 +89,7 @@ def _statistics(judged: Judged, _: Wording) -> Iterator[str]:
         wilson=cite("wilson1927"),
     )
     tests = judged.primary_contrasts
-    if not all(test.these_judges for test in tests):
+    if not all(test.few_workers for test in tests):
         yield _(
             "Differences were tested with variances clustered by worker and by {unit} {cameron}, floored at "
             "the larger one-way variance, against t with one degree of freedom fewer than the lesser number "
@@ -98,7 +98,7 @@ def _statistics(judged: Judged, _: Wording) -> Iterator[str]:
             cameron=cite("cameron2011"),
             unit=unit,
         )
-    if any(test.these_judges for test in tests):
+    if any(test.few_workers for test in tests):
         yield _(
             "Where fewer than ten workers took part, differences were tested with variances clustered by "
             "{unit}, widened for any imbalance in who judged what; those results hold for these judges only.",
