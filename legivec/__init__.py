@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from analysis.statistics.agreement import krippendorff_alpha
     from analysis.statistics.contrasts import compare
     from analysis.statistics.rates import readability
+    from annotate.model_judges.judging import judge
     from embeddings.axes import rank_texts
     from embeddings.models.files import load_model
     from embeddings.models.training_set import prepare_training
@@ -44,6 +45,7 @@ __all__ = [
     "export",
     "import_results",
     "init",
+    "judge",
     "judgments",
     "krippendorff_alpha",
     "load_model",
@@ -67,6 +69,7 @@ _HOMES = {
     "export": "exports.exporting",
     "import_results": "exports.importing",
     "init": "legivec.creating",
+    "judge": "annotate.model_judges.judging",
     "judgments": "analysis.exclusions",
     "krippendorff_alpha": "analysis.statistics.agreement",
     "load_model": "embeddings.models.files",

@@ -3,21 +3,77 @@
 from collections import Counter
 from contextlib import AbstractContextManager, closing
 from itertools import islice
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from annotate.model_judges import JudgeKind, judge_class
 from annotate.model_judges.judge import JudgeOptions, Screen
-from study.errors import UserError, listed
-from study.folder import Study
+from study.errors import UserError, choice, listed, plural
+from study.folder import Study, StudyOrPath
 from study.io.array_cache import cache_key
-from study.io.terminal import Progress, no_progress
+from study.io.terminal import Progress, no_progress, plain, say
 from study.records import Design, ItemKind
-from study.store.designs import load_items
+from study.store.designs import all_designs, current_design, load_items
 from study.store.model_judges import JudgeRecord, add_model_answers, judge_records, model_ticks
 
 _MAX_NAME = 200
 _HOPELESS = 50  # screens without one valid answer, after which a run stops spending
+
+
+def judge(
+    study: StudyOrPath,
+    model: str,
+    *,
+    url: str = "",
+    kind: str = JudgeKind.LANGUAGE_MODEL,
+    round: int | None = None,
+    screens: int | None = None,
+    dry_run: bool = False,
+    retry: bool = False,
+    name: str = "",
+    progress: Progress = no_progress,
+    **options: Any,
+) -> "Judging":
+    """Let a model answer a round, as `legivec judge` does. A second call asks only for what is missing.
+
+    Args:
+        study: A study, or its folder.
+        model, url: A language model and its OpenAI-compatible server, to which the texts are sent.
+        kind: "language-model", or "encoder" if `model` is a sentence encoder to run on this machine.
+        round: The round's number, by default the latest.
+        screens: Ask for only so many, to try a model out.
+        dry_run: Print the prompt, and send nothing.
+        retry: Ask again for the screens that were recorded as unanswered.
+        name: The judge's name as a worker, by default the model's.
+        progress: Called with a step's name and the share of it that is done.
+        options: `temperature`, `max_tokens`, `parallel` and `timeout`.
+
+    >>> _ = legivec.design("my-study", conditions="lookup,control", texts=3)
+    >>> legivec.judge("my-study", "some-model", url="http://localhost:11434/v1", dry_run=True)
+    Read each text ...
+    0 of the round's 6 screens have a model-made answer.
+    """
+    study = Study.of(study)
+    latest = current_design(study.database)
+    designs = {None: latest} | {design.id: design for design in all_designs(study.database)}
+    if round not in designs:
+        raise UserError(f"There is no round {round}. The latest is round {latest.id}.")
+    asked = JudgeOptions(model, url, **options)
+    judging = Judging(study, designs[round], choice(JudgeKind, "kind", kind), asked, name)
+    missing = judging.missing(retry=retry, most=screens)
+    say(f"Round {judging.record.design_id}: {plural(len(missing), 'screen')} to ask {judging.record.worker}.")
+    if missing and (cost := judging.judge.describe_cost(missing)):
+        say(cost)
+    if dry_run:
+        print(plain(judging.record.prompt))
+        return judging
+    try:
+        judging.answer(missing, progress)
+    except (UserError, KeyboardInterrupt):
+        say(judging.tally())
+        raise
+    return judging
 
 
 class Judging:
@@ -41,8 +97,21 @@ class Judging:
         }
         self.ticks = model_ticks(study.database, self.record)
         self.problems: Counter[str] = Counter()  # why this run got no answer
+        self._left = 0  # screens that this run asked for and got no complete reply to
         if self.answered:
             self._check_same_judge()
+
+    def __repr__(self) -> str:
+        lines = [self.tally()]
+        if unanswered := len(self.ticks) - self.answered:
+            lines.append(f"{unanswered:,} are recorded as unanswered. --retry asks for them again.")
+        if self._left:
+            lines.append(f"{self._left:,} got no complete reply and stay missing. Run this again for them.")
+        lines += [f"  {count:,}: {problem}" for problem, count in self.problems.most_common(3)]
+        return "\n".join(filter(None, [*lines, self.judge.describe_caveat()]))
+
+    def tally(self) -> str:
+        return f"{self.answered:,} of the round's {len(self.screens):,} screens have a model-made answer."
 
     @property
     def answered(self) -> int:
@@ -73,6 +142,7 @@ class Judging:
                     has_answered = has_answered or any(ticks.values())
                     if not has_answered and self.problems.total() >= _HOPELESS:
                         break
+        self._left = len(screens.keys() - self.ticks.keys())
         if not has_answered:
             raise UserError(
                 f"{self.record.model} gave no valid answer to {self.problems.total():,} screens. "

@@ -7,8 +7,7 @@ import typer
 from annotate.model_judges import JudgeKind
 from annotate.model_judges.judge import JudgeOptions
 from legivec.commands.options import StudyPath
-from study.errors import UserError, plural
-from study.io.terminal import plain, progress_bars, say, say_next
+from study.io.terminal import progress_bars, say, say_next
 
 _INTERRUPTED = 130
 
@@ -54,39 +53,31 @@ def run(
     kind: Annotated[JudgeKind, typer.Option(help="What --model is.")] = JudgeKind.LANGUAGE_MODEL,
 ) -> None:
     """Let a language model answer a round. A second run asks only for what is missing."""
-    from annotate.model_judges.judging import Judging
-    from study.folder import Study
-    from study.store.designs import all_designs, current_design
+    from annotate.model_judges.judging import judge
 
-    study = Study(path)
-    latest = current_design(study.database)
-    designs = {None: latest} | {design.id: design for design in all_designs(study.database)}
-    if round_number not in designs:
-        raise UserError(f"There is no round {round_number}. The latest is round {latest.id}.")
-    options = JudgeOptions(model, url, temperature, max_tokens, parallel, timeout)
-    judging = Judging(study, designs[round_number], kind, options, name)
-    missing = judging.missing(retry=retry, most=screens)
-    say(f"Round {judging.record.design_id}: {plural(len(missing), 'screen')} to ask {judging.record.worker}.")
-    if missing and (cost := judging.judge.describe_cost(missing)):
-        say(cost)
-    if dry_run:
-        print(plain(judging.record.prompt))
-        say("Nothing was sent. Next: the same command without --dry-run.")
-        return
     try:
         with progress_bars() as progress:
-            judging.answer(missing, progress)
+            judging = judge(
+                path,
+                model,
+                url=url,
+                kind=kind,
+                round=round_number,
+                screens=screens,
+                dry_run=dry_run,
+                retry=retry,
+                name=name,
+                progress=progress,
+                temperature=temperature,
+                max_tokens=max_tokens,
+                parallel=parallel,
+                timeout=timeout,
+            )
     except KeyboardInterrupt:
         say("Stopped. Run the same command again to ask for the rest.")
         raise typer.Exit(_INTERRUPTED) from None
-    finally:
-        say(f"{judging.answered:,} of the round's {len(judging.screens):,} screens have a model-made answer.")
-    if unanswered := len(judging.ticks) - judging.answered:
-        say(f"{unanswered:,} are recorded as unanswered, and give no judgment. --retry asks for them again.")
-    if left := len(missing.keys() - judging.ticks.keys()):
-        say(f"{left:,} got no complete reply and stay missing. The same command asks for them again.")
-    for problem, count in judging.problems.most_common(3):
-        say(f"  {count:,}: {problem}")
-    if caveat := judging.judge.describe_caveat():
-        say(caveat)
-    say_next("report", path)
+    if dry_run:
+        say("Nothing was sent. Next: the same command without --dry-run.")
+    else:
+        say(repr(judging))
+        say_next("report", path)
