@@ -29,36 +29,47 @@ class World(NamedTuple):
     workers: int
     right_names: float  # the share of dimensions whose name is right
     long_texts_weigh_more: bool = False
+    rival: str = ""  # an equally good second method, with the "same" names or "other" ones
 
 
 WORLDS = {
     "Most names right": World(100, 30, 0.7),
-    "Most names right, 30 dimensions": World(30, 12, 0.7),
     "Nearly all names right, 30 dimensions": World(30, 12, 0.95),
     "Few names right, 30 dimensions": World(30, 12, 0.25),
     "Most names right, 10 dimensions, 3 workers": World(10, 3, 0.7),
-    "Decoy: wrong names": World(100, 30, 0),
+    "Decoy: wrong names": World(30, 12, 0),
     "Decoy: wrong names, 10 dimensions, 3 workers": World(10, 3, 0),
     "Decoy: active in texts that fit any name": World(30, 12, 0, long_texts_weigh_more=True),
+    "Difference of equal methods, same names": World(30, 12, 0.7, rival="same"),
+    "Difference of equal methods, other names": World(30, 12, 0.7, rival="other"),
 }
 
 
 def simulated_round(world, rng):
     """Texts, names and workers each differ in how readily they bring a tick, and workers in their care."""
-    length, topics = rng.normal(size=(TEXTS, 1)), rng.normal(size=(TEXTS, world.dimensions))
-    weights = topics + 0.5 * rng.normal(size=topics.shape) + world.long_texts_weigh_more * length
-    rightness = (rng.random(world.dimensions) < world.right_names) * rng.uniform(1, 3, world.dimensions)
-    noise = rng.normal(-3, 1, world.dimensions) + 0.8 * length + rng.normal(size=topics.shape)
-    drawn, _ = draw_names(weights, world.dimensions, rng)
-    row, dimension, rank = np.tile(drawn.to_numpy().T, JUDGES)
-    worker = (
-        rng.integers(world.workers, size=TEXTS)[row] + np.arange(len(row)) // len(drawn)
-    ) % world.workers
+    names = world.dimensions * (2 if world.rival == "other" else 1)
+    length, topics = rng.normal(size=(TEXTS, 1)), rng.normal(size=(TEXTS, names))
+    rightness = (rng.random(names) < world.right_names) * rng.uniform(1, 3, names)
+    noise = rng.normal(-3, 1, names) + 0.8 * length + rng.normal(size=topics.shape)
     leniency, care = rng.normal(0, 0.7, world.workers), rng.uniform(0.5, 1.5, world.workers)
-    meant = care[worker] * rightness[dimension] * topics[row, dimension].clip(0)
-    related = rng.random(len(row)) < expit(meant + noise[row, dimension] + leniency[worker])
-    columns = {"worker": worker, "text_id": row, "word": dimension, "rank": rank, "related": related}
-    return pd.DataFrame(columns).assign(condition="method")
+    first_judge = rng.integers(world.workers, size=TEXTS)
+    luck = rng.random((JUDGES, *topics.shape))  # two methods that ask the same question get the same answer
+
+    def judged(condition, first_name):
+        own = topics[:, first_name : first_name + world.dimensions]
+        weights = own + 0.5 * rng.normal(size=own.shape) + world.long_texts_weigh_more * length
+        drawn, _ = draw_names(weights, range(world.dimensions), world.dimensions, rng)
+        row, dimension, rank = np.tile(drawn.to_numpy().T, JUDGES)
+        name, turn = first_name + dimension, np.arange(len(row)) // len(drawn)
+        worker = (first_judge[row] + turn) % world.workers
+        meant = care[worker] * rightness[name] * topics[row, name].clip(0)
+        related = luck[turn, row, name] < expit(meant + noise[row, name] + leniency[worker])
+        columns = {"worker": worker, "text_id": row, "word": name, "rank": rank, "related": related}
+        return pd.DataFrame(columns | {"condition": condition})
+
+    return pd.concat(
+        [judged("a", 0), *([judged("b", names - world.dimensions)] if world.rival else [])], ignore_index=True
+    )
 
 
 def table_row(name, tests, truth):
@@ -79,7 +90,7 @@ def crowd_rows(folder, study, conditions, runs, rng):
 
     def judged(weights):
         coders = ticks.sample(frac=1, random_state=rng).groupby("row").head(JUDGES).reset_index(drop=True)
-        drawn = draw_names(weights, len(topics), rng)[0].merge(
+        drawn = draw_names(weights, range(len(topics)), len(topics), rng)[0].merge(
             coders[["row", "worker", "text_id"]].reset_index()
         )
         related = coders[topics].to_numpy()[drawn["index"], drawn["dimension"]]
@@ -119,9 +130,9 @@ def main():
         for row in crowd_rows(options.crowd[0], Study(path), options.conditions, options.runs, rng):
             print(row, flush=True)
     for name, world in ({} if options.crowd else WORLDS).items():
-        tests = [fit_tests(simulated_round(world, rng))[0] for _ in range(options.runs)]
+        tests = [fit_tests(simulated_round(world, rng), [("a", "b")])[-1] for _ in range(options.runs)]
         # With right names, the truth is the mean over all the worlds that were drawn.
-        truth = np.mean([test.fit for test in tests]) if world.right_names else 0
+        truth = np.mean([test.fit for test in tests]) if world.right_names and not world.rival else 0
         print(table_row(name, tests, truth), flush=True)
 
 

@@ -48,9 +48,9 @@ def fit_tests(judgments: pd.DataFrame, pairs: Sequence[tuple[str, str]] | None =
     `judgments` are rows that count. The tests are one family for Holm's correction.
     """
     table = _scored(judgments)
+    # Two methods' dimensions of the same name are one cluster.
     worker, dimension, meeting = (
-        table.groupby(columns).ngroup().to_numpy()
-        for columns in (["worker"], _DIMENSION, ["worker", *_DIMENSION])
+        table.groupby(columns).ngroup().to_numpy() for columns in (["worker"], ["word"], ["worker", "word"])
     )
     tallies, floors = {}, {}
     for condition, rows in table.groupby("condition"):

@@ -26,7 +26,7 @@ from study.io.files import write_outputs
 from study.io.spreadsheet import unescape_formulas, write_csv
 from study.io.terminal import command_line
 from study.methods.conditions import NAMED, Condition, ConditionName
-from study.methods.method import Method, Weights, digest
+from study.methods.method import Method, Weights, digest, has_list
 from study.tables import read_table, require_columns
 from study.text.folding import match_key
 
@@ -103,7 +103,9 @@ def write_names(
     """`propose` gives a name for each dimension. Without it, a name is the three most typical words."""
     corpus = study.corpus()
     training = corpus[corpus["split"].eq(TRAIN) & corpus["copy_of"].eq("")]
-    texts, weights = training["text"].tolist(), method.corpus_weights(training)
+    weights = method.corpus_weights(training)
+    given = np.flatnonzero(has_list(weights))  # a user's matrix may cover only part of the corpus
+    texts, weights = training["text"].iloc[given].tolist(), weights[given]
     words = TypicalWords(texts, study_tokenizer(study, find_dictionary(study)))
     find, by_dimension = words.of_dimensions(weights, _TYPICAL_WORDS), csc_array(weights)
     evidence = []
@@ -115,7 +117,7 @@ def write_names(
     names = propose(evidence) if propose else [comma.join(one.words[:_NAME_WORDS]) for one in evidence]
     if not any(names):
         raise UserError(
-            f"No dimension of {method.condition.name} got a name from the {len(texts):,} training texts. "
+            f"No dimension of {method.condition.name} got a name from the {len(training):,} training texts. "
             "A dimension needs weights for several of them, and those texts must share a word."
         )
     table = pd.DataFrame(dict(zip(_COLUMNS, (range(1, len(names) + 1), names, names, namer), strict=True)))

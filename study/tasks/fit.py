@@ -33,6 +33,10 @@ class Range(IntEnum):
         """A screen's stored ranks must all differ, so each also tells its name's place, from 0."""
         return place * len(Range) + self
 
+    @staticmethod
+    def of(stored_ranks: pd.Series) -> pd.Series:
+        return (stored_ranks - 1) % len(Range) + 1
+
 
 class Fit(Relatedness):
     """Its attention checks are those of relatedness."""
@@ -80,7 +84,7 @@ class Fit(Relatedness):
 
     def rows(self, answers: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
         if "rank" in listed:
-            listed = listed.assign(rank=(listed["rank"] - 1) % len(Range) + 1)
+            listed = listed.assign(rank=Range.of(listed["rank"]))
         return super().rows(answers, listed)
 
     def dimension_scores(self, judgments: pd.DataFrame) -> pd.DataFrame:

@@ -108,7 +108,7 @@ def test_fit_and_its_error_are_those_of_the_dimensions_own_differences():
 def test_texts_come_from_the_top_the_middle_and_the_lower_half(sparse):
     weights = np.random.default_rng(0).normal(size=(2000, 40))
     weights = np.where(weights > 1, weights, 0) if sparse else weights
-    drawn, passed_over = draw_names(weights, 30, np.random.default_rng(1))
+    drawn, passed_over = draw_names(weights, range(40), 30, np.random.default_rng(1))
     above = (weights[:, drawn["dimension"]] > weights[drawn["row"], drawn["dimension"]]).mean(axis=0)
     top, middle, inactive = (above[drawn["range"] == one] for one in Range)
     assert top.max() < 0.01 <= middle.min() + 1e-3 < middle.max() < 0.05 < inactive.min()

@@ -5,8 +5,8 @@ others, whatever the name, and so they weigh the same on both sides of the diffe
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -52,11 +52,14 @@ def draft_fit_round(context: DesignContext) -> Draft:
     texts = shuffled_texts(corpus, None, rng)
     texts = texts[texts["split"].ne(TRAIN) & ~among(texts, earlier.reported, corpus)]
     notes = [f"The texts are among the {len(texts):,} of the dev and test splits, which shape no name."]
+    # Methods that share their names are asked about the same ones, which makes their difference more exact.
+    turn: dict[str, float] = defaultdict(rng.random)
     lists = []
     for method in methods:
         if method.condition.kind == LISTS:
             raise UserError(f"{method.condition.name} came as lists, and fit needs weights. Pass --scores.")
-        own, passed_over = draw_names(method.corpus_weights(texts), request.texts or DIMENSIONS, rng)
+        order = np.argsort([turn[name] for name in method.feature_words]).tolist()
+        own, passed_over = draw_names(method.corpus_weights(texts), order, request.texts or DIMENSIONS, rng)
         lists.append(_named(method, own, texts))
         notes += _notes(method, lists[-1], passed_over)
         notes += [] if method in request.supplied else method.notes
@@ -72,8 +75,10 @@ def draft_fit_round(context: DesignContext) -> Draft:
     return Draft(replace(design, layout=Layout.POOLED), load, items, notes)
 
 
-def draw_names(weights: Weights, wanted: int, rng: np.random.Generator) -> tuple[pd.DataFrame, list[int]]:
-    """What to ask of a random sample of the dimensions, and those that were passed over.
+def draw_names(
+    weights: Weights, order: Iterable[int], wanted: int, rng: np.random.Generator
+) -> tuple[pd.DataFrame, list[int]]:
+    """What to ask of the first `wanted` usable dimensions in `order`, and those that were passed over.
 
     The table has `row` and `dimension`, which are positions in `weights`, and the `Range` as `range`.
     """
@@ -83,7 +88,7 @@ def draw_names(weights: Weights, wanted: int, rng: np.random.Generator) -> tuple
         is_low = weights[usable] <= np.median(weights[usable], axis=0)
         usable = usable[is_low.mean(axis=1) >= _LEAST_INACTIVE_SHARE]
     rows, count = weights[usable], weights.shape[1]
-    order = iter(rng.permutation(count).tolist())
+    order = iter(order)
     sample: dict[int, Ranges] = {}
     passed_over: list[int] = []
     while True:
