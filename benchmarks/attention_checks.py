@@ -13,7 +13,7 @@ from study.folder import Study
 from study.records import Item, ItemKind
 from study.store.designs import current_design, load_items
 from study.store.quality import worker_quality
-from study.tasks.known_answers import passes
+from study.tasks.task import passes
 from study.text.folding import match_key
 
 Habit = Callable[[Item], list[bool]]

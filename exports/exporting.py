@@ -8,7 +8,7 @@ from pathlib import Path
 from exports.options import ExportOptions, UploadEncoding
 from exports.platforms import ExportPlatform, all_platforms, platform_named
 from exports.platforms.platform import Platform
-from exports.sending.bundle import Bundle
+from exports.sending import Bundle
 from study.errors import UserError, choice, listed
 from study.folder import Study, StudyOrPath
 from study.io.files import write_outputs

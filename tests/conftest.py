@@ -20,9 +20,9 @@ from study.methods.conditions import Condition
 from study.records import Design, ItemKind, Layout
 from study.settings import Settings
 from study.store.designs import freeze
-from study.tasks.known_answers import KnownAnswer
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.sentiment import SENTIMENT
+from study.tasks.task import KnownAnswer
 from study.wording import worker_translator
 from templates import ROOT
 

@@ -14,7 +14,7 @@ from study.folder.training_facts import TrainingFacts, read_training_facts
 from study.records import Design, Item, ItemKind, SampledTexts, Source, Status
 from study.store.ledger import Ledger
 from study.store.model_judges import JudgeRecord, judge_records
-from study.tasks.known_answers import INSTRUCTED
+from study.tasks.task import INSTRUCTED
 from study.wording import wording_for
 
 # The other tables can hold addresses, passwords and workers' names.

@@ -13,8 +13,7 @@ from study.store.admission import ProlificVisitor, Refused
 from study.store.designs import current_design
 from study.store.service import Outcome, StoredItem, UnknownItem, UnknownSession, practice_is_over
 from study.store.sessions import Channel, Session, Sitting
-from study.tasks.known_answers import meets
-from study.tasks.task import Task
+from study.tasks.task import Task, meets
 
 blueprint = Blueprint("judge", __name__)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from exports.escaping import csv_line, pad_cells, spell_out_controls, truncate
 from exports.options import Blank
 from exports.platforms.platform import Platform
 from exports.receiving.cells import mark_of
@@ -20,8 +21,7 @@ from exports.receiving.results import (
     read_by_usual_names,
 )
 from exports.receiving.ticks import NONE, Answer
-from exports.sending.bundle import Bundle, ShownItem
-from exports.sending.escaping import csv_line, pad_cells, spell_out_controls, truncate
+from exports.sending import Bundle, ShownItem
 from study.errors import UserError
 from study.io.spreadsheet import escape_formula, unescape_formula
 from study.tables import column_key

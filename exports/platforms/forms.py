@@ -7,10 +7,7 @@ import re
 from dataclasses import replace
 from typing import ClassVar
 
-from exports.platforms.platform import Platform
-from exports.receiving.results import Results, ResultsFile, read_by_usual_names
-from exports.sending.bundle import Bundle, Limits
-from exports.sending.escaping import (
+from exports.escaping import (
     csv_line,
     fit_encoding,
     in_quotes,
@@ -19,6 +16,9 @@ from exports.sending.escaping import (
     with_numbers,
     without_markup,
 )
+from exports.platforms.platform import Platform
+from exports.receiving.results import Results, ResultsFile, read_by_usual_names
+from exports.sending import Bundle, Limits
 from study.records import Item
 
 VARIABLES = ("itemid", "text", "words")

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from exports.escaping import as_html
 from exports.options import Blank, ImportOptions
 from exports.platforms.platform import Platform
 from exports.receiving.results import ITEM, TICKS, Results, ResultsFile
 from exports.receiving.ticks import NONE
-from exports.sending.bundle import Bundle, Limits
-from exports.sending.escaping import as_html
+from exports.sending import Bundle, Limits
 from study.errors import UserError, listed
 from study.records import Item
 from study.tables.decoding import read_text

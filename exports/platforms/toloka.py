@@ -4,12 +4,7 @@ import json
 import re
 from collections import Counter
 
-from exports.options import Blank
-from exports.platforms.platform import Platform
-from exports.receiving.results import ITEM, TICKS, Results, ResultsFile
-from exports.receiving.ticks import NONE
-from exports.sending.bundle import Bundle, Limits
-from exports.sending.escaping import (
+from exports.escaping import (
     csv_line,
     in_quotes,
     pad_cells,
@@ -17,6 +12,11 @@ from exports.sending.escaping import (
     to_full_width,
     with_numbers,
 )
+from exports.options import Blank
+from exports.platforms.platform import Platform
+from exports.receiving.results import ITEM, TICKS, Results, ResultsFile
+from exports.receiving.ticks import NONE
+from exports.sending import Bundle, Limits
 from study.records import Item
 
 # The manual leaves open whether \n in a string is a line break.

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 
+from exports.escaping import as_html, csv_line, pad_cells
 from exports.options import Blank
 from exports.platforms.platform import Platform
 from exports.receiving.results import ITEM, TICKS, Results, ResultsFile
 from exports.receiving.ticks import Answer, Unreadable, choices_in
-from exports.sending.bundle import Bundle, Limits
-from exports.sending.escaping import as_html, csv_line, pad_cells
+from exports.sending import Bundle, Limits
 from study.records import Item
 
 _BROWSER = "browser"

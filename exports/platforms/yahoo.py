@@ -4,11 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from exports.options import UploadEncoding
-from exports.platforms.platform import Platform
-from exports.receiving.results import Results, ResultsFile, read_by_usual_names
-from exports.sending.bundle import Bundle, Limits
-from exports.sending.escaping import (
+from exports.escaping import (
     fit_encoding,
     in_quotes,
     to_full_width,
@@ -17,6 +13,10 @@ from exports.sending.escaping import (
     without_emoji,
     without_markup,
 )
+from exports.options import UploadEncoding
+from exports.platforms.platform import Platform
+from exports.receiving.results import Results, ResultsFile, read_by_usual_names
+from exports.sending import Bundle, Limits
 from study.errors import UserError, listed
 from study.records import Item
 from study.tables import column_key

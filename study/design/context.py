@@ -1,5 +1,6 @@
 """What a designer is given, and what it gives back."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ import pandas as pd
 
 from study.design.dimensions.words import Dimensions, Tokenizer
 from study.design.wordlists import check_condition_names
-from study.design.workload import RoundShape, Workload
+from study.design.workload import MIN_WORKERS, RoundShape, Workload, workload
 from study.errors import UserError, listed, plural
 from study.folder import Study
 from study.methods.conditions import Condition, ConditionName, FScore, Pair, default_contrasts
@@ -71,6 +72,12 @@ class RoundRequest:
                 f"Only {plural(found, 'text')} {which} can be sampled. Pass --texts {found} or fewer.{advice}"
             )
 
+    def require_dimensions(self, most: int) -> None:
+        if most < (self.texts or 1):
+            raise UserError(
+                f"No method has over {plural(most, 'usable dimension')}. Pass --dimensions {most}."
+            )
+
     def contrasts(self, conditions: Sequence[Condition]) -> tuple[Pair, ...]:
         """The tests that a round with these conditions plans."""
         names = [condition.name for condition in conditions]
@@ -113,6 +120,12 @@ class DesignContext:
     @cached_property
     def ledger(self) -> Ledger:
         return self.study.ledger()
+
+    def shared_workload(self, items: int, judges: int) -> Workload:
+        """For items of one text each. Without --people, enough workers to speak of others share them."""
+        size = items, 1, judges, self.study.settings.design.screens_per_worker
+        enough = judges * math.ceil(MIN_WORKERS / judges)
+        return workload(*size, self.request.people or max(enough, workload(*size).people))
 
     def method(self, name: str) -> Method:
         """The one that the user brought under this name, or else the study's."""

@@ -12,7 +12,7 @@ from study.design.items import new_item_id
 from study.errors import plural
 from study.folder import Study
 from study.records import Item, ItemKind
-from study.tasks.known_answers import KnownAnswer
+from study.tasks.task import KnownAnswer
 from study.wording import worker_translator
 
 # More checks than one worker meets, so that an answer passed around is of little use.

@@ -11,8 +11,7 @@ from study.store.frames import ItemRows, read_frame
 from study.store.schema import answers, designs, item_words, items, verdicts, workers
 from study.store.statuses import STATUS, WORKER
 from study.tasks import TASKS
-from study.tasks.known_answers import ignores_instruction, passes
-from study.tasks.task import Task
+from study.tasks.task import Task, ignores_instruction, passes
 
 JUDGMENT_COLUMNS = ["worker", "text_id", "condition", "rank", "word", "related"]
 ALL_JUDGMENT_COLUMNS = [

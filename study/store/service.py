@@ -22,8 +22,7 @@ from study.store.sessions import Channel, Ending, Session, Sitting, load_session
 from study.store.slots import count_slots, free_slots, recounting
 from study.store.writer import Writer
 from study.tasks import TASKS
-from study.tasks.known_answers import meets
-from study.tasks.task import Task
+from study.tasks.task import Task, meets
 
 PRACTICE_ATTEMPTS = 2
 

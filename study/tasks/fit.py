@@ -11,9 +11,16 @@ from enum import IntEnum
 from random import Random
 from typing import TYPE_CHECKING
 
-from study.tasks.known_answers import MUST_LEAVE, MUST_TICK, KnownAnswer
 from study.tasks.relatedness import Relatedness
-from study.tasks.task import DimensionSample, ExampleWord, Translate, Wording
+from study.tasks.task import (
+    MUST_LEAVE,
+    MUST_TICK,
+    DimensionSample,
+    ExampleWord,
+    KnownAnswer,
+    Translate,
+    Wording,
+)
 
 if TYPE_CHECKING:
     import pandas as pd

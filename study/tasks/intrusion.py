@@ -10,8 +10,19 @@ from random import Random
 from typing import ClassVar
 
 from study.methods.conditions import ROUND_MARK
-from study.tasks.known_answers import INSTRUCTED, MUST_LEAVE, MUST_TICK, KnownAnswer
-from study.tasks.task import DimensionSample, ExampleWord, Feedback, Subject, Task, Translate, Wording
+from study.tasks.task import (
+    INSTRUCTED,
+    MUST_LEAVE,
+    MUST_TICK,
+    DimensionSample,
+    ExampleWord,
+    Feedback,
+    KnownAnswer,
+    Subject,
+    Task,
+    Translate,
+    Wording,
+)
 
 TOP_WORDS = 5
 

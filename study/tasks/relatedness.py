@@ -5,8 +5,18 @@ from itertools import cycle
 from random import Random
 from typing import ClassVar
 
-from study.tasks.known_answers import INSTRUCTED, MUST_LEAVE, MUST_TICK, KnownAnswer
-from study.tasks.task import ExampleWord, Feedback, Subject, Task, Translate, Wording
+from study.tasks.task import (
+    INSTRUCTED,
+    MUST_LEAVE,
+    MUST_TICK,
+    ExampleWord,
+    Feedback,
+    KnownAnswer,
+    Subject,
+    Task,
+    Translate,
+    Wording,
+)
 from study.text.folding import match_key
 
 # With fewer words, one or two that happen to fit the passage would fail a careful judge.

@@ -7,8 +7,18 @@ from itertools import cycle
 from random import Random
 from typing import TYPE_CHECKING
 
-from study.tasks.known_answers import INSTRUCTED, MUST_LEAVE, MUST_TICK, KnownAnswer
-from study.tasks.task import ExampleWord, Feedback, Subject, Task, Translate, Wording
+from study.tasks.task import (
+    INSTRUCTED,
+    MUST_LEAVE,
+    MUST_TICK,
+    ExampleWord,
+    Feedback,
+    KnownAnswer,
+    Subject,
+    Task,
+    Translate,
+    Wording,
+)
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
     import pandas as pd
 
-    from study.tasks.known_answers import KnownAnswer
+# The marks of a screen whose answer is known, one for each word. Any other mark allows both answers.
+MUST_TICK, MUST_LEAVE = "1", "0"
+INSTRUCTED = "!"  # must be ticked, and the screen's text says so. The oldest rounds' checks have none.
 
 
 class Translate(Protocol):
@@ -79,6 +81,20 @@ class Wording:
         """Plain paragraphs, for a page or a prompt that cannot lay the example out."""
         lines = [f"{word}: {reason}" for word, _ticked, reason in self.example_words]
         return (*self.guide, "\n".join([f"“{self.example_text}”", *lines]))
+
+
+class KnownAnswer(NamedTuple):
+    """An attention check or a practice screen."""
+
+    key: str  # screens that share a key are too alike for one worker to meet both
+    text: str
+    words: tuple[str, ...]
+    expected: str
+
+    @classmethod
+    def shuffled(cls, key: str, text: str, marks: Mapping[str, str], rng: Random) -> KnownAnswer:
+        words = tuple(rng.sample(list(marks), len(marks)))
+        return cls(key, text, words, "".join(marks[word] for word in words))
 
 
 class Task(ABC):
@@ -155,3 +171,34 @@ class Task(ABC):
         table = table.merge(listed, on="item_id")
         places = (table.pop("start") + table.pop("position")).to_numpy(np.int64)
         return table.assign(related=(ticks[places] == ord("1")).astype(int))
+
+
+def right_answer(expected: str) -> str:
+    return "".join("1" if mark in (MUST_TICK, INSTRUCTED) else "0" for mark in expected)
+
+
+def meets(expected: str, ticks: str) -> bool:
+    """Whether an answer has every word that it must have, and at most half of the unrelated ones.
+
+    Where no word is right, only "None of these" is.
+    """
+    wanted = right_answer(expected)
+    wrong = list(zip(expected, ticks, strict=True)).count((MUST_LEAVE, "1"))
+    allowed = expected.count(MUST_LEAVE) // 2 if "1" in wanted else 0
+    return wrong <= allowed and ("1", "0") not in zip(wanted, ticks, strict=True)
+
+
+def passes(expected: str, ticks: str) -> bool | None:
+    """The result of a check. Empty `ticks` are a skip.
+
+    A check without an instruction showed a text from the corpus, which a worker may have had good reason
+    to skip, so that skip has no result.
+    """
+    if ticks:
+        return meets(expected, ticks)
+    return False if INSTRUCTED in expected else None
+
+
+def ignores_instruction(expected: str, ticks: str) -> bool:
+    """Whether an answer lacks the word that its screen asked for: the one failure Prolific recognises."""
+    return (INSTRUCTED, "0") in zip(expected, ticks, strict=False)

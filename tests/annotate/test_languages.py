@@ -15,8 +15,8 @@ from study.errors import UserError
 from study.folder import Study
 from study.records import Design, Item, ItemKind, Layout
 from study.store.designs import freeze, load_items
-from study.tasks.known_answers import KnownAnswer
 from study.tasks.relatedness import RELATEDNESS
+from study.tasks.task import KnownAnswer
 from study.wording.messages import PLACEHOLDER, all_messages
 
 SENTENCES = tuple(f"The writer is annoyed that parcel number {n} came late and damaged" for n in range(6))

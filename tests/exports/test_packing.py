@@ -4,7 +4,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exports.sending.packing import in_one_list, pack
+from exports.sending import in_one_list, pack
 from study.design.items import ShownText, new_item_id, task_items
 from study.records import Design, Item, ItemKind, Layout
 from study.tasks.relatedness import RELATEDNESS

@@ -8,7 +8,7 @@ import pytest
 from study.store.admission import ProlificVisitor
 from study.store.collection import new_token
 from study.store.service import Reply, SessionService
-from study.tasks.known_answers import right_answer
+from study.tasks.task import right_answer
 from tests.exports.crowd import write_rows
 
 ROUND = {"texts": 2, "words": 3, "checks": 1, "practice": 0, "judges": 3}

@@ -4,7 +4,7 @@ import pytest
 from openpyxl import load_workbook
 
 from exports.options import ExportOptions
-from exports.sending.bundle import Bundle, Limits
+from exports.sending import Bundle, Limits
 from study.records import ItemKind
 from study.store.designs import all_designs, current_design, load_items
 from tests.exports.crowd import AWKWARD, PLATFORMS, read_rows, uploaded

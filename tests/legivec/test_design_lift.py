@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import legivec as api
-from exports.sending.packing import pack
+from exports.sending import pack
 from study.design.wordlists import choose_donors
 from study.folder import SETTINGS_FILE
 from study.records import ItemKind, Source

@@ -104,6 +104,36 @@ def test_fit_and_its_error_are_those_of_the_dimensions_own_differences():
     assert (each["low"].le(each["fit"]) & each["high"].ge(each["fit"])).all()
 
 
+def test_methods_that_share_names_are_compared_on_the_same_ones(themed, tmp_path):
+    right = pd.read_csv(tmp_path / "right.csv")
+    api.design(themed, task="fit", scores={"a": right, "b": right.iloc[:, ::-1]}, texts=3)
+    answer(themed)
+    first, second = api.judgments(themed).groupby("condition")["word"].agg(set)
+    assert first == second
+    assert len(first) == 3
+
+
+def test_the_names_own_differences_cancel_between_methods_that_share_them():
+    rows = [
+        ("ann", f"t{name}-{text}", condition, 1 + 2 * (text >= 20), f"name {name}", text < name + bonus)
+        for condition, bonus in (("a", 3), ("b", 0))
+        for name in range(16)
+        for text in range(40)
+    ]
+    shared = pd.DataFrame(rows, columns=["worker", "text_id", "condition", "rank", "word", "related"])
+    apart = shared.assign(word=shared["condition"] + shared["word"])
+    assert fit_tests(shared)[-1].p < 0.01 < 0.05 < fit_tests(apart)[-1].p
+
+
+def test_the_order_of_a_screen_does_not_show_the_active_name(legivec, themed):
+    design_both(legivec, themed)
+    answer(themed)
+    shown = {item.id: item.words for item in screens(themed)}
+    active = api.judgments(themed).query("rank < 3")
+    places = {shown[row.item_id].index(row.word) for row in active.itertuples()}
+    assert places >= {0, 1, 2}
+
+
 @pytest.mark.parametrize("sparse", [False, True])
 def test_texts_come_from_the_top_the_middle_and_the_lower_half(sparse):
     weights = np.random.default_rng(0).normal(size=(2000, 40))

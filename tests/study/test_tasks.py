@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from study.tasks import TASKS
-from study.tasks.known_answers import INSTRUCTED, ignores_instruction, meets, passes, right_answer
 from study.tasks.relatedness import RELATEDNESS
+from study.tasks.task import INSTRUCTED, ignores_instruction, meets, passes, right_answer
 from study.text.folding import match_key
 from study.text.language import Language
 from study.wording import WorkerTranslator

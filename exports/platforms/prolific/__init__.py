@@ -3,13 +3,13 @@
 import math
 from collections import defaultdict
 
+from exports.escaping import csv_line
 from exports.platforms.platform import Platform
 from exports.platforms.prolific.pay import add_pay_lists, least_reward
 from exports.platforms.prolific.reviews import COLUMNS, store_reviews
 from exports.receiving.results import ResultsFile
 from exports.receiving.summary import Received
-from exports.sending.bundle import Bundle
-from exports.sending.escaping import csv_line
+from exports.sending import Bundle
 from study.design.workload import Workload, reading_load, screen_seconds
 from study.errors import UserError, listed
 from study.folder.links import study_links

@@ -8,7 +8,7 @@ from itertools import count
 from exports.options import ExportOptions
 from exports.platforms.prolific.old_lists import paid_by_old_lists, require_old_lists
 from exports.platforms.prolific.visits import UNPAID, Visit
-from exports.sending.bundle import Bundle
+from exports.sending import Bundle
 from study.errors import UserError, listed, plural
 from study.store.bonuses import FORMAT_1_LIST, Bonus, all_bonuses, record_bonuses
 from study.store.ledger import Stage

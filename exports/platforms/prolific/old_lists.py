@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mode
 
 from exports.platforms.prolific.visits import Visit
-from exports.sending.bundle import Bundle
+from exports.sending import Bundle
 from study.errors import UserError, listed, plural
 from study.store.bonuses import FORMAT_1_LIST, Bonus
 

@@ -7,10 +7,10 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import median
 
+from exports.escaping import csv_line
 from exports.platforms.prolific.bonus_lists import add_bonus_lists
 from exports.platforms.prolific.visits import Visit, all_visits
-from exports.sending.bundle import Bundle
-from exports.sending.escaping import csv_line
+from exports.sending import Bundle
 from study.errors import listed, plural
 from study.io.spreadsheet import escape_formula
 from study.store.verdicts import Verdict

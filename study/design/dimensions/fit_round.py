@@ -4,7 +4,6 @@ A text that is drawn for one dimension is also the inactive text of others. Some
 others, whatever the name, and so they weigh the same on both sides of the difference.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -18,7 +17,6 @@ from study.design.context import DesignContext, Draft
 from study.design.dimensions.words import LEAST_WEIGHT
 from study.design.items import shown_texts, task_items
 from study.design.sampling import EarlierTexts, among, shuffled_texts
-from study.design.workload import MIN_WORKERS, Workload, workload
 from study.errors import UserError, listed, plural
 from study.methods.conditions import LISTS
 from study.methods.method import Method, Weights, has_list
@@ -63,14 +61,12 @@ def draft_fit_round(context: DesignContext) -> Draft:
         lists.append(_named(method, own, texts))
         notes += _notes(method, lists[-1], passed_over)
         notes += [] if method in request.supplied else method.notes
-    most = max(own["word"].nunique() for own in lists)
-    if most < (request.texts or 1):
-        raise UserError(f"No method has over {plural(most, 'usable dimension')}. Pass --dimensions {most}.")
+    request.require_dimensions(max(own["word"].nunique() for own in lists))
     table = pd.concat(lists, ignore_index=True)
     items = task_items(
         table, shown_texts(study, texts[texts["text_id"].isin(table["text_id"])]), Layout.POOLED
     )
-    load = _workload(context, len(items))
+    load = context.shared_workload(len(items), request.judges or min(JUDGES, request.people or JUDGES))
     design = request.design(load, [replace(m.condition, vocabulary=len(m.feature_words)) for m in methods])
     return Draft(replace(design, layout=Layout.POOLED), load, items, notes)
 
@@ -181,13 +177,3 @@ def _notes(method: Method, lists: pd.DataFrame, passed_over: Sequence[int]) -> I
             f"  Passed over, for lack of held-out texts: {len(passed_over):,} ({examples}). "
             "Its fit will hold for the others only."
         )
-
-
-def _workload(context: DesignContext, items: int) -> Workload:
-    """Where the user left it open, the screens are shared among enough workers."""
-    request, most = context.request, context.study.settings.design.screens_per_worker
-    judges = request.judges or min(JUDGES, request.people or JUDGES)
-    enough = judges * math.ceil(MIN_WORKERS / judges)
-    return workload(
-        items, 1, judges, most, request.people or max(enough, workload(items, 1, judges, most).people)
-    )

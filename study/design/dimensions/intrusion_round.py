@@ -11,7 +11,6 @@ from study.design.context import DesignContext, Draft
 from study.design.dimensions.words import VOCABULARY, Dimension, Dimensions, TypicalWords
 from study.design.items import new_item_id, shuffled_words
 from study.design.sampling import EarlierTexts
-from study.design.workload import MIN_WORKERS, Workload, workload
 from study.errors import UserError, listed, plural
 from study.methods.conditions import ConditionName
 from study.methods.method import Method
@@ -42,9 +41,8 @@ def draft_intrusion_round(context: DesignContext) -> Draft:
         items += made
         notes += _notes(method, made, left_out)
     most = max(sum(item.condition == method.condition.name for item in items) for method in methods)
-    if most < (request.texts or 1):
-        raise UserError(f"No method has over {plural(most, 'usable dimension')}. Pass --dimensions {most}.")
-    load = _workload(context, len(items), most)
+    request.require_dimensions(most)
+    load = context.shared_workload(len(items), request.judges or _judges(context, len(items), most))
     conditions = [method.condition for method in methods]
     return Draft(request.design(load, conditions), load, items, notes)
 
@@ -165,14 +163,8 @@ def _notes(method: Dimensions, items: Sequence[Item], left_out: Sequence[str]) -
     return notes
 
 
-def _workload(context: DesignContext, items: int, dimensions: int) -> Workload:
-    """Where the user left it open, fewer dimensions get more judges, shared among enough workers."""
-    request, most = context.request, context.study.settings.design.screens_per_worker
-    if request.judges:
-        return workload(items, 1, request.judges, most, request.people)
+def _judges(context: DesignContext, items: int, dimensions: int) -> int:
+    """Fewer dimensions get more judges, as far as the people can manage."""
+    people, most = context.request.people, context.study.settings.design.screens_per_worker
     judges = int(np.clip(math.ceil(DIMENSIONS * JUDGES / dimensions), JUDGES, MOST_JUDGES))
-    if request.people:
-        manageable = max(1, request.people // math.ceil(items / most))
-        return workload(items, 1, min(judges, manageable), most, request.people)
-    enough = judges * math.ceil(MIN_WORKERS / judges)
-    return workload(items, 1, judges, most, max(enough, workload(items, 1, judges, most).people))
+    return min(judges, max(1, people // math.ceil(items / most))) if people else judges
