@@ -97,7 +97,7 @@ def table_row(crowd, name, weights, columns, resamples):
 
 def centred_cosine(study, crowd):
     """Between the study's encodings of a tweet and of a topic's name, each less its kind's mean."""
-    encode = SentenceEncoder.of(study).encode
+    encode = SentenceEncoder(study).encode
     texts = centred_rows(encode(list(map(without_addresses, crowd.texts))))
     return texts @ centred_rows(encode(crowd.topic_names)).T
 

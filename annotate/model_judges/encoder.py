@@ -30,10 +30,13 @@ class EncoderJudge(Judge):
                 f"This round's task is {design.task}, and an encoder judges only a text's word lists. "
                 "Run `legivec design` for a round of those."
             )
-        self._encoder = SentenceEncoder.of(study, options.model)
+        self._encoder = SentenceEncoder(study, options.model)
         language = study.language if is_bundled(study.language) else Language.EN
         self._reference_words = bundled_dictionary(language).feature_words
         self.settings = {"chance": CHANCE, "reference_words": str(language)}
+
+    def observations(self) -> Mapping[str, object]:
+        return {"revision": self._encoder.revision}
 
     def answer(self, screens: Mapping[str, Screen], progress: Progress) -> Generator[Sequence[Answer]]:
         ticks = tick_nearest(list(screens.values()), self._reference_words, self._encoder)

@@ -28,7 +28,7 @@ def install_concepts(study: Study, concepts: Sequence[Concept]) -> pd.DataFrame:
     """Write the concepts and a dictionary for them into the study, and return the dictionary's table."""
     bundled = bundled_dictionary(study.language) if is_bundled(study.language) else None
     words = _common_words(study, study_tokenizer(study, bundled))
-    encoder = SentenceEncoder.of(study)
+    encoder = SentenceEncoder(study)
     names = encode_descriptions(encoder, [concept.description for concept in concepts])
     known = BundledConcepts(encoder)
     scores = _word_scores(encoder, words, centred_rows(known.directions(names) + centred_rows(names)))

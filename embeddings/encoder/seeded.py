@@ -40,7 +40,7 @@ _LEAST_TEXTS = 10
 
 class SeededEncoder:
     def __init__(self, study: Study) -> None:
-        self._study, self.encoder = study, SentenceEncoder.of(study)
+        self._study, self.encoder = study, SentenceEncoder(study)
         self._own_dictionary = find_dictionary(study)
         self._dictionary = self._own_dictionary or bundled_dictionary(Language.EN)
         self.feature_words = self._dictionary.feature_words

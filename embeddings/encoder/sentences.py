@@ -1,44 +1,55 @@
 """Strings into unit vectors, by any sentence-transformers model. Each string is encoded once per study."""
 
-from __future__ import annotations
-
 import hashlib
+import json
+import re
 import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from embeddings.dictionary.seeds import unit_rows
+from embeddings.encoder.runtime import ExactModel, Int8Model, ModelSource, cannot_load, has_gpu, load_model
 from study.errors import UserError
 from study.folder import Study
-from study.io.array_cache import cache_key, file_stamp
+from study.io.array_cache import cache_key
+from study.io.files import write_text
 from study.io.terminal import no_progress, progress_bars
 
-if TYPE_CHECKING:
-    from sentence_transformers import SentenceTransformer
-
+REVISIONS = "encoder-revisions.json"
+_INT8_VERSION = 1  # raise it when the conversion changes
+_MODEL_FILES = {".safetensors", ".json", ".txt", ".model"}
 _BATCH = 128
 
 
 class SentenceEncoder:
     """The model is loaded only when a string is not in the cache. An interruption loses one batch."""
 
-    def __init__(self, model: str, cache_folder: Path) -> None:
-        self._model = model
-        folder = Path(model)
-        # A folder's path may name its user, and this name is published with the results.
-        self.name = folder.resolve().name if folder.is_dir() else model
-        files = sorted(folder.rglob("*.safetensors")) if folder.is_dir() else []
-        self.fingerprint = cache_key([self.name, [file_stamp(file) for file in files]])
-        self._cache_file = cache_folder / "encodings" / f"{self.fingerprint}.db"
+    def __init__(self, study: Study, model: str | None = None) -> None:
+        require_encoder_extra()
+        from platformdirs import user_cache_path
 
-    @classmethod
-    def of(cls, study: Study, model: str | None = None) -> SentenceEncoder:
-        return cls(model or study.settings.encoder.model, study.cache_path)
+        model = model or study.settings.encoder.model
+        # The E5 models were trained with this prompt, and do not declare it.
+        prompt = "query: " if re.search(r"\be5-", Path(model).name, re.IGNORECASE) else ""
+        if (folder := Path(model)).is_dir():
+            # A folder's path may name its user, and this name is published with the results.
+            self.name, self.revision = folder.resolve().name, _folder_digest(folder)
+            self._source = ModelSource(model, None, prompt)
+        else:
+            self.name, self.revision = _pinned_revision(study, model)
+            self._source = ModelSource(self.name, self.revision, prompt)
+        self.origin = f"{self.name}@{self.revision[:12]}"
+        self.model_key = cache_key([self.revision, prompt])
+        self.user_cache = user_cache_path("legivec") / "encoders" / self.model_key
+        converted = self.user_cache / f"int8-{_INT8_VERSION}"
+        self.on_gpu = not converted.is_dir() and has_gpu()
+        self._int8_folder = None if self.on_gpu or study.settings.encoder.exact else converted
+        self.fingerprint = cache_key([self.model_key, self._int8_folder and converted.name])
+        self._cache_file = study.cache_path / "encodings" / f"{self.fingerprint}.db"
 
     def encode(self, strings: Sequence[str], what: str = "texts") -> np.ndarray:
         """Float32, a row for each of one or more strings. `what` names them on the progress bar."""
@@ -53,17 +64,16 @@ class SentenceEncoder:
 
     def _vectors(self, strings: set[str], stored: sqlite3.Connection, what: str) -> dict[str, bytes]:
         stored.execute("CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, vector BLOB)")
-        found = {}
+        found, query = {}, "SELECT vector FROM vectors WHERE digest = ?"
         for string in strings:
-            if row := stored.execute(
-                "SELECT vector FROM vectors WHERE digest = ?", [_digest(string)]
-            ).fetchone():
+            if row := stored.execute(query, [text_digest(string)]).fetchone():
                 found[string] = row[0]
         # By length, so that a batch needs little padding.
         missing = sorted(strings - found.keys(), key=lambda string: (len(string), string))
         if not missing:
             return found
-        model, work = load_encoder(self._model), np.cumsum([len(string) + 8 for string in missing])
+        model = load_model(self._source, self._int8_folder)
+        work = np.cumsum([len(string) + 8 for string in missing])
         with ExitStack() as stack:
             progress = stack.enter_context(progress_bars()) if len(missing) > _BATCH else no_progress
             for first in range(0, len(missing), _BATCH):
@@ -71,39 +81,15 @@ class SentenceEncoder:
                 vectors = [vector.tobytes() for vector in _encode_whole(model, batch).astype(np.float16)]
                 found.update(zip(batch, vectors, strict=True))
                 with stored:
-                    rows = zip(map(_digest, batch), vectors, strict=True)
+                    rows = zip(map(text_digest, batch), vectors, strict=True)
                     stored.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
                 progress(f"Encoding {len(missing):,} {what}", work[first + len(batch) - 1] / work[-1])
         return found
 
 
 def require_encoder_extra() -> None:
-    if find_spec("sentence_transformers") is None:
+    if not all(map(find_spec, ["sentence_transformers", "onnx", "onnxruntime", "platformdirs"])):
         raise UserError('This needs the extra `encoder`. In legivec\'s folder, run: pip install ".[encoder]"')
-
-
-@cache
-def load_encoder(name: str) -> SentenceTransformer:
-    """From a folder or the model hub. Only data is read: no code that comes with a model, and no pickle."""
-    require_encoder_extra()
-    from safetensors import SafetensorError
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
-
-    disable_progress_bar()
-    try:
-        return SentenceTransformer(name, trust_remote_code=False, model_kwargs={"use_safetensors": True})
-    except (OSError, ValueError, SafetensorError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise UserError(
-            f"Cannot load the encoder {name}: {cause}\nGive a model's name on the hub, or a folder that "
-            "holds one. It needs safetensors weights, and no code of its own."
-        ) from error
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """Rows of length 1; a row of zeros stays so."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
 
 
 def centred_rows(vectors: np.ndarray) -> np.ndarray:
@@ -111,23 +97,55 @@ def centred_rows(vectors: np.ndarray) -> np.ndarray:
     return unit_rows(vectors - vectors.mean(axis=0))
 
 
-def _encode_whole(model: SentenceTransformer, strings: Sequence[str]) -> np.ndarray:
+def text_digest(string: str) -> bytes:
+    return hashlib.blake2b(string.encode(errors="replace"), digest_size=16).digest()
+
+
+def _pinned_revision(study: Study, model: str) -> tuple[str, str]:
+    """The name on the hub, and the commit that NAME or NAME@REVISION stood for when the study first asked."""
+    name, _, revision = model.partition("@")
+    name, path = name if "/" in name else f"sentence-transformers/{name}", study.path / REVISIONS
+    try:
+        pinned = {key: str(commit) for key, commit in json.loads(path.read_bytes()).items()}
+    except FileNotFoundError:
+        pinned = {}
+    except (ValueError, AttributeError) as error:
+        raise UserError(f"{path} is damaged. Restore it, or delete it to use the newest revision.") from error
+    if model not in pinned:
+        from huggingface_hub import snapshot_download
+
+        try:
+            snapshot = snapshot_download(name, revision=revision or None, allow_patterns="modules.json")
+        except (OSError, ValueError) as error:
+            raise cannot_load(model, error) from error
+        pinned[model] = Path(snapshot).name
+        write_text(path, json.dumps(pinned, indent=2))
+    return name, pinned[model]
+
+
+def _folder_digest(folder: Path) -> str:
+    """Of the weights, the tokenizer and the configuration, wherever the folder lies."""
+    digests = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        if path.suffix in _MODEL_FILES and path.is_file() and not name.startswith("."):
+            with path.open("rb") as file:
+                digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return cache_key(digests)
+
+
+def _encode_whole(model: ExactModel | Int8Model, strings: Sequence[str]) -> np.ndarray:
     """A model drops what is past its limit, so a long text is the sum of its pieces."""
-    pieces = [_pieces(model, string) for string in strings]
+    model.tokenizer.no_truncation()
+    pieces = [_pieces(model, string.encode(errors="replace").decode()) for string in strings]
     flat = [piece for parts in pieces for piece in parts]
-    vectors = model.encode(flat, batch_size=64, normalize_embeddings=True, show_progress_bar=False)
-    starts = np.cumsum([0, *map(len, pieces[:-1])])
-    return unit_rows(np.add.reduceat(vectors * np.array([[len(piece) + 1] for piece in flat]), starts))
+    vectors = unit_rows(model.vectors(flat)) * np.array([[len(piece) + 1] for piece in flat])
+    return unit_rows(np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])])))
 
 
-def _pieces(model: SentenceTransformer, string: str) -> list[str]:
-    limit = model.max_seq_length or np.inf
-    if len(string) < limit / 4 or len(model.tokenizer(string, verbose=False)["input_ids"]) <= limit:
+def _pieces(model: ExactModel | Int8Model, string: str) -> list[str]:
+    if len(string) < 2 or len(model.tokenizer.encode(model.prompt + string)) <= model.limit:
         return [string]
     middle = len(string) // 2
     cut = space if (space := string.find(" ", middle, middle + middle // 2)) > 0 else middle
     return _pieces(model, string[:cut]) + _pieces(model, string[cut:])
-
-
-def _digest(string: str) -> bytes:
-    return hashlib.blake2b(string.encode(errors="replace"), digest_size=16).digest()

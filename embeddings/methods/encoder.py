@@ -15,14 +15,18 @@ from study.methods.model_names import ModelName
 
 ENCODER, BLENDED = "encoder", "blended"
 _BLENDED_SHARE = 0.7
+_MOST_TEXTS, _MOST_CHARACTERS = 15_000, 1_500_000  # two cores encode as much in about three minutes
 
 
 class EncoderMethod(Method):
     def __init__(self, study: Study) -> None:
         self._seeded = seeded = SeededEncoder(study)
         self.feature_words = seeded.feature_words
+        if not seeded.encoder.on_gpu:
+            length = sum(map(len, seeded.sample)) / max(1, len(seeded.sample))
+            self.most_texts = min(_MOST_TEXTS, int(round(_MOST_CHARACTERS / max(1, length), -2)))
         self.condition = Condition(
-            ENCODER, fingerprint=seeded.fingerprint, kind=ENCODER, origin=seeded.encoder.name
+            ENCODER, fingerprint=seeded.fingerprint, kind=ENCODER, origin=seeded.encoder.origin
         )
 
     @classmethod
@@ -52,7 +56,7 @@ class _EncoderWithModel(EncoderMethod):
             BLENDED,
             digest([self._seeded.fingerprint, model.fingerprint]),
             kind=ENCODER,
-            origin=self._seeded.encoder.name,
+            origin=self._seeded.encoder.origin,
         )
 
     def weights(self, texts: Sequence[str]) -> np.ndarray:

@@ -35,10 +35,12 @@ class Scorer:
         task, listed = self.task, method.list_length or self._study.settings.design.words
         if task is None or not method.can_be_scored(self._corpus.iloc[task.rows]):
             return None
+        task = self._affordable(task, method)
         weights = cache(partial(method.corpus_weights, self._corpus.iloc[task.rows]))
         whole = self._predicted(task, method, "whole", weights)
         shown = self._predicted(task, method, f"top-{listed}", lambda: listed_weights(weights(), listed))
-        return replace(self._score(task, whole), shown=self._score(task, shown).mean)
+        sampled = None if task is self.task else task.known
+        return replace(self._score(task, whole), shown=self._score(task, shown).mean, sampled=sampled)
 
     def predicted(self, task: ClassTask, method: Method) -> np.ndarray:
         """The labels behind the method's F."""
@@ -46,13 +48,24 @@ class Scorer:
             task, method, "whole", partial(method.corpus_weights, self._corpus.iloc[task.rows])
         )
 
+    def _affordable(self, task: ClassTask, method: Method) -> ClassTask:
+        """A slow method spends up to half of its texts on the test split, and learns from the rest."""
+        if method.most_texts is None or len(task.rows) <= method.most_texts:
+            return task
+        texts = self._corpus.iloc[task.rows].reset_index(drop=True)
+        scored = method.affordable(texts[task.known :], 0.5).index.to_numpy()
+        known = method.affordable(texts[: task.known], 1 - len(scored) / method.most_texts).index.to_numpy()
+        learnt, classes = np.unique(task.known_classes[known], return_inverse=True)
+        labels = task.scored_labels[scored - task.known]
+        return ClassTask(task.rows[[*known, *scored]], task.names[learnt], classes, labels)
+
     def _predicted(
         self, task: ClassTask, method: Method, part: str, weights: Callable[[], Weights]
     ) -> np.ndarray:
-        condition = method.condition
+        condition, classes = method.condition, self._study.settings.classes
         (predicted,) = cached_arrays(
             self._study.cache_path / "predictions" / cache_key([condition.name, part]),
-            [condition.fingerprint, self._labels, task.names.tolist(), self._study.settings.classes],
+            [condition.fingerprint, self._labels, task.names.tolist(), len(task.rows), classes],
             ["labels"],
             lambda: [task.predict(scale_rows(weights(), slice(task.known)))],
         )

@@ -49,6 +49,7 @@ def run(
     added = judging.answered - known
     say(f"Round {done.design_id}, judged by {done.worker}: {added} added, {known} known.")
     say(f"It ticks {CHANCE:.0%} of everyday concepts by chance. People will differ: compare conditions only.")
-    if own_lists := [condition.name for condition in design.conditions if condition.origin == done.model]:
+    model = done.model.partition("@")[0]
+    if own_lists := [one.name for one in design.conditions if one.origin.partition("@")[0] == model]:
         say(f"This encoder also chose the words of {listed(own_lists)}, and will favour them.")
     say_next("serve", path)

@@ -76,6 +76,12 @@ def draft_list_round(context: DesignContext) -> Draft:
     notes += [note for method in lineup.methods.values() if method not in supplied for note in method.notes]
     notes += earlier.notes(len(chosen), wanted)
     notes += _lift_notes(conditions)
+    notes += [
+        f"{one.name} is slow, so its F-score rests on a random sample: {score.sampled:,} texts to learn "
+        f"from and {score.texts:,} to test on."
+        for one in conditions
+        if (score := one.f_score) and score.sampled
+    ]
     design = replace(request.design(load, conditions), facts=facts)
     items = task_items(lists, shown, request.layout)
     return Draft(

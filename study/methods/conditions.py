@@ -63,6 +63,7 @@ class FScore:
     same_matrix: bool = True  # format 1 scored a model's text vectors, whatever readout made its lists
     macro: float | None = None  # in place of `positive` and `negative`
     shown: float | None = None  # `mean` from the listed weights alone; None in rounds of formats 1 and 2
+    sampled: int | None = None  # how many texts it learnt from, if a slow method read only a sample
 
     @property
     def mean(self) -> float:

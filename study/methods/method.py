@@ -29,6 +29,7 @@ class Method(ABC):
     feature_words: Sequence[str]
     list_length: int | None = None  # if the method comes with lists of its own length
     notes: Sequence[str] = ()  # what `design` should tell the user about it
+    most_texts: int | None = None  # of a slow method: how many texts a figure about the corpus may cost
 
     @classmethod
     def names(cls, study: Study) -> Sequence[str]:
@@ -47,6 +48,16 @@ class Method(ABC):
     def corpus_weights(self, rows: pd.DataFrame) -> Weights:
         """The rows of the study's own texts. `rows` is part of `study.corpus()`, with its index."""
         return self.weights(rows["text"].tolist())
+
+    def affordable(self, rows: pd.DataFrame, share: float = 1) -> pd.DataFrame:
+        """`rows` in their order: all of them, or a random sample as large as `share` of `most_texts`.
+
+        A text's id decides its turn, so every command draws much the same texts, and finds them cached.
+        """
+        if self.most_texts is None or len(rows) <= (count := round(share * self.most_texts)):
+            return rows
+        turns = np.argsort([digest([text_id]) for text_id in rows["text_id"]], kind="stable")
+        return rows.iloc[np.sort(turns[:count])]
 
     def can_be_scored(self, rows: pd.DataFrame) -> bool:
         """Whether an F-score on these labelled rows of the corpus would be fair to the method."""

@@ -11,7 +11,10 @@ class EncoderSettings(Section):
     model: str = Field(
         default="sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
         min_length=1,
-        description="Any sentence-transformers model, by its name on the hub or its folder. The default is "
-        "a download of 1.1 GB. sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 is quicker and "
-        "less accurate.",
+        description="Any sentence-transformers model, by its folder or its name on the hub, which may end "
+        "in @REVISION. The default is a download of 1.1 GB. "
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 is quicker and less accurate.",
+    )
+    exact: bool = Field(
+        default=False, description="Run the model as it comes, not in 8-bit integers. A GPU always does."
     )

@@ -83,16 +83,18 @@ def test_code_in_a_model_folder_is_refused_unrun(designed_study, small_encoder, 
     assert not trace.exists() and answer_table(study.database).empty
 
 
-def test_one_in_ten_feature_words_is_ticked_whatever_stands_beside_it(small_encoder, tmp_path):
+def test_one_in_ten_feature_words_is_ticked_whatever_stands_beside_it(small_encoder, make_study):
     words, text = bundled_dictionary("en").feature_words, next(iter(TOPICS))
     together, *alone = tick_nearest(
-        [(text, words), *((text, [word]) for word in words)], words, SentenceEncoder(small_encoder, tmp_path)
+        [(text, words), *((text, [word]) for word in words)],
+        words,
+        SentenceEncoder(make_study(), small_encoder),
     )
     assert together == "".join(alone)
     assert together.count("1") / len(words) == pytest.approx(0.1, abs=0.005)
 
 
-def test_only_task_items_are_answered(designed_study, legivec, monkeypatch):
+def test_only_task_items_are_answered(designed_study, small_encoder, legivec, monkeypatch):
     seen = []
 
     def encode(_encoder, strings, _what):
@@ -101,7 +103,7 @@ def test_only_task_items_are_answered(designed_study, legivec, monkeypatch):
 
     monkeypatch.setattr(SentenceEncoder, "encode", encode)
     study = designed_study(layout=Layout.POOLED)
-    assert legivec("preview", study.path).code == 0
+    assert legivec("preview", study.path, "--encoder", small_encoder).code == 0
     assert answer_table(study.database)["kind"].tolist() == ["task"] * 6
     assert not any("alpha-model" in string for string in seen)
 

@@ -1,5 +1,7 @@
 import io
+import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import legivec as library
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, read_concepts, write_concepts
 from embeddings.dictionary.of_study import load_dictionary
 from embeddings.encoder import sentences
-from embeddings.encoder.sentences import SentenceEncoder
+from embeddings.encoder.sentences import REVISIONS, SentenceEncoder
 from embeddings.methods import open_method
 from embeddings.training import train_study
 from legivec.creating import create_study
@@ -77,7 +79,7 @@ def test_the_end_of_a_long_text_counts(study):
 
 def test_a_second_run_encodes_nothing(study, monkeypatch):
     first = library.weights(study, "encoder", list(POSTS))
-    monkeypatch.setattr(sentences, "load_encoder", None)
+    monkeypatch.setattr(sentences, "load_model", None)
     shutil.rmtree(study.cache_path / "seeded-encoder")
     again = library.weights(study, "encoder", list(POSTS)[::-1])
     np.testing.assert_allclose(again.to_numpy()[::-1], first, atol=1e-6)
@@ -128,8 +130,42 @@ def test_a_design_has_the_encoder_its_combination_and_the_definitions(study):
     }
 
 
-def test_a_folders_path_is_not_published(small_encoder, tmp_path):
-    assert "/" not in SentenceEncoder(small_encoder, tmp_path).name
+def test_a_text_has_one_vector_in_any_batch_and_it_is_near_the_exact_one(make_study, small_encoder):
+    together = SentenceEncoder(make_study(), small_encoder).encode(list(POSTS))
+    apart = SentenceEncoder(make_study(), small_encoder)
+    np.testing.assert_array_equal(together, [apart.encode([post])[0] for post in POSTS])
+    exact = SentenceEncoder(make_study(encoder={"exact": True}), small_encoder)
+    cosines = np.sum(together * exact.encode(list(POSTS)), axis=1)
+    assert cosines.min() > 0.98
+    assert apart.on_gpu or (cosines.max() < 0.9999 and exact.fingerprint != apart.fingerprint)
+
+
+def test_a_fingerprint_follows_the_configuration_and_not_the_path(study, small_encoder, tmp_path):
+    copy = shutil.copytree(small_encoder, tmp_path / "copy")
+    original, copied = SentenceEncoder(study), SentenceEncoder(study, str(copy))
+    assert copied.fingerprint == original.fingerprint and "/" not in copied.origin
+    (copy / "config_sentence_transformers.json").write_text('{"prompts": {"query": "Topic: "}}', "utf-8")
+    prompted = SentenceEncoder(study, str(copy))
+    assert prompted.fingerprint != original.fingerprint
+    np.testing.assert_allclose(prompted.encode(["Hail"]), original.encode(["Topic: Hail"]), atol=1e-3)
+
+
+def test_a_study_keeps_the_revision_that_it_first_used(study, small_encoder):
+    name, commit = "sentence-transformers/all-MiniLM-L6-v2", Path(small_encoder).name
+    first = SentenceEncoder(study, name)
+    assert first.origin == f"{name}@{commit[:12]}"
+    assert json.loads((study.path / REVISIONS).read_bytes()) == {name: commit}
+    (study.path / REVISIONS).write_text(json.dumps({name: "0" * 40}), "utf-8")
+    assert SentenceEncoder(study, name).fingerprint != first.fingerprint
+    assert SentenceEncoder(study, f"{name}@{commit}").fingerprint == first.fingerprint
+
+
+def test_a_large_corpus_is_scored_on_a_sample_and_the_design_says_so(study, legivec, monkeypatch):
+    monkeypatch.setattr("embeddings.methods.encoder._MOST_TEXTS", 80)
+    done = legivec("design", study.path, "--conditions", "encoder,control", "--texts", 8)
+    score = current_design(study.database).conditions[0].f_score
+    assert score.sampled + score.texts == 80
+    assert f"random sample: {score.sampled} texts" in " ".join((done.out + done.err).split())
 
 
 def test_without_the_extra_one_line_says_what_to_install(legivec, monkeypatch, tmp_path):
