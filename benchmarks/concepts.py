@@ -74,7 +74,7 @@ def legivec(study: Path, out: Path, by: str = "sentiment"):
     texts, first = findings.corpus["text"].to_numpy()[findings.sample["row"]], []
     for group in findings.differences.compared:
         shown = [finding for side in findings.sides(group, FINDINGS) for finding in side.more]
-        first += [(list(one.words.values()), texts[one.posts].tolist()) for one in shown[:FINDINGS]]
+        first += [(one.heading, texts[one.posts].tolist()) for one in shown[:FINDINGS]]
     save(out, "legivec", study, first)
 
 

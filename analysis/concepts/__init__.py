@@ -1,14 +1,12 @@
 """Which concepts set groups of posts apart: the page that an analyst sends on, and its tables."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from statsmodels.stats.proportion import proportion_confint
 
 from analysis.concepts.differences import FALSE_DISCOVERY_RATE, TREND
-from analysis.concepts.findings import Finding, Findings
+from analysis.concepts.findings import Finding, GroupFindings
 from study.io.files import Content
 from study.io.spreadsheet import write_csv
 from templates import environment
@@ -19,24 +17,13 @@ _FEW_GROUPS = 6
 _THIN = 0.25  # of the posts of an average period
 
 
-@dataclass(frozen=True)
-class Provenance:
-    """What the page says about where its figures come from."""
-
-    study: str
-    method: str
-    most_per_kind: int
-    sizes: np.ndarray  # by group, its distinct texts, as the explorer counts them
-    language: str
-    direction_of: Callable[[str], str]
-
-
-def concept_files(findings: Findings, provenance: Provenance) -> dict[str, Content]:
+def concept_files(findings: GroupFindings, language: str, **facts: object) -> dict[str, Content]:
+    """`facts` are what the page says of the study and the method."""
     differences = findings.differences
     most = 6 if len(differences.compared) <= _FEW_GROUPS else 3
-    template = environment("concepts", provenance.language).get_template("concepts/page.html")
+    template = environment("concepts", language).get_template("concepts/page.html")
     page = template.render(
-        provenance=provenance,
+        facts=facts,
         findings=findings,
         differences=differences,
         sections=[(group, findings.sides(group, most)) for group in differences.compared],
@@ -56,7 +43,7 @@ def concept_files(findings: Findings, provenance: Provenance) -> dict[str, Conte
     }
 
 
-def trend_chart(findings: Findings, finding: Finding) -> dict[str, object]:
+def trend_chart(findings: GroupFindings, finding: Finding) -> dict[str, object]:
     """A concept's share by period with its interval, as SVG points from 0 to 100. The axis starts at 0.
 
     A thin period is drawn together with the nearest one that is not, on the same side of the trend's middle.

@@ -24,54 +24,31 @@ TREND = -2  # in place of a group: the later posts, against the earlier ones
 
 
 @dataclass(frozen=True, eq=False)
-class Posts:
-    """The distinct posts that are compared."""
-
-    rows: np.ndarray  # in the corpus
-    codes: np.ndarray  # of their groups
-    copies: int  # rows that were left out as copies
-    ungrouped: int  # rows that were left out for an empty cell
-    unread: int  # rows that were left out because the method gives them no concept
-
-
-@dataclass(frozen=True, eq=False)
 class Differences:
     groups: Groups
-    posts: Posts
+    rows: np.ndarray  # of the distinct posts that are compared
+    left_out: dict[str, int]  # rows of the corpus: copies, those with an empty cell, and unread ones
     sizes: np.ndarray  # by group
     compared: list[int]  # the groups that have rows in the table
-    first_later: int | None  # the period with which the later posts begin
+    first_later: int | None  # the period with which the later half of the posts begins
     table: pd.DataFrame  # a row per group and concept, each as its number
-
-
-def _distinct_posts(copy_sets: np.ndarray, groups: Groups, is_read: np.ndarray) -> Posts:
-    """Copies are one post, in the group of one of them.
-
-    That one is drawn at random. Taking the first would favour the top of a sorted file, and counting a post
-    in each of its groups would fill small groups with much-copied posts.
-    """
-    has_group = groups.codes != NO_GROUP
-    grouped = np.flatnonzero(has_group & is_read)
-    shuffled = np.random.default_rng(0).permutation(grouped)
-    rows = np.sort(shuffled[~pd.Index(copy_sets[shuffled]).duplicated()])
-    return Posts(
-        rows,
-        groups.codes[rows],
-        len(grouped) - len(rows),
-        int((~has_group).sum()),
-        int((has_group & ~is_read).sum()),
-    )
 
 
 def find_differences(mentions: csr_array, groups: Groups, copy_sets: np.ndarray) -> Differences:
     """`mentions` has a row per text of the corpus, with an entry for each concept that it mentions.
 
-    Texts with the same number in `copy_sets` count as one.
+    Texts with the same number in `copy_sets` are one post, in the group of a random one of them. Taking the
+    first would favour the top of a sorted file, and counting all would fill small groups with copied posts.
     """
-    posts = _distinct_posts(copy_sets, groups, np.diff(mentions.indptr) > 0)
-    sizes = np.bincount(posts.codes, minlength=len(groups.names))
+    has_group, is_read = groups.codes != NO_GROUP, np.diff(mentions.indptr) > 0
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(has_group & is_read))
+    is_copy = pd.Index(copy_sets[shuffled]).duplicated()
+    rows = np.sort(shuffled[~is_copy])
+    left_out = {"copies": is_copy.sum(), "empty": (~has_group).sum(), "unread": (has_group & ~is_read).sum()}
+    codes = groups.codes[rows]
+    sizes = np.bincount(codes, minlength=len(groups.names))
     compared = _compared_groups(groups, sizes)
-    found = mentions[posts.rows].tocoo()
+    found = mentions[rows].tocoo()
     totals = np.bincount(found.col, minlength=mentions.shape[1])
     concepts = np.flatnonzero(totals >= min(LEAST_MENTIONS, max(1, totals.max())))
 
@@ -80,13 +57,14 @@ def find_differences(mentions: csr_array, groups: Groups, copy_sets: np.ndarray)
         table = _comparison(counts, int(is_member.sum()), totals[concepts], len(is_member))
         return table.assign(group=group, concept=concepts)
 
-    tables = [compare(group, posts.codes == group) for group in compared]
-    first_later = _middle_period(sizes) if groups.period else None
-    if first_later is not None:
-        tables.append(compare(TREND, posts.codes >= first_later))
+    tables = [compare(group, codes == group) for group in compared]
+    first_later = None
+    if groups.period:
+        first_later = 1 + int(np.abs(sizes.cumsum()[:-1] - len(rows) / 2).argmin())
+        tables.append(compare(TREND, codes >= first_later))
     table = pd.concat(tables, ignore_index=True)
     table["p_adjusted"] = multipletests(table["p"], method="fdr_bh")[1] if len(table) else table["p"]
-    return Differences(groups, posts, sizes, compared, first_later, table)
+    return Differences(groups, rows, left_out, sizes, compared, first_later, table)
 
 
 def _compared_groups(groups: Groups, sizes: np.ndarray) -> list[int]:
@@ -104,11 +82,6 @@ def _compared_groups(groups: Groups, sizes: np.ndarray) -> list[int]:
     if sizes.max() < LEAST_MENTIONS:
         raise UserError(f"Nearly every post has a {groups.column} of its own, so it makes no groups.")
     return sorted(np.argsort(-sizes, kind="stable")[:MOST_GROUPS].tolist())
-
-
-def _middle_period(sizes: np.ndarray) -> int:
-    """The period before which there are most nearly half of the posts."""
-    return 1 + int(np.abs(sizes.cumsum()[:-1] - sizes.sum() / 2).argmin())
 
 
 def _comparison(counts: np.ndarray, size: int, totals: np.ndarray, posts: int) -> pd.DataFrame:

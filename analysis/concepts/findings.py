@@ -1,7 +1,7 @@
 """Differences as a reader meets them: merged where they rest on the same posts, and named by their words."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ TOPIC, EVALUATION = "topic", "evaluation"
 _WORDS = 4
 _SAMPLE, _LEAST_SAMPLE = 40_000, 1_000  # posts whose words are read: in all, and of one group
 _LEAST_OVERLAP = 0.4
-_EXAMPLES = 2
+_EXAMPLES, _CANDIDATES = 2, 8
 _READABLE_BYTES = range(40, 400)
 _LONGEST_EXAMPLE = 280
 
@@ -26,10 +26,15 @@ _LONGEST_EXAMPLE = 280
 @dataclass(frozen=True, eq=False)
 class Finding:
     row: Any  # of `Differences.table`
+    kind: str
     posts: np.ndarray  # behind it, as places in the sample
-    words: dict[str, str]  # by lemma
+    words: dict[str, str]  # by lemma, with the variants that its heading leaves out
     coverage: float  # the share of those posts that use one of the words
     merged: list[Any]  # the rows of other concepts that rest on the same posts
+
+    @property
+    def heading(self) -> list[str]:
+        return _without_variants(self.words.values())
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class GroupFindings:
     differences: Differences
     concepts: Sequence[str]
     is_evaluation: np.ndarray
@@ -51,6 +56,7 @@ class Findings:
     corpus: pd.DataFrame
     nameless_texts: pd.Series  # without the groups' own names
     tokenizer: Tokenizer
+    links: Callable[[str], Mapping[str, float]]  # the dictionary's, from a lemma to concepts
     unquotable: Collection[str] = ()  # ids of the texts that judges reported
 
     @cached_property
@@ -65,20 +71,24 @@ class Findings:
     @cached_property
     def sample(self) -> pd.DataFrame:
         """The compared posts, or in a large corpus some of each group: their `row` and `group`."""
-        posts, most = self.differences.posts, max(_LEAST_SAMPLE, _SAMPLE // len(self.differences.compared))
-        drawn = pd.DataFrame({"row": posts.rows, "group": posts.codes}).sample(frac=1, random_state=0)
+        rows, most = self.differences.rows, max(_LEAST_SAMPLE, _SAMPLE // len(self.differences.compared))
+        rows = np.random.default_rng(0).permutation(rows)
+        drawn = pd.DataFrame({"row": rows, "group": self.differences.groups.codes[rows]})
         # The groups that are too small to be shown are drawn as one.
         strata = drawn["group"].where(drawn["group"].isin(self.differences.compared), -1)
         return drawn.groupby(strata).head(most).reset_index(drop=True)
 
     def sides(self, group: int, most: int) -> list[Side]:
-        """Topics first. A kind of which nothing was found is left out."""
-        sides = []
-        for kind, found in self.significant[self.significant["group"] == group].groupby("kind"):
-            more, less = (self._merged(found[sign * found["difference"] > 0])[:most] for sign in (1, -1))
-            shown = sum(1 + len(finding.merged) for finding in more + less)
-            sides.append(Side(kind, more, less, len(found) - shown))
-        return sides[::-1]
+        """Topics first, and of each kind the clearest. A kind of which nothing was found is left out."""
+        found, sides = self.significant[self.significant["group"] == group], []
+        findings = sorted(map(self._finding, found.itertuples()), key=_clarity, reverse=True)
+        for kind in (TOPIC, EVALUATION):
+            more, less = (
+                self._merged([one for one in findings if one.kind == kind and sign * one.row.difference > 0])
+                for sign in (1, -1)
+            )
+            sides.append(Side(kind, more[:most], less[:most], len(more[most:] + less[most:])))
+        return [side for side in sides if side.more or side.less]
 
     def examples(self, finding: Finding) -> list[list[str]]:
         """For each of the first words, a post that uses it, with a middling weight on the concept.
@@ -96,7 +106,7 @@ class Findings:
         chosen: dict[int, list[str]] = {}
         places = posts.index.to_numpy()
         for users in [*(self._words.using(lemma, places) for lemma in finding.words), *[places] * _EXAMPLES]:
-            unused = users[~np.isin(users, list(chosen))][:3]
+            unused = users[~np.isin(users, list(chosen))][:_CANDIDATES]
             marked = {place: self._marked(masked(posts["text"][place]), finding.words) for place in unused}
             if marked and len(chosen) < _EXAMPLES:
                 best = max(marked, key=lambda place: len(marked[place]))
@@ -109,8 +119,9 @@ class Findings:
         order = self.table.assign(last=self.table["group"] == TREND, falling=-self.table["difference"])
         table = self.table.loc[order.sort_values(["last", "group", "falling"]).index]
         pairs = table[["concept", "group"]].to_numpy().tolist()
+        words = (self._typical_words(self._posts(concept, group), group) for concept, group in pairs)
         return table.assign(
-            words=[", ".join(self._heading(self._posts(*pair), pair[1]).values()) for pair in pairs],
+            words=[", ".join(_without_variants(typical.values())) for typical in words],
             group=table["group"].map(names),
             concept=np.array(self.concepts, object)[table["concept"]],
             trend=table["group"] == TREND,
@@ -135,24 +146,29 @@ class Findings:
         posts = self._mentioning[concept]
         return posts[self._members[group][posts] == inside]
 
-    def _heading(self, posts: np.ndarray, group: int) -> dict[str, str]:
-        """The typical words of these posts by lemma, but for any part of the group's name."""
-        if len(posts) < 2:
-            return {}
+    def _typical_words(self, posts: np.ndarray, group: int) -> dict[str, str]:
+        """By lemma, as many as fill a heading. No part of the group's name is among them."""
         own = [] if group == TREND else self.differences.groups.names[group].casefold().split()
-        words = self._words.of_texts(posts, _WORDS + len(own))
-        return {lemma: words[lemma] for lemma in [lemma for lemma in words if lemma not in own][:_WORDS]}
+        words: dict[str, str] = {}
+        for lemma, word in self._words.of_texts(posts, 2 * _WORDS).items() if len(posts) > 1 else ():
+            if lemma not in own and len(_without_variants(words.values())) < _WORDS:
+                words[lemma] = word
+        return words
 
     def _finding(self, row: Any) -> Finding:
         posts = self._posts(row.concept, row.group, row.difference > 0)
-        words = self._heading(posts, row.group)
+        words = self._typical_words(posts, row.group)
         users = {place for lemma in words for place in self._words.using(lemma, posts).tolist()}
-        return Finding(row, posts, words, len(users) / max(len(posts), 1), [])
+        # A topic that is found through an evaluation's word, as romance is through "love", is an evaluation.
+        links = self.links(next(iter(words), ""))
+        meant = max(links, key=links.__getitem__) if self.concepts[row.concept] in links else None
+        kind = EVALUATION if meant in np.compress(self.is_evaluation, self.concepts).tolist() else row.kind
+        return Finding(row, kind, posts, words, len(users) / max(len(posts), 1), [])
 
-    def _merged(self, differences: pd.DataFrame) -> list[Finding]:
-        """The clearest first. A concept joins an earlier finding that rests on the same posts."""
+    def _merged(self, findings: list[Finding]) -> list[Finding]:
+        """A concept joins an earlier finding that rests on the same posts."""
         merged: list[Finding] = []
-        for finding in sorted(map(self._finding, differences.itertuples()), key=_clarity, reverse=True):
+        for finding in findings:
             if same := next((other for other in merged if self._rest_together(other, finding)), None):
                 same.merged.append(finding.row)
             else:
@@ -179,6 +195,16 @@ class Findings:
         end = start + _LONGEST_EXAMPLE
         text = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
         return re.split(pattern, text) if first else [text]
+
+
+def _without_variants(words: Iterable[str]) -> list[str]:
+    """Of "waiting" and "wait", or "service" and "customer service", the first."""
+    kept: dict[str, str] = {}
+    for word in words:
+        key = word.casefold()
+        if not any(key in earlier or earlier in key for earlier in kept):
+            kept[key] = word
+    return list(kept.values())
 
 
 def _clarity(finding: Finding) -> float:

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 import numpy as np
 from flask import Response, abort, current_app, jsonify, make_response, request
 
-from annotate.explorer.views import Query, Selection, read_row, read_typed, word_neighbours
+from annotate.explorer.views import Selection, read_row, read_typed, word_neighbours
 from annotate.web import StudyApp, current_study, owner_blueprint, page
 from embeddings.axes.columns import parse_where
 from embeddings.axes.expression import QueryError, UnknownFeatureWord
@@ -147,13 +147,13 @@ def _selection() -> Selection:
     area = tuple(given.getlist("area", type=float))
     if len(area) not in (0, 4):
         raise QueryError("The area in the address needs four numbers. Open the explorer's link again.")
-    query = Query(
-        x=tuple(filter(None, given.getlist("x"))),
-        y=tuple(filter(None, given.getlist("y"))),
+    return Selection(
+        _space(),
+        x_terms=tuple(filter(None, given.getlist("x"))),
+        y_terms=tuple(filter(None, given.getlist("y"))),
         sentiments=tuple(name for name in SENTIMENTS if name not in given.getlist("without")),
         containing=given.get("containing", ""),
         where=parse_where(given.getlist("where")),
         area=area,
         lowest_first="lowest" in given,
     )
-    return Selection(_space(), query)

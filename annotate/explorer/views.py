@@ -1,6 +1,6 @@
 """What the page is sent: for a query its ranking, map and sentiment mix, and for a text its feature words."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -34,47 +34,42 @@ _MOST_TOKENS = 2
 
 
 @dataclass(frozen=True)
-class Query:
-    x: tuple[str, ...] = ()  # the terms of the ranking's axis
-    y: tuple[str, ...] = ()
-    sentiments: tuple[str, ...] = SENTIMENTS
-    containing: str = ""
-    where: Where = field(default_factory=dict)
-    area: tuple[float, ...] = ()  # lowest x, highest x, lowest y, highest y
-    lowest_first: bool = False
-
-
-@dataclass(frozen=True)
 class Selection:
     space: Space
-    query: Query
+    x_terms: tuple[str, ...]  # of the ranking's axis
+    y_terms: tuple[str, ...]
+    sentiments: tuple[str, ...]
+    containing: str
+    where: Where
+    area: tuple[float, ...]  # lowest x, highest x, lowest y, highest y
+    lowest_first: bool
 
     @cached_property
     def x(self) -> np.ndarray:
-        return self._scores(self.query.x)
+        return self._scores(self.x_terms)
 
     @cached_property
     def y(self) -> np.ndarray:
-        return self._scores(self.query.y)
+        return self._scores(self.y_terms)
 
     @cached_property
     def matching(self) -> np.ndarray:
         """The rows on the map."""
-        if not self.query.x:
+        if not self.x_terms:
             return np.empty(0, np.intp)
-        return self.space.matching(self.query.sentiments, self.query.containing, self.query.where)
+        return self.space.matching(self.sentiments, self.containing, self.where)
 
     @cached_property
     def selected(self) -> np.ndarray:
         """The rows in the ranking: those of the map's area, drawn or not."""
-        if not self.query.area:
+        if not self.area:
             return self.matching
-        left, right, bottom, top = self.query.area
+        left, right, bottom, top = self.area
         x, y = self.x[self.matching], self.y[self.matching]
         return self.matching[(left <= x) & (x <= right) & (bottom <= y) & (y <= top)]
 
     def ranked(self, count: int | None = None) -> np.ndarray:
-        return highest(-self.x if self.query.lowest_first else self.x, self.selected, count)
+        return highest(-self.x if self.lowest_first else self.x, self.selected, count)
 
     def page(self, skip: int = 0) -> dict[str, object]:
         rows = self.ranked(skip + PAGE)[skip:]
@@ -86,12 +81,12 @@ class Selection:
             **self.page(),
             "total": int(np.count_nonzero(self.space.usable)),
             "matching": len(self.matching),
-            "points": self._shown(self._plotted(), TIP_CHARACTERS) if self.query.y else [],
+            "points": self._shown(self._plotted(), TIP_CHARACTERS) if self.y_terms else [],
             "mixes": [self._mix(rows) for rows in (*groups, self.selected) if len(rows)],
         }
 
     def table(self) -> "pd.DataFrame":
-        second = {"vertical_score": self.y} if self.query.y else {}
+        second = {"vertical_score": self.y} if self.y_terms else {}
         return self.space.table(self.ranked(), score=self.x, **second)
 
     def _scores(self, axis: tuple[str, ...]) -> np.ndarray:

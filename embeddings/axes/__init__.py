@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from numbers import Integral
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING
 
-from embeddings.axes.columns import Where
 from embeddings.axes.expression import Axis
 from embeddings.axes.space import chosen_method, highest, open_space
 from embeddings.axes.texts import SENTIMENTS
@@ -58,27 +57,16 @@ def rank_texts(
     study = Study.of(study)
     space = open_space(study, chosen_method(study, model, readout))
     scores = space.scores(space.feature_words.terms(axis))
-    sentiments = match_key(_joined(sentiment)).replace(",", " ").split()
-    rows = space.matching(sentiments or SENTIMENTS, _joined(containing), _values_by_column(where))
+    if not isinstance(where, Mapping | None):
+        raise UserError(f'Write `where` as {{"brand": "Acme"}}, not as {where!r:.40}.')
+    sentiments = match_key(" ".join(_strings(sentiment))).replace(",", " ").split()
+    values = {str(column): _strings(given) for column, given in (where or {}).items()}
+    rows = space.matching(sentiments or SENTIMENTS, " ".join(_strings(containing)), values)
     return space.table(highest(-scores if lowest else scores, rows, top), score=scores)
 
 
-def _joined(words: str | Collection[str] | None) -> str:
-    if isinstance(words, str):
-        return words
-    if words is None or isinstance(words, Collection):
-        return " ".join(map(str, () if words is None else words))
-    raise UserError(f"A filter takes a string or a list of strings, not {words!r}.")
-
-
-def _values_by_column(where: Mapping[str, object] | None) -> Where:
-    if not isinstance(where, Mapping | None):
-        raise UserError(f'Write `where` as {{"brand": "Acme"}}, not as {where!r:.40}.')
-    return {
-        str(column): [str(value) for value in (given if _is_several(given) else [given])]
-        for column, given in (where or {}).items()
-    }
-
-
-def _is_several(given: object) -> TypeGuard[Collection]:
-    return isinstance(given, Collection) and not isinstance(given, str)
+def _strings(given: object) -> list[str]:
+    """From one value, several or None."""
+    if isinstance(given, Collection) and not isinstance(given, str):
+        return list(map(str, given))
+    return [] if given is None else [str(given)]

@@ -28,7 +28,7 @@ from study.text.folding import match_key
 from study.text.language import Language
 
 _MOST_PER_KIND = 5
-_LEAST_SHARE = 0.3  # of the weight of a text's first concept
+_LEAST_SHARE = 0.3  # of the way from the last weight in a text's list to the first
 _LEAST_NEAR_COPIES = 10
 _MOST_NAMES = 60
 _BATCH = 4096
@@ -72,7 +72,9 @@ def mentions(space: Space, is_evaluation: np.ndarray, changed: pd.Series) -> csr
         for first in range(0, len(changed), _BATCH):
             batch = changed.iloc[first : first + _BATCH]
             lists[batch.index], weights[batch.index] = weighted_lists(space.method.weights(batch.tolist()))
-    kept = (lists != NO_COLUMN) & (weights >= np.minimum(_LEAST_SHARE * weights[:, :1], weights[:, :1]))
+    # A dense method gives every concept some weight, so a mention must stand out from the end of the list.
+    highest, lowest = weights[:, :1], weights[:, -1:]
+    kept = (lists != NO_COLUMN) & (weights >= np.minimum(lowest + _LEAST_SHARE * (highest - lowest), highest))
     for kind in (is_evaluation, ~is_evaluation):
         of_kind = kind[lists]
         kept &= ~of_kind | (of_kind.cumsum(axis=1, dtype=np.int8) <= most_per_kind(len(is_evaluation)))

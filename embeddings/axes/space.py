@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -91,6 +91,9 @@ class Space:
     def tokenizer(self) -> Tokenizer:
         return study_tokenizer(self.study, self._dictionary)
 
+    def links(self, lemma: str) -> Mapping[str, float]:
+        return self._dictionary.links(lemma) if self._dictionary else {}
+
     @cached_property
     def usable(self) -> np.ndarray:
         """By text: it is not a copy, and the method gives it some weight."""
@@ -139,7 +142,7 @@ class Space:
     def _related(self, word: str) -> list[str]:
         """The feature words that the dictionary links to a word, then those of the texts that use it."""
         names, lemma = self.feature_words.names, self.tokenizer.lemma(entry_form(word, self.study.language))
-        linked = [name for name in self._dictionary.links(lemma) if name in names] if self._dictionary else []
+        linked = [name for name in self.links(lemma) if name in names]
         firsts = self.weights.lists[self.usable & self.texts.containing(f'"{word}"'), :3]
         counts = np.bincount(firsts[firsts != NO_COLUMN], minlength=len(names))
         usual = highest(counts, np.flatnonzero(counts >= max(3, len(firsts) / 5)))

@@ -8,7 +8,6 @@ of every spaced word.
 import json
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -96,27 +95,21 @@ def _build(study: Study) -> list[np.ndarray]:
     ]
 
 
-class SearchTerm(NamedTuple):
-    piece: str
-    wanted: bool
-
-
 def searchable(text: str) -> str:
-    """On one line."""
-    # Each spaced word is a piece of its own, and spaces in the text are dropped.
+    """The text on one line, with a space on each side of every spaced word and no other spaces."""
     pieces = _SPACED_WORD.split(_search_form(text))
     pieces[::2] = ["".join(between.split()) for between in pieces[::2]]
     return " ".join(pieces).replace("  ", " ")
 
 
-def search_terms(query: str) -> list[SearchTerm]:
-    """`rain "bus stop" cancel* -snow`: a word, a phrase, a word's start, and a word that must be absent."""
+def search_terms(query: str) -> list[tuple[str, bool]]:
+    """Each term of `rain "bus stop" cancel* -snow` in searchable form, and whether it must be present."""
     terms = []
     for minus, phrase, word in _TERM.findall(_search_form(query)):
         typed = phrase or word
         piece = searchable(typed[:-1]).rstrip() if typed.endswith("*") and typed != "*" else searchable(typed)
         if piece:
-            terms.append(SearchTerm(piece, not minus))
+            terms.append((piece, not minus))
     if len(terms) > MAX_TERMS:
         raise QueryError("Search for at most {0} words at once, or put a phrase in double quotes.", MAX_TERMS)
     return terms

@@ -12,7 +12,7 @@ from study.errors import plural
 from study.io.terminal import progress_bars, say, say_next
 
 if TYPE_CHECKING:
-    from analysis.concepts.findings import Findings
+    from analysis.concepts.findings import GroupFindings
     from embeddings.axes.space import Space
     from study.corpus.groups import Groups, Period
     from study.folder import Study
@@ -46,7 +46,7 @@ def run(
     ] = None,
 ) -> None:
     """Find the concepts that set groups of posts apart, and write a page to send on."""
-    from analysis.concepts import PAGE, Provenance, concept_files
+    from analysis.concepts import PAGE, concept_files
     from embeddings.axes.mentions import most_per_kind
     from embeddings.axes.space import chosen_method, open_space
     from study.corpus.groups import SENTIMENT, Period
@@ -62,22 +62,27 @@ def run(
     with progress_bars() as progress:
         space = open_space(study, name, progress=progress)
     findings = compare_groups(space, groups, evaluation)
-    differences, most = findings.differences, most_per_kind(len(findings.concepts))
-    sizes, direction_of = space.group_sizes(groups), worker_translator(study).direction_of
-    provenance = Provenance(study.path.resolve().name, name, most, sizes, language, direction_of)
+    files = concept_files(
+        findings,
+        language,
+        study=study.path.resolve().name,
+        method=name,
+        most_per_kind=most_per_kind(len(findings.concepts)),
+        sizes=space.group_sizes(groups),
+        direction_of=worker_translator(study).direction_of,
+    )
     folder = "" if groups.column == SENTIMENT else "by-" + re.sub(r"[^\w-]", "_", groups.column)[:60]
     out = out or study.path / "concepts" / folder
-    write_outputs(out, concept_files(findings, provenance), writer=f"concepts by {groups.column}")
+    write_outputs(out, files, writer=f"concepts by {groups.column}")
 
-    posts = differences.posts
+    differences = findings.differences
     compared = plural(len(differences.compared), groups.period or "group")
-    say(f"Compared {compared} ({groups.column}) with {name}: {plural(len(posts.rows), 'distinct post')}.")
-    if posts.ungrouped:
-        say(
-            f"Left out {plural(posts.ungrouped, 'row')} with no {'date' if groups.period else 'value'} there."
-        )
-    if posts.unread:
-        say(f"Left out {plural(posts.unread, 'row')} that {name} gives no concept.")
+    posts = plural(len(differences.rows), "distinct post")
+    say(f"Compared {compared} ({groups.column}) with {name}: {posts}.")
+    if empty := differences.left_out["empty"]:
+        say(f"Left out {plural(empty, 'row')} with no {'date' if groups.period else 'value'} there.")
+    if unread := differences.left_out["unread"]:
+        say(f"Left out {plural(unread, 'row')} that {name} gives no concept.")
     say(f"Found {plural(len(findings.significant), 'difference')}. Open {out / PAGE}.")
     say_next("explore", path)
 
@@ -93,9 +98,9 @@ def column_groups(
     return group_by(named_column(corpus, others, column), period, day_first)
 
 
-def compare_groups(space: "Space", groups: "Groups", evaluations: list[str] | None = None) -> "Findings":
+def compare_groups(space: "Space", groups: "Groups", evaluations: list[str] | None = None) -> "GroupFindings":
     from analysis.concepts.differences import find_differences
-    from analysis.concepts.findings import Findings
+    from analysis.concepts.findings import GroupFindings
     from embeddings.axes import mentions
 
     study, corpus, concepts = space.study, space.study.corpus(), space.feature_words.names
@@ -108,4 +113,6 @@ def compare_groups(space: "Space", groups: "Groups", evaluations: list[str] | No
     differences = find_differences(mentioned, groups, mentions.copy_sets(space, corpus["text"]))
     was_judged = study.settings.database_url or (study.path / "study.db").is_file()
     reported = study.ledger().reported_texts if was_judged else ()
-    return Findings(differences, concepts, is_evaluation, mentioned, corpus, texts, space.tokenizer, reported)
+    return GroupFindings(
+        differences, concepts, is_evaluation, mentioned, corpus, texts, space.tokenizer, space.links, reported
+    )

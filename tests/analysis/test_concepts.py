@@ -1,4 +1,6 @@
-"""The statistics behind `legivec concepts`."""
+"""The statistics and the findings behind `legivec concepts`."""
+
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -7,9 +9,13 @@ from scipy.sparse import csr_array
 from scipy.stats import false_discovery_control, fisher_exact
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+from analysis.concepts import trend_chart
 from analysis.concepts.differences import TREND, find_differences
+from analysis.concepts.findings import GroupFindings
+from embeddings.languages.tokenizer import Tokenizer
 from study.corpus.groups import group_by
 from study.errors import UserError
+from study.text.language import Language
 
 
 def differences(mentioned, cells, copy_sets=None):
@@ -42,7 +48,7 @@ def test_a_much_copied_post_is_one_post():
     cells, copy_sets = ["a"] * 200 + ["b"] * 100, np.array([*[0] * 100, *range(100, 300)])
     assert differences(mentioned, cells).table["p_adjusted"].min() < 0.001
     found = differences(mentioned, cells, copy_sets)
-    assert found.table["p_adjusted"].min() == 1 and found.posts.copies == 99
+    assert found.table["p_adjusted"].min() == 1 and found.left_out["copies"] == 99
 
 
 def test_shuffled_groups_seldom_differ_even_with_copies():
@@ -71,3 +77,55 @@ def test_a_slow_rise_is_a_trend():
 def test_a_column_that_makes_no_groups_is_refused(cells, message):
     with pytest.raises(UserError, match=message):
         differences(np.ones((len(cells), 1)), cells)
+
+
+def findings(texts, cells, concepts, evaluations=(), unquotable=()):
+    """`concepts` gives each concept's weight in every text."""
+    weights = csr_array(np.column_stack([*concepts.values(), np.ones(len(texts))]))
+    names, rows = [*concepts, "anything"], np.arange(len(texts))
+    found = find_differences(weights, group_by(pd.Series(cells, name="column", dtype=str)), rows)
+    corpus = pd.DataFrame({"text_id": rows.astype(str), "text": texts, "copy_of": ""})
+    links = defaultdict(dict, love={"liking": 1, "romance": 0.5}, awful={"bad": 1})
+    words = corpus["text"], Tokenizer(Language.EN), links.__getitem__
+    return GroupFindings(found, names, np.isin(names, evaluations), weights, corpus, *words, unquotable)
+
+
+def test_concepts_on_the_same_posts_are_one_finding_under_their_own_words():
+    texts = ["awful, bag lost", "awful baggage, my bag"] * 15 + ["awful wifi", "wifi awful"] * 10
+    texts += ["I love it"] * 25 + ["some day"] * 125
+    bag, wifi, awful, love = ([word in text for text in texts] for word in ("bag", "wifi", "awful", "love"))
+    concepts = {"fashion": bag, "defeat": bag, "net": wifi, "bad": awful, "romance": love, "liking": love}
+    found = findings(texts, ["a"] * 100 + ["b"] * 100, concepts, evaluations=["bad", "liking"])
+    shown = {
+        (side.kind, one.heading[0]): {found.concepts[row.concept] for row in (one.row, *one.merged)}
+        for side in found.sides(0, 6)
+        for one in side.more
+    }
+    assert shown == {
+        ("topic", "bag"): {"fashion", "defeat"},
+        ("topic", "wifi"): {"net"},
+        ("evaluation", "awful"): {"bad"},
+        ("evaluation", "love"): {"romance", "liking"},
+    }
+    words = found.named_table("").set_index(["group", "concept"])["words"]
+    assert words["a", "fashion"].startswith("bag, ") and "baggage" not in words["a", "fashion"]
+    assert words["b", "fashion"] == ""
+
+
+def test_examples_are_middling_marked_and_never_reported():
+    texts = [f"They lost my #Bags, as post number {n} of all tells you" for n in range(41)] + ["a day"] * 59
+    concepts = {"fashion": [*range(1, 42), *[0] * 59]}
+    found = findings(texts, ["a"] * 50 + ["b"] * 50, concepts, unquotable={"20"})
+    examples = found.examples(found.sides(0, 1)[0].more[0])
+    assert len(examples) == 2 and {"".join(pieces) for pieces in examples} < {*texts[18:20], texts[21]}
+    assert {"lost", "Bags"} <= set(examples[0][1::2])
+
+
+def test_a_thin_period_does_not_make_a_rise_look_like_a_fall():
+    counts, sizes = (3, 10, 20, 40, 50), (4, 200, 200, 200, 200)
+    days = np.repeat([f"2024-01-0{day}" for day in range(1, 6)], sizes)
+    mentioned = np.concatenate([np.arange(size) < count for count, size in zip(counts, sizes, strict=True)])
+    found = findings(["a call"] * len(days), days, {"phone": mentioned})
+    chart = trend_chart(found, found.sides(TREND, 1)[0].more[0])
+    heights = [100 - float(point.split(",")[1]) for point in chart["line"].split()]
+    assert heights == sorted(heights) and len(heights) == 4 and 0.25 < chart["top"] < 0.35

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from babel.messages.extract import extract_from_dir
@@ -46,6 +47,37 @@ def test_a_brands_topics_and_evaluations_are_found_and_shown_safely(study, legiv
     assert ">battery<" in topics and ">bad<" not in topics and ">bad<" in evaluations
     assert "@user &lt;" in page and "<mark>battery</mark>" in page
     assert "<script" not in page and "@kim" not in page
+
+
+def test_a_page_for_another_column_or_an_edited_file_is_never_replaced(study, legivec, tmp_path):
+    for column in ("brand", "date", "brand"):
+        assert legivec("concepts", study, "--by", column).code == 0
+    for column in ("brand", "date"):
+        assert f"Concepts by {column}" in (study / f"concepts/by-{column}/concepts.html").read_text("utf-8")
+
+    assert legivec("concepts", study, "--by", "brand", "--out", tmp_path).code == 0
+    refused = legivec("concepts", study, "--by", "date", "--out", tmp_path)
+    assert refused.code == 2 and "another --out" in refused.err
+    assert "Concepts by brand" in (tmp_path / "concepts.html").read_text("utf-8")
+    (tmp_path / "concepts.html").write_text("Mine")
+    assert legivec("concepts", study, "--by", "brand", "--lang", "ja", "--out", tmp_path).code == 2
+    assert (tmp_path / "concepts.html").read_text() == "Mine"
+
+
+def test_a_groups_name_and_near_copies_are_no_topic(legivec, tmp_path):
+    rng = np.random.default_rng(0)
+    words = ["train", "doctor", "garden", "camera", "school", "hotel", "river", "letter", "money", "phone"]
+    texts = [" ".join(rng.choice(words, 3)) for _ in range(300)]
+    texts[:100] = [f"{['Pizza Blue', '#PizzaBlueFail'][n % 2]} {text}" for n, text in enumerate(texts[:100])]
+    texts[100:140] = [f"{text} win a guitar and sing a song at our concert now" for text in texts[100:140]]
+    texts[140:180] = [f"{text} football" for text in texts[140:180]]
+    posts = pd.DataFrame({"text": texts, "brand": ["PizzaBlue"] * 100 + ["Zed"] * 100 + ["Yon"] * 100})
+    posts.to_csv(tmp_path / "posts.csv", index=False)
+    create_study(tmp_path / "s", Settings(language="en"), tmp_path / "posts.csv", ReadOptions(Language.EN))
+    assert legivec("concepts", tmp_path / "s", "--by", "brand", "--out", tmp_path / "out").code == 0
+    found = pd.read_csv(tmp_path / "out/concepts.csv").query("p_adjusted < 0.05 and difference > 0")
+    assert "sports" in set(found["concept"]) and not {"food", "color", "music"} & set(found["concept"])
+    assert found.set_index("concept").loc["sports", "words"] == "football"
 
 
 def test_dates_give_trends_in_either_language(study, legivec, tmp_path):
