@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +11,8 @@ from scipy.sparse import csr_array
 from embeddings.methods import KINDS
 from embeddings.methods.matrix import MatrixMethod
 from study.corpus.reading import require_known_texts
-from study.design.list_files import read_word_lists
 from study.design.score_files import read_scores
-from study.design.score_frames import frame_scores, transformer_scores
-from study.design.score_tables import ScoreTable
+from study.design.word_tables import read_word_lists
 from study.errors import UserError, plural
 from study.folder import Study
 from study.methods.conditions import LISTS, NAMED, Condition, ConditionName
@@ -28,7 +25,7 @@ _NAME = re.compile(r"[^,，、@\s](?:[^,，、@\x00-\x1f]{0,58}[^,，、@\s])?")
 def supplied_methods(
     study: Study, scores: Mapping[str, object], lists: Path | None = None, encoding: str | None = None
 ) -> list[Method]:
-    """Each of `scores` is a file's path, a DataFrame or a fitted transformer."""
+    """Each of `scores` is a file's path, a DataFrame, a matrix or a fitted transformer."""
     methods = read_list_methods(study, lists, encoding) if lists else []
     ours = {name for kind in KINDS if kind is not MatrixMethod for name in kind.names(study)}
     for name in scores:
@@ -42,16 +39,10 @@ def supplied_methods(
     if scores:
         corpus = study.corpus()
         methods += [
-            MatrixMethod.of(name, _score_table(study, corpus, given, encoding), corpus)
+            MatrixMethod.of(name, read_scores(given, corpus, study.language, encoding), corpus)
             for name, given in scores.items()
         ]
     return methods
-
-
-def _score_table(study: Study, corpus: pd.DataFrame, given: object, encoding: str | None) -> ScoreTable:
-    if isinstance(given, str | PathLike):
-        return read_scores(Path(given), study.language, encoding)
-    return frame_scores(given) if isinstance(given, pd.DataFrame) else transformer_scores(given, corpus)
 
 
 class ListsMethod(Method):

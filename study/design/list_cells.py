@@ -58,7 +58,10 @@ def printed_words(cell: str) -> list[str] | None:
     rest = _QUOTED.sub("", cell)
     if not (_PRINTOUT.fullmatch(rest) and (rest != cell or cell == "[]") and re.search(r"[(\[{*,]", rest)):
         return None
-    return [_unescaped(single or double) for single, double in _QUOTED.findall(cell)]
+    words = [_unescaped(single or double) for single, double in _QUOTED.findall(cell)]
+    # The scores may be in quotes too.
+    unscored = [word for word in words if not re.fullmatch(_DECIMAL, word)]
+    return unscored if 2 * len(unscored) <= len(words) else words
 
 
 def _unescaped(word: str) -> str:

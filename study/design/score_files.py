@@ -1,48 +1,28 @@
-"""Scores from a file: CSV or a workbook, Parquet, or a sparse .npz with names."""
+"""Reading a user's scores: a table in wide or long form, NumPy's files, or a scikit-learn transformer."""
 
-import io
+import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import lru_cache
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from study.design.score_frames import CELLS_PER_BLOCK, typed_column_scores
-from study.design.score_tables import (
-    ID_COLUMN,
-    MAX_STORED_SCORES,
-    ScoreTable,
-    check_stored_size,
-    compact,
-    id_strings,
-    is_corpus_column,
-    is_id_column,
-    joined,
-)
+from study.corpus.storage import CORPUS_COLUMNS
+from study.design.output_tables import CELLS_PER_BLOCK, ID_COLUMN, OutputTable, cell_text, read_output
+from study.design.score_tables import ScoreTable, compact, refuse_gaps_among_logarithms
 from study.errors import UserError, listed, plural
-from study.io.spreadsheet import unescape_formula
 from study.methods.method import Weights
-from study.tables import column_key, delimited
-from study.tables.decoding import decode
-from study.tables.formats import WORKBOOK_SIGNATURES, workbook_rows
-from study.tables.header import TOP_ROWS, Row, filled
-from study.tables.numbers import UnclearComma, decimal_mark, read_number
-from study.tables.request import MAX_ROWS
-from study.tables.unpacking import read_bytes
-from study.text.folding import fold_width
+from study.tables import column_key
 from study.text.language import Language
 
-_SCORES_IN_WORDS = dict.fromkeys(["", "na", "n/a", "#n/a", "null", "none"], np.nan) | {"true": 1, "false": 0}
-_NOT_A_NUMBER = (
-    f"which is not a number. Every column but {ID_COLUMN} must hold scores; "
-    "a row for each word goes to --lists"
-)
+MAX_STORED_SCORES = 500_000_000  # about 2 GB as float32
+_WORDS_IN_A_TOPIC_NAME = 3
 _NPZ_IDS = ("text_id", "text_ids", "ids")
 _NPZ_NAMES = ("names", "columns", "feature_names", "feature_words", "features", "labels")
 _NPZ_DENSE = ("scores", "weights", "matrix")
@@ -52,163 +32,173 @@ _NPZ_RECIPE = (
 )
 
 
-def read_scores(path: Path, language: Language | None = None, encoding: str | None = None) -> ScoreTable:
-    if path.suffix.lower() == ".npz":
-        return _npz_scores(path)
-    data, keys = read_bytes(path), {column_key(ID_COLUMN)}
-    if data.startswith(b"PAR1"):
-        return _parquet_scores(data, path)
-    if data.startswith(WORKBOOK_SIGNATURES):
-        return _cell_scores(workbook_rows(data, path, keys), path, "a workbook")
-    text, encoding, notes = decode(data, path, language, encoding)
-    del data
-    table = _cell_scores(delimited.rows(text, path, keys), path, f"CSV, {encoding}")
-    return table.with_remark(" ".join(notes)) if notes else table
-
-
-def _cell_scores(rows: Iterator[Row], path: Path, form: str) -> ScoreTable:
-    rows = filled(rows)
-    top = list(islice(rows, TOP_ROWS))
-    start = next((place for place, (_, cells) in enumerate(top) if any(map(is_id_column, cells))), None)
-    if start is None:
+def read_scores(
+    given: Any, corpus: pd.DataFrame, language: Language | None = None, encoding: str | None = None
+) -> ScoreTable:
+    """From a file's path, a DataFrame, a bare matrix with a row for each text, or a fitted transformer."""
+    if isinstance(given, np.ndarray) or sparse.issparse(given):
+        return _matrix_scores(given, corpus, "the matrix")
+    if isinstance(given, str | PathLike):
+        if (given := Path(given)).suffix.lower() in (".npz", ".npy"):
+            return _numpy_scores(given, corpus)
+    elif not isinstance(given, pd.DataFrame):
+        return _transformer_scores(given, corpus)
+    table = read_output(given, language, encoding)
+    if (ids := table.find(ID_COLUMN, "doc_id", "document")) is None:
         raise UserError(
-            f"{path} has no column {ID_COLUMN} (found: {listed(top[0][1]) if top else 'nothing'}). "
-            f"--scores takes {ID_COLUMN} and a column for each dimension; see docs/recipes.md."
+            f"There is no column {ID_COLUMN} in {table.source} (found: {listed(filter(None, table.names))}). "
+            f"Scores need {ID_COLUMN} and a column for each dimension; see docs/recipes.md."
         )
-    header = [unescape_formula(cell.strip()) for cell in top[start][1]]
-    id_place = next(place for place, name in enumerate(header) if is_id_column(name))
-    body = [_full_row(row, len(header), path) for row in top[start + 1 :]]
+    others = [place for place in range(len(table.names)) if place != ids]
+    if long := _long_layout(table, ids, others):
+        return _long_scores(table, ids, *long)
+    return _wide_scores(table, ids, others)
+
+
+def _wide_scores(table: OutputTable, ids: int, others: list[int]) -> ScoreTable:
+    # A feature word may be called "label" too, so an empty column goes only under such a name.
+    ours = set(map(column_key, CORPUS_COLUMNS))
     unused = [
         place
-        for place, name in enumerate(header)
-        if place != id_place and _holds_no_scores(name, [cells[place] for _, cells in body])
+        for place in others
+        if not table.numeric[place] or (table.is_blank(place) and column_key(table.names[place]) in ours)
     ]
-    skipped = sorted([id_place, *unused], reverse=True)
-    names = [name for place, name in enumerate(header) if place not in skipped]
-    mark = decimal_mark(cell for _, cells in body for place, cell in enumerate(cells) if place not in skipped)
-    text_ids: list[str] = []
+    places, text_ids = sorted(set(others) - set(unused)), []
 
-    def scores() -> Iterator[np.ndarray]:
-        for line, cells in chain(body, (_full_row(row, len(header), path) for row in rows)):
-            text_ids.append(unescape_formula(cells[id_place].strip()))
-            for place in skipped:
-                del cells[place]
-            yield _row_scores(cells, names, mark, f"{path}, line {line}")
+    def blocks() -> Iterator[Weights]:
+        for block in chain([table.first], table.rest):
+            text_ids.extend(_id_strings(block.iloc[:, ids], table.source))
+            step = 1 + CELLS_PER_BLOCK // len(block)
+            parts = (table.numbers(block, places[at : at + step]) for at in range(0, len(places), step))
+            yield _joined(map(compact, parts), 1, table.source)
 
-    def blocks(each: Iterator[np.ndarray]) -> Iterator[Weights]:
-        while block := list(islice(each, 1 + CELLS_PER_BLOCK // len(header))):
-            yield compact(np.array(block))
-
-    weights = joined(blocks(scores()), 0, str(path)) if body else np.empty((0, len(names)))
-    table = ScoreTable(text_ids, names, weights, str(path), form)
-    return table.with_remark(f"{listed(header[place] for place in unused)} left out") if unused else table
+    weights = _joined(blocks(), 0, table.source) if places else np.empty((0, 0))
+    scores = ScoreTable(text_ids, [table.names[place] for place in places], weights, table.source, table.form)
+    return scores.with_remark(f"{listed(table.names[at] for at in unused)} left out") if unused else scores
 
 
-def _holds_no_scores(name: str, first_cells: Sequence[str]) -> bool:
-    """A feature word may be "text" or "label" too, and a rare one's column may begin with blanks."""
-    if any(map(_is_number, first_cells)):
-        return False
-    return is_corpus_column(name) or not all(map(_is_readable, first_cells))
+def _long_layout(table: OutputTable, ids: int, others: list[int]) -> tuple[int, int] | None:
+    """The columns of the dimension and of the score, if each text has a row for each of its dimensions."""
+    rows = table.first
+    if 4 * rows.iloc[:, ids].duplicated().sum() < len(rows) or len(others) > 10:
+        return None
+    others = [place for place in others if not table.is_index(place) and place != table.find("rank")]
+    keys = [
+        place
+        for place in others
+        if not rows.iloc[:, [ids, place]].astype(str).duplicated().any()
+        and not (table.numeric[place] and (table.numbers(rows, [place]) % 1).any())
+    ]
+    # Words name a dimension better than a number does, and numbers that recur better than counts.
+    key = min(keys, key=lambda place: (table.numeric[place], rows.iloc[:, place].nunique()), default=None)
+    if key is None or (table.numeric[key] and rows.iloc[:, key].nunique() > len(rows) / 2):
+        return None
+    scores = [place for place in others if table.numeric[place] and place != key]
+    scores = [place for place in scores if (table.numbers(rows, [place]) % 1).any()] or scores
+    if len(scores) != 1:
+        raise UserError(
+            f"{table.source} has a row for each text and {table.names[key] or 'dimension'}, so it needs one "
+            f"column of scores (found: {listed(table.names[place] for place in scores) or 'none'}). "
+            "Remove the others; a table of ranked words goes to --lists."
+        )
+    return key, scores[0]
 
 
-def _full_row(row: Row, width: int, path: Path) -> Row:
-    line, cells = row
-    # A workbook pads its rows, so a short one is a file that was cut off.
-    if len(cells) < width or any(map(str.strip, cells[width:])):
-        raise UserError(f"{path}, line {line}: {plural(len(cells), 'cell')} under a header of {width:,}.")
-    return line, cells[:width]
+def _long_scores(table: OutputTable, ids: int, key: int, score: int) -> ScoreTable:
+    whole = table.whole()
+    rows, text_ids = pd.factorize(pd.Index(_id_strings(whole[ids], table.source)))
+    columns, names = pd.factorize(whole[key].map(cell_text))
+    values, shape = table.numbers(whole, [score])[:, 0], (len(text_ids), len(names))
+    if (twice := pd.Index(rows * len(names) + columns).duplicated()).any():
+        raise UserError(f"{table.source}, line {whole.index[twice][0]}: this text has that dimension twice.")
+    if len(values) < shape[0] * shape[1]:
+        refuse_gaps_among_logarithms(values, table.source)
+    weights = sparse.csr_array((values, (rows, columns)), shape=shape)
+    scores = ScoreTable(text_ids.tolist(), names.tolist(), weights, table.source, table.form)
+    return scores.with_remark(f"a row for each {table.names[key]}, with its score in {table.names[score]}")
 
 
-def _row_scores(cells: Sequence[str], names: Sequence[str], mark: str | None, where: str) -> np.ndarray:
-    # Beside decimal commas, a point may group thousands.
-    if mark != ",":
-        with suppress(ValueError):
-            return np.fromiter(map(float, cells), np.float64, len(cells))
-    scores = []
-    for name, cell in zip(names, cells, strict=True):
-        try:
-            scores.append(_score(cell, mark))
-        except ValueError as error:
-            problem = UnclearComma.advice if isinstance(error, UnclearComma) else _NOT_A_NUMBER
-            raise UserError(f'{where}: the column {name[:40]} holds "{cell[:40]}", {problem}.') from None
-    return np.array(scores)
+def _id_strings(ids: pd.Series, source: str) -> list[str]:
+    if pd.api.types.is_float_dtype(ids.dtype):
+        # A float cannot hold a tweet's id, and would be taken for a neighbouring one.
+        if not (np.abs(ids) < 2**53).all() or (ids % 1 != 0).any():
+            raise UserError(f"The ids of {source} are floats, which round long ids. Keep them as strings.")
+        ids = ids.astype(np.int64)
+    return list(map(cell_text, ids.tolist()))
 
 
-@lru_cache(maxsize=4096)
-def _score(cell: str, mark: str | None) -> float:
-    word = fold_width(cell).strip().lower()
-    return _SCORES_IN_WORDS[word] if word in _SCORES_IN_WORDS else read_number(cell, mark)
+def _joined(blocks: Iterable[Weights], axis: int, source: str) -> Weights:
+    kept, stored = [], 0
+    for block in blocks:
+        kept.append(block)
+        _check_stored_size(stored := stored + block.size, source)
+    if all(isinstance(block, np.ndarray) for block in kept):
+        return np.concatenate(kept, axis)
+    return (sparse.hstack if axis else sparse.vstack)(list(map(sparse.csr_array, kept)), format="csr")
 
 
-def _is_readable(cell: str) -> bool:
+def _check_stored_size(scores: int, source: str) -> None:
+    if scores > MAX_STORED_SCORES:
+        raise UserError(
+            f"{source} holds more than {MAX_STORED_SCORES:,} scores. Keep each text's largest few hundred, "
+            "in a sparse matrix."
+        )
+
+
+def _matrix_scores(
+    weights: Any, corpus: pd.DataFrame, source: str, ids: Any = None, names: Sequence[object] | None = None
+) -> ScoreTable:
+    """Without ids, the rows are the corpus's. Without names, the columns are numbered for `legivec name`."""
+    if weights.ndim != 2 or weights.dtype.kind not in "biuf":
+        raise UserError(f"{source} is not a table of numbers, with a row for each text.")
+    if ids is None and weights.shape[0] != len(corpus):
+        raise UserError(
+            f"{source} has {plural(weights.shape[0], 'row')} and no ids, and the study has {len(corpus):,} "
+            f"texts. Give a row for each text that `legivec texts` prints, or add {ID_COLUMN}."
+        )
+    scores = ScoreTable(
+        _id_strings(corpus[ID_COLUMN] if ids is None else ids, source),
+        list(map(str, range(weights.shape[1]) if names is None else names)),
+        sparse.csr_array(weights) if sparse.issparse(weights) else np.asarray(weights),
+        source,
+        "a sparse matrix" if sparse.issparse(weights) else "a dense matrix",
+    )
+    return scores.with_remark("rows taken in the order of `legivec texts`") if ids is None else scores
+
+
+def _numpy_scores(path: Path, corpus: pd.DataFrame) -> ScoreTable:
     try:
-        _score(cell, ".")
-    except ValueError:
-        return False
-    return True
-
-
-def _is_number(cell: str) -> bool:
-    return _is_readable(cell) and not np.isnan(_score(cell, "."))
-
-
-def _parquet_scores(data: bytes, path: Path) -> ScoreTable:
-    import pyarrow as pa
-    from pyarrow import parquet, types
-
-    try:
-        file = parquet.ParquetFile(io.BytesIO(data))
-        # pandas stores an index without a name under one of its own.
-        fields = [field for field in file.schema_arrow if not field.name.startswith("__index_level_")]
-        names = [field.name for field in fields]
-        if (id_name := next(filter(is_id_column, names), None)) is None:
-            raise UserError(f"{path} has no column {ID_COLUMN} (found: {listed(names)}).")
-        if file.metadata.num_rows * len(names) > 10 * MAX_STORED_SCORES or file.metadata.num_rows > MAX_ROWS:
-            raise UserError(f"{path} is too large for Parquet's dense layout. Use a sparse .npz file.")
-        if len(set(names)) < len(names):
-            raise UserError(f"{path} has two columns of one name. Rename one, or use a CSV file.")
-
-        def read(columns: Sequence[int]) -> np.ndarray:
-            block = file.read([names[column] for column in columns], use_threads=False)
-            return np.array([np.asarray(own.cast(pa.float32(), safe=False)) for own in block.columns]).T
-
-        tests = (types.is_floating, types.is_integer, types.is_boolean, types.is_decimal)
-        numeric = [any(test(field.type) for test in tests) for field in fields]
-        text_ids = id_strings(file.read([id_name]).column(0).to_pandas(), str(path))
-        return typed_column_scores(text_ids, names, numeric, read, str(path), "Parquet")
-    except (pa.ArrowException, OSError) as error:
-        raise UserError(f"{path} is not a whole Parquet file ({error}).") from error
-
-
-def _npz_scores(path: Path) -> ScoreTable:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            # A stored score takes up to 16 bytes with its position.
-            check_stored_size(sum(entry.file_size for entry in archive.infolist()) // 16, str(path))
-        with np.load(path, allow_pickle=False) as arrays:
-            text_ids, names = (_npz_strings(arrays, keys, path) for keys in (_NPZ_IDS, _NPZ_NAMES))
-            weights = _npz_weights(arrays, path)
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                # A stored score takes up to 16 bytes with its position.
+                _check_stored_size(sum(entry.file_size for entry in archive.infolist()) // 16, str(path))
+        if isinstance(loaded := np.load(path, allow_pickle=False), np.ndarray):
+            return _matrix_scores(loaded, corpus, str(path))
+        with loaded as arrays:
+            ids, names = (_npz_strings(arrays, keys) for keys in (_NPZ_IDS, _NPZ_NAMES))
+            # Ids under another name must not be passed over, since they may be in another order.
+            known = {*_NPZ_NAMES, *_NPZ_DENSE, "arr_0", "data", "indices", "indptr", "row", "col", "coords"}
+            if ids is None and set(arrays) - known - {"shape", "format", "_is_array"}:
+                raise UserError(f"{path} has no array {ID_COLUMN} (found: {listed(arrays)}). {_NPZ_RECIPE}")
+            return _matrix_scores(_npz_weights(arrays, path), corpus, str(path), ids, names)
     except UserError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, TypeError, KeyError, MemoryError) as error:
         cause = "its names or ids are Python objects" if "pickle" in str(error) else str(error)[:200]
         raise UserError(f"{path} cannot be read as a matrix ({cause}). {_NPZ_RECIPE}") from error
-    form = "a sparse .npz" if sparse.issparse(weights) else "a dense .npz"
-    return ScoreTable(id_strings(text_ids, str(path)), list(map(str, names)), weights, str(path), form)
 
 
-def _npz_strings(arrays: Mapping[str, np.ndarray], keys: Sequence[str], path: Path) -> pd.Series:
-    if (key := next((key for key in keys if key in arrays), None)) is None:
-        raise UserError(f"{path} has no array {keys[0]} (found: {listed(arrays)}). {_NPZ_RECIPE}")
-    values = arrays[key].ravel()
-    return pd.Series(np.strings.decode(values, "utf-8") if values.dtype.kind == "S" else values)
+def _npz_strings(arrays: Mapping[str, np.ndarray], keys: Sequence[str]) -> pd.Series | None:
+    for values in (arrays[key].ravel() for key in keys if key in arrays):
+        return pd.Series(np.strings.decode(values, "utf-8") if values.dtype.kind == "S" else values)
+    return None
 
 
 def _npz_weights(arrays: Mapping[str, np.ndarray], path: Path) -> Weights:
     """A dense array, or the arrays of scipy.sparse.save_npz, whose `format` may be left out for CSR."""
-    if key := next((key for key in _NPZ_DENSE if key in arrays), None):
-        weights = arrays[key]
-    elif "format" in arrays:
+    if key := next((key for key in (*_NPZ_DENSE, "arr_0") if key in arrays), None):
+        return arrays[key]
+    if "format" in arrays:
         weights = sparse.load_npz(path)
     else:
         parts = arrays["data"], arrays["indices"], arrays["indptr"]
@@ -216,6 +206,39 @@ def _npz_weights(arrays: Mapping[str, np.ndarray], path: Path) -> Weights:
     if hasattr(weights, "check_format"):
         # SciPy would otherwise follow a damaged file's positions outside its arrays.
         weights.check_format(full_check=True)
-    if weights.ndim != 2 or weights.dtype.kind not in "biuf":
-        raise ValueError("the scores are not a table of numbers")
     return weights
+
+
+def _transformer_scores(transformer: Any, corpus: pd.DataFrame) -> ScoreTable:
+    from sklearn.exceptions import NotFittedError
+
+    source = type(transformer).__name__
+    if not (hasattr(transformer, "transform") and hasattr(transformer, "get_feature_names_out")):
+        raise UserError(
+            f"A {source} cannot be judged. Give a DataFrame, a file, or a fitted transformer that has "
+            "transform and get_feature_names_out."
+        )
+    try:
+        weights, names = transformer.transform(corpus["text"].tolist()), _feature_names(transformer)
+    except NotFittedError as error:
+        raise UserError(f"The {source} is not fitted. Fit it on the training texts first.") from error
+    except (ValueError, TypeError, AttributeError) as error:
+        raise UserError(
+            f"The {source} does not turn a list of texts into named scores ({str(error)[:200]}). "
+            "Put it in a Pipeline after its vectorizer, or give a DataFrame."
+        ) from error
+    weights = weights if sparse.issparse(weights) else np.asarray(weights)
+    return _matrix_scores(weights, corpus, source, corpus[ID_COLUMN], names)
+
+
+def _feature_names(transformer: Any) -> list[str]:
+    """scikit-learn calls topics nmf0, nmf1 and so on, which no judge can read: they get their top words."""
+    names = list(map(str, transformer.get_feature_names_out()))
+    steps = [step for _, step in getattr(transformer, "steps", ())]
+    if all(re.fullmatch(r"[a-z]+\d+", name) for name in names):
+        for place, step in reversed(list(enumerate(steps))):
+            if place and len(getattr(step, "components_", ())) == len(names):
+                words = transformer[:place].get_feature_names_out()
+                tops = np.argsort(-step.components_, axis=1)[:, :_WORDS_IN_A_TOPIC_NAME]
+                return [", ".join(words[top]) for top in tops]
+    return names

@@ -1,27 +1,23 @@
-"""A user's matrix of scores: a row per text, and a named column per dimension."""
+"""A user's matrix of scores, and the checks that it means what it seems to."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from study.corpus.storage import CORPUS_COLUMNS
+from study.design.output_tables import CELLS_PER_BLOCK, ID_COLUMN
 from study.design.wordlists import MAX_WORD_CHARACTERS
 from study.errors import UserError, listed, plural
 from study.io.spreadsheet import is_rounded
 from study.methods.method import Weights
-from study.tables import column_key
 from study.text.folding import match_key
 
-ID_COLUMN = "text_id"
-# About 2 GB as float32.
-MAX_STORED_SCORES = 500_000_000
 # Below this share of filled cells, a sparse matrix is the smaller and the faster one.
 _SPARSE_BELOW = 0.1
 # What often stands beside scores as a number: a label, a split, a row's number or its cluster.
@@ -31,6 +27,9 @@ _CODE_COLUMNS = re.compile(
 )
 # A word's counts fill fewer of the rows than this.
 _LEAST_SHARE_OF_CODES = 0.1
+# Fewer rows than this show no scale. A column is on another scale if it is this many times as large.
+_LEAST_ROWS, _OTHER_SCALE = 6, 3
+_MOST_STRAYS = 3
 
 
 @dataclass(frozen=True)
@@ -46,44 +45,17 @@ class ScoreTable:
         return replace(self, remarks=(*self.remarks, remark))
 
 
-def is_id_column(name: object) -> bool:
-    return column_key(str(name)) == column_key(ID_COLUMN)
-
-
-def is_corpus_column(name: str) -> bool:
-    """What `legivec texts` prints may still stand beside the scores."""
-    return column_key(name) in map(column_key, CORPUS_COLUMNS)
-
-
-def id_strings(ids: pd.Series | pd.Index, source: str) -> list[str]:
-    if pd.api.types.is_float_dtype(ids.dtype):
-        # A float cannot hold a tweet's id, and would be taken for a neighbouring one.
-        if not (np.abs(ids) < 2**53).all() or (ids % 1 != 0).any():
-            raise UserError(f"The ids of {source} are floats, which round long ids. Keep them as strings.")
-        ids = ids.astype(np.int64)
-    return [str(text_id).strip() for text_id in ids.tolist()]
-
-
 def compact(block: np.ndarray) -> Weights:
+    with np.errstate(over="ignore"):
+        block = block.astype(np.float32, copy=False)
     return sparse.csr_array(block) if np.count_nonzero(block) < _SPARSE_BELOW * block.size else block
 
 
-def joined(blocks: Iterable[Weights], axis: int, source: str) -> Weights:
-    """Blocks of rows or of columns as one matrix, so that a sparse one is never whole in dense form."""
-    kept, stored = [], 0
-    for block in blocks:
-        kept.append(block)
-        check_stored_size(stored := stored + block.size, source)
-    if all(isinstance(block, np.ndarray) for block in kept):
-        return np.concatenate(kept, axis)
-    return (sparse.hstack if axis else sparse.vstack)(list(map(sparse.csr_array, kept)), format="csr")
-
-
-def check_stored_size(scores: int, source: str) -> None:
-    if scores > MAX_STORED_SCORES:
+def refuse_gaps_among_logarithms(scores: np.ndarray, source: str) -> None:
+    if not (scores > 0).any() and (scores < 0).any():
         raise UserError(
-            f"{source} holds more than {MAX_STORED_SCORES:,} scores. Keep each text's largest few hundred, "
-            "in a sparse matrix."
+            f"{source} lacks some scores, and the others are all negative, as logarithms are. "
+            "Taken as 0, the missing ones would lead every list. Fill them with a very low score."
         )
 
 
@@ -108,7 +80,7 @@ def validate_scores(table: ScoreTable) -> ScoreTable:
             f"{source} has several rows for the text {listed(twice, 5)}.{cause} Give each text one row, "
             "with a column for each dimension; a row for each word goes to --lists."
         )
-    return _with_distinct_names(_without_code_columns(_with_finite_scores(table)))
+    return _with_distinct_names(_without_stray_columns(_with_finite_scores(table)))
 
 
 def _with_finite_scores(table: ScoreTable) -> ScoreTable:
@@ -123,12 +95,8 @@ def _with_finite_scores(table: ScoreTable) -> ScoreTable:
     if np.isinf(values).any():
         raise UserError(f"{table.source} holds an infinite score, which no classifier can use. Clip it.")
     if (gaps := np.isnan(values)).any():
+        refuse_gaps_among_logarithms(values, table.source)
         values[gaps] = 0
-        if values.max() == 0 > values.min():
-            raise UserError(
-                f"{table.source} has empty cells among scores that are all negative, as logarithms are. "
-                "Taken as 0, they would lead every list. Fill them with a very low score."
-            )
         table = table.with_remark(f"{plural(int(gaps.sum()), 'empty cell')} taken as 0")
     if isinstance(weights, np.ndarray):
         return replace(table, weights=compact(weights))
@@ -137,29 +105,67 @@ def _with_finite_scores(table: ScoreTable) -> ScoreTable:
     return replace(table, weights=weights if is_sparse else weights.toarray())
 
 
-def _without_code_columns(table: ScoreTable) -> ScoreTable:
-    """Taken for a dimension, a label would top the lists and hand the classifier its answer.
-
-    A feature word may have such a name too, so the column must also look like codes: whole numbers,
-    either among fractions or in many of the rows.
-    """
-    weights = table.weights
-    values = weights if isinstance(weights, np.ndarray) else weights.data
-
-    def holds_codes(column: int) -> bool:
-        own = weights[:, [column]]
-        filled = own[own != 0]
-        if not filled.size or (filled % 1).any():
-            return False
-        return filled.size >= _LEAST_SHARE_OF_CODES * weights.shape[0] or bool((values % 1).any())
-
-    named = (column for column, name in enumerate(table.names) if _CODE_COLUMNS.fullmatch(match_key(name)))
-    if not (codes := list(filter(holds_codes, named))):
+def _without_stray_columns(table: ScoreTable) -> ScoreTable:
+    """Taken for a dimension, a label, a row's number or a year would top the lists or sway F."""
+    rows, columns = table.weights.shape
+    sample = table.weights[:: 1 + rows * columns // (5 * CELLS_PER_BLOCK)]
+    sample = sample.toarray() if sparse.issparse(sample) else sample
+    is_stray = _are_codes(sample, table.names)
+    is_stray[~is_stray] = _stand_beside_shares(sample[:, ~is_stray])
+    names = np.array(table.names, object)
+    if (is_large := _are_on_another_scale(sample[:, ~is_stray])).any():
+        raise UserError(
+            f"{table.source}: the column {listed(names[~is_stray][is_large])} is on another scale than the "
+            "rest, and would top nearly every list. Remove it or, if it is a dimension, rescale it."
+        )
+    if not is_stray.any():
         return table
-    kept = [column for column in range(len(table.names)) if column not in codes]
-    left_out = listed(table.names[column] for column in codes)
-    table = replace(table, names=[table.names[column] for column in kept], weights=weights[:, kept])
-    return table.with_remark(f"{left_out} left out as codes, not scores (to keep one, rename it)")
+    table = replace(table, names=list(names[~is_stray]), weights=table.weights[:, np.flatnonzero(~is_stray)])
+    return table.with_remark(f"{listed(names[is_stray])} left out as not being scores like the others")
+
+
+def _are_codes(sample: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """Whole numbers under a name such as `label` or, under any name, far above the fractions beside them.
+
+    A feature word may have such a name too, so its counts stay if they are rare and stand among counts.
+    """
+    filled, has_fractions = np.count_nonzero(sample, axis=0), (sample % 1).any(axis=0)
+    is_whole = ~has_fractions & (filled > 0)
+    is_named = np.array([bool(_CODE_COLUMNS.fullmatch(match_key(name))) for name in names])
+    codes = is_whole & is_named & (has_fractions.any() | (filled >= _LEAST_SHARE_OF_CODES * len(sample)))
+    if len(sample) >= _LEAST_ROWS and has_fractions.sum() >= max(2, is_whole.sum() - _MOST_STRAYS):
+        tops, totals = sample.max(axis=0), sample[:, has_fractions].sum(axis=1)
+        is_apart = (tops >= 2 * tops[has_fractions].max()) | (_are_shares(totals) & (filled > 1))
+        # Many columns that never change are a poor method's, and lift is there to show that.
+        is_constant = is_whole & (tops == sample.min(axis=0))
+        codes |= is_whole & is_apart & ~(is_constant & (is_constant.sum() > _MOST_STRAYS))
+    return codes
+
+
+def _stand_beside_shares(sample: np.ndarray) -> np.ndarray:
+    """The column without which every row adds up to 1, such as the row's largest share."""
+    totals = sample.sum(axis=1)
+    is_open = len(sample) >= _LEAST_ROWS and sample.shape[1] > 2 and not _are_shares(totals)
+    return _are_shares(totals[:, None] - sample) & is_open & (totals > 1.1).any()
+
+
+def _are_shares(totals: np.ndarray) -> np.ndarray:
+    return (abs(totals - 1) < 0.02).all(axis=0) | (abs(totals - 100) < 1).all(axis=0)
+
+
+def _are_on_another_scale(sample: np.ndarray) -> np.ndarray:
+    """The few columns that, in nine rows of ten, are far above all the rest. One share may well be."""
+    is_large = np.zeros(sample.shape[1], bool)
+    if len(sample) >= _LEAST_ROWS and not _are_shares(sample.sum(axis=1)):
+        for column in np.argsort(-sample.mean(axis=0))[: max(0, min(_MOST_STRAYS, sample.shape[1] - 2))]:
+            is_large[column] = True
+            rest = sample[:, ~is_large]
+            tops = sample[:, is_large].max(axis=1)
+            scale = np.quantile(abs(rest).max(axis=1), 0.9)
+            is_above = np.median(sample[:, is_large], axis=0).min() > _OTHER_SCALE * scale > 0
+            if is_above and (tops > rest.max(axis=1)).mean() >= 0.9:
+                return is_large
+    return np.zeros_like(is_large)
 
 
 def _with_distinct_names(table: ScoreTable) -> ScoreTable:

@@ -74,7 +74,7 @@ def to_table(
         top, start = [(0, [str(number) for number in range(1, width + 1)]), *top], 0
     header = top[start][1]
     names = _column_names(header, path, keys)
-    body = _aligned(chain(top[start + 1 :], rows), header, path, long_rows)
+    body = aligned(chain(top[start + 1 :], rows), header, path, long_rows)
     lines: list[int] = []
     columns: list[list[str]] = [[] for _ in names]
     # Equal cells share one string, so a million rows need a fraction of the memory.
@@ -118,8 +118,8 @@ def _column_names(header: list[str], path: Path, keys: set[str]) -> list[str]:
     return names
 
 
-def _aligned(
-    rows: Iterable[Row], header: list[str], path: Path, long_rows: list[LongRow] | None
+def aligned(
+    rows: Iterable[Row], header: list[str], path: Path, long_rows: list[LongRow] | None = None
 ) -> Iterator[Row]:
     width, header_keys = len(header), list(map(column_key, header))
     for line, cells in rows:

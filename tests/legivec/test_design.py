@@ -143,7 +143,7 @@ def test_own_lists_stand_beside_a_model(legivec, trained, own_lists):
         ("t0,a,1,x\nt0,a,1,y", "line 3 .*another word at that rank"),
         ("t0,a,1,x\nt0,a,2,x", "that word twice"),
         ("t0,a,1,x\nt0,a,3,y", "missing"),
-        ("t0,a,first,x", "whole number"),
+        ("t0,a,first,x", "not a number"),
         ("t0,a,1,", "every word .* is empty"),
         ("nobody,a,1,x", "does not have: nobody"),
         ("t0,lda,1,x\nt0,LDA,1,x", "only in case"),

@@ -10,7 +10,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 import legivec as public
 from embeddings.methods import method_names
 from study.design.score_files import read_scores
-from study.design.score_frames import frame_scores
 from study.design.score_tables import validate_scores
 from study.errors import UserError
 from study.folder import Study
@@ -20,6 +19,10 @@ IDS = ["007", "1294030472427835393", "NA"]
 NAMES = ["=sum", "text", 'Talk of food, or "lunch"', "音楽"]
 SCORES = np.array([[0.5, 0, 0.25, 0], [0, 0, 0, 0], [1e-5, 2, 0, 3]], np.float32)
 TABLE = pd.DataFrame(SCORES, pd.Index(IDS, name="text_id"), NAMES)
+
+
+def scores_of(given):
+    return read_scores(given, pd.DataFrame({"text_id": IDS}))
 
 
 def save_npz(path, matrix, **arrays):
@@ -37,6 +40,9 @@ WRITERS = {
     ),
     "coded.csv": TABLE.assign(label=[0, 1, 2], **{"Unnamed: 0": [0, 1, 2]}).to_csv,
     "coded.parquet": TABLE.assign(Label=[True, False, True], topic=[-1, 4, 0]).to_parquet,
+    "long.csv": TABLE.rename_axis(columns="topic").stack().rename("gamma").to_csv,
+    "long.parquet": TABLE.reset_index().melt("text_id").to_parquet,
+    "in-order.npz": lambda path: np.savez(path, scores=SCORES, names=NAMES),
     "index.parquet": TABLE.to_parquet,
     "column.parquet": lambda path: TABLE.reset_index().iloc[[0, 1, 2]].assign(split="dev").to_parquet(path),
     "csr.npz": lambda path: save_npz(path, sparse.csr_matrix(SCORES)),
@@ -53,7 +59,7 @@ def dense(weights):
 @pytest.mark.parametrize("file", WRITERS)
 def test_every_form_gives_the_same_matrix(tmp_path, file):
     WRITERS[file](tmp_path / file)
-    table = validate_scores(read_scores(tmp_path / file))
+    table = validate_scores(scores_of(tmp_path / file))
     assert (table.text_ids, table.names) == (IDS, NAMES)
     np.testing.assert_array_equal(dense(table.weights), SCORES)
 
@@ -71,27 +77,73 @@ def test_every_form_gives_the_same_matrix(tmp_path, file):
 )
 def test_a_files_other_numbers_show_what_a_comma_means(tmp_path, cells, scores):
     pd.DataFrame({"text_id": ["t0", "t1"], "a": cells, "b": 1}).to_csv(tmp_path / "s.csv", index=False)
-    assert dense(read_scores(tmp_path / "s.csv").weights)[:, 0].tolist() == scores
+    assert dense(scores_of(tmp_path / "s.csv").weights)[:, 0].tolist() == scores
 
 
 @pytest.mark.parametrize("others", [0, 60])
 def test_a_word_that_is_named_like_a_column_of_codes_stays(others):
     counts = pd.DataFrame(0, [f"t{n}" for n in range(20)], ["label", "class", "soup", *range(others)])
     counts.iloc[0, 0], counts["class"] = 2, [0, 1] * 10
-    assert validate_scores(frame_scores(counts)).names[:2] == ["label", "soup"]
-    assert validate_scores(frame_scores(counts / 3)).names[:2] == ["label", "class"]
+    assert validate_scores(scores_of(counts)).names[:2] == ["label", "soup"]
+    assert validate_scores(scores_of(counts / 3)).names[:2] == ["label", "class"]
+
+
+RNG = np.random.default_rng(0)
+SHARES = pd.DataFrame(RNG.dirichlet([0.3] * 6, 50), [f"t{n}" for n in range(50)], list("abcdef"))
+COUNTS = (10 * SHARES).round()
+
+
+@pytest.mark.parametrize(
+    "strays",
+    [
+        {"docnum": range(50), "year": 2024, "likes": RNG.poisson(0.5, 50)},
+        {"is_reply": [True, False] * 25, "total": 1},
+        {"best": SHARES.max(axis=1)},
+        {"log_length": RNG.normal(3, 0.2, 50), "brand": "Acme"},
+    ],
+)
+def test_columns_that_are_not_scores_are_left_out(strays):
+    table = validate_scores(scores_of(SHARES.assign(**strays)))
+    assert table.names == list("abcdef")
+    assert all(name in " ".join(table.remarks) for name in strays)
+
+
+@pytest.mark.parametrize("scores", [COUNTS.assign(year=2024, n=range(50)), (SHARES / 2).assign(year=9.5)])
+def test_a_column_that_would_top_every_list_is_queried(scores):
+    with pytest.raises(UserError, match=r"year.* is on another scale"):
+        validate_scores(scores_of(scores))
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        (SHARES / 10).assign(background=0.9),
+        COUNTS.assign(a=COUNTS["a"] + 0.5, b=COUNTS["b"] + 0.5),
+        SHARES.assign(**dict.fromkeys("pqrst", 10)),
+        np.log(SHARES + 0.01),
+    ],
+)
+def test_uneven_dimensions_all_stay(scores):
+    assert validate_scores(scores_of(scores)).names == list(scores)
+
+
+def test_a_bare_matrix_is_numbered_for_naming(tmp_path):
+    np.save(tmp_path / "codes.npy", SCORES)
+    for given in (SCORES, sparse.csr_matrix(SCORES), tmp_path / "codes.npy"):
+        table = validate_scores(scores_of(given))
+        assert (table.text_ids, table.names) == (IDS, ["0", "1", "2", "3"])
 
 
 def test_columns_in_two_levels_get_plain_names():
     columns = pd.MultiIndex.from_product([["very", "not"], ["good", "bad"]])
-    assert frame_scores(TABLE.set_axis(columns, axis=1).reset_index()).names[:2] == ["very good", "very bad"]
+    assert scores_of(TABLE.set_axis(columns, axis=1).reset_index()).names[:2] == ["very good", "very bad"]
 
 
 @pytest.mark.parametrize("zeros", [0, 60])
 def test_columns_that_a_judge_cannot_tell_apart_are_merged(zeros):
     names = ["Food", "rain", "food ", " ", *(f"word {number}" for number in range(zeros))]
     scores = np.pad([[1, 0, 3, 9], [2, np.nan, 0, 9], [0, 4, 0, 0]], [(0, 0), (0, zeros)])
-    table = validate_scores(frame_scores(pd.DataFrame(scores, IDS, names)))
+    table = validate_scores(scores_of(pd.DataFrame(scores, IDS, names)))
     assert sparse.issparse(table.weights) == bool(zeros)
     assert table.names[:2] == ["Food", "rain"]
     assert dense(table.weights)[:, :2].tolist() == [[3, 0], [2, 0], [0, 4]]
@@ -102,7 +154,7 @@ def test_columns_that_a_judge_cannot_tell_apart_are_merged(zeros):
     ("content", "message"),
     [
         ("id,a,b\nt0,1,2", "no column text_id"),
-        ("text_id,a,b", "has no scores"),
+        ("text_id,a,b", "no rows"),
         ("text_id,word,score\nt0,food,1\nt1,rain,2", "goes to --lists"),
         ("text_id,a,b\nt0,1,2\nt1,1,high", 'line 3: the column b holds "high"'),
         ("text_id,a,b\nt0,1,2\nt1,1", "line 3: 2 cells under a header of 3"),
@@ -112,6 +164,9 @@ def test_columns_that_a_judge_cannot_tell_apart_are_merged(zeros):
         ("text_id,a,b\nt0,1,inf", "infinite"),
         ("text_id,a,b\nt0,1,2\nt0,2,1", "several rows for the text t0"),
         ("text_id,a,b\n1.29E+18,1,2\n1.29E+18,2,1", "spreadsheet has rounded"),
+        ("text_id,rank,word\nt0,1,soup\nt0,2,salt", "goes to --lists"),
+        ("text_id,topic,p,q\nt0,food,0.1,0.2\nt0,rain,0.3,0.4", "needs one column of scores"),
+        ("text_id,topic,logp\nt0,food,-1\nt0,rain,-2\nt1,food,-3", "would lead every list"),
         ("text_id,a,b\nnobody,1,2", "does not have: nobody"),
         ("text_id,a,b\nt0,0,0", "No text has a word"),
     ],
@@ -136,7 +191,7 @@ def test_faulty_scores_are_refused_and_nothing_is_kept(legivec, make_study, tmp_
 def test_a_faulty_npz_is_refused(tmp_path, arrays, message):
     save_npz(tmp_path / "codes.npz", sparse.csr_array(SCORES), **arrays)
     with pytest.raises(UserError, match=message):
-        validate_scores(read_scores(tmp_path / "codes.npz"))
+        validate_scores(scores_of(tmp_path / "codes.npz"))
 
 
 def labelled_scores(corpus, words, informative):
@@ -234,9 +289,9 @@ def test_a_language_without_dictionary_model_or_labels_is_enough(legivec, tmp_pa
         ({"scores": TABLE}, "needs a name"),
         ({"scores": {"lookup": TABLE}}, "legivec's own"),
         ({"scores": {"a,b": TABLE}}, "cannot name a method"),
-        ({"scores": {"m": TABLE.reset_index(drop=True)}}, "no column or index text_id"),
-        ({"scores": {"m": TABLE.assign(brand="x")}}, "brand does not hold numbers"),
-        ({"scores": {"m": SCORES}}, "ndarray cannot be judged"),
+        ({"scores": {"m": TABLE.reset_index(drop=True)}}, "no column text_id"),
+        ({"scores": {"m": SCORES}}, "3 rows and no ids"),
+        ({"scores": {"m": [1, 2]}}, "list cannot be judged"),
         ({"scores": {"m": CountVectorizer()}}, "not fitted"),
         ({"scores": {"m": NMF(1).fit(SCORES)}}, "Put it in a Pipeline"),
         ({"texts": 0}, "whole number"),

@@ -10,9 +10,7 @@ import pytest
 
 from benchmarks.stand_in import says, stand_in
 from embeddings.dictionary.of_study import study_tokenizer
-from study.design.dimensions.topic_tables import read_topics
 from study.design.dimensions.words import TypicalWords
-from study.errors import UserError
 from study.folder import Study
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
@@ -43,43 +41,6 @@ def topic_file(folder, name="lda", topics=TOPICS):
     rows = [f"{topic},{word}" for topic, words in topics.items() for word in words]
     (folder / f"{name}.csv").write_text("\n".join(["topic,word", *rows]), encoding="utf-8")
     return folder / f"{name}.csv"
-
-
-LAYOUTS = {
-    "weights.csv": "Topic;Term;Weight\n"
-    + "".join(f"{t};{w};0,{9 - r}\n" for t, ws in TOPICS.items() for r, w in reversed(list(enumerate(ws)))),
-    "bertopic.csv": "Topic,Count,Name,Representation\n-1,9,-1_the,\"['the', 'of', 'a', 'is', 'it']\"\n"
-    + "".join(f'{t},5,{t}_x,"{[*ws, "", ""]}"\n' for t, ws in TOPICS.items()),
-    "gensim.tsv": "topic\twords\n"
-    + "".join(f"{t}\t" + " + ".join(f'0.1*"{w}"' for w in ws) + "\n" for t, ws in TOPICS.items()),
-    "mallet.txt": "".join(f"{t}\t0.25\t{' '.join(ws)} \n" for t, ws in TOPICS.items()),
-    "wide.csv": "topic,word1,word2,word3,word4,word5,word6\n"
-    + "".join(f"{t},{','.join(ws)}\n" for t, ws in TOPICS.items()),
-}
-
-
-@pytest.mark.parametrize("name", LAYOUTS)
-def test_the_layouts_of_topic_tools_give_the_same_topics(tmp_path, name):
-    (tmp_path / name).write_text(LAYOUTS[name], encoding="utf-8")
-    [method], [plain] = read_topics(tmp_path / name, "lda"), read_topics(topic_file(tmp_path), "lda")
-    assert [method.find(place).top_words for place in range(3)] == [words[:5] for words in TOPICS.values()]
-    assert method.condition.fingerprint == plain.condition.fingerprint
-
-
-@pytest.mark.parametrize(
-    ("content", "complaint"),
-    [
-        ("text_id,word\n1,soup\n", "needs the columns topic and word"),
-        ("topic,word,rank\n0,soup,first\n", 'line 2: rank is "first", which is not a number'),
-        ('topic,word,weight\n0,soup,980\n0,salt,"1,250"\n', "line 3: weight is .* grouped thousands"),
-        ("topic,word\n,soup\n", "line 2: topic is empty"),
-        ("topic,word\n", "no topic with words"),
-    ],
-)
-def test_a_faulty_table_is_refused(tmp_path, content, complaint):
-    (tmp_path / "topics.csv").write_text(content, encoding="utf-8")
-    with pytest.raises(UserError, match=complaint):
-        read_topics(tmp_path / "topics.csv", "lda")
 
 
 def test_an_intruder_is_a_top_word_elsewhere_that_the_topic_does_not_list(legivec, make_study, tmp_path):

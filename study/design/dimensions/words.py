@@ -58,6 +58,7 @@ class Dimensions:
     condition: Condition
     names: Sequence[str]
     find: Callable[[int], Dimension | None]  # by position; it may have too few words, or be None
+    notes: Sequence[str] = ()  # on how the user's file was read
 
 
 class TypicalWords:
