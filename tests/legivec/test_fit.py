@@ -147,6 +147,13 @@ def test_texts_come_from_the_top_the_middle_and_the_lower_half(sparse):
     assert set(drawn["row"][is_active]) == set(drawn["row"][~is_active])
 
 
+@pytest.mark.parametrize("wanted", [3, 8, 20])
+def test_a_small_dense_matrix_gives_the_dimensions_asked_for(wanted):
+    for rng in map(np.random.default_rng, range(10)):
+        drawn, _ = draw_names(rng.random((150, 24)), range(24), wanted, rng)
+        assert drawn["dimension"].nunique() == wanted
+
+
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_fit_comes_back_from_every_platform(platform, legivec, themed, tmp_path):
     api.name(themed, "nmf", scores=tmp_path / "nmf.csv")
@@ -240,7 +247,11 @@ def test_a_language_model_judges_fit(legivec, themed):
     ("language", "posts", "words"),
     [
         ("en", ["@united Delayed at Dulles again", "Bags delayed in Dulles"], {"Dulles", "delayed", "again"}),
-        ("ja", ["@jal 京都でiPhoneを買った", "京都でiPhoneを買いたい"], {"京都", "iPhone", "買う"}),
+        (
+            "ja",
+            ["@jal 京都でｉＰｈｏｎｅを買う★", "京都でiPhoneを買う★"],
+            {"京都", "iPhone", "買う"},
+        ),
     ],
 )
 def test_words_are_shown_as_people_write_them(make_study, language, posts, words):

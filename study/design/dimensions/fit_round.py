@@ -27,6 +27,7 @@ DEFAULT_CONDITIONS = ("seeded-dbow", "lookup")
 DIMENSIONS, JUDGES = 100, 2
 # A dimension is active in at most this share of the texts or, if that is more, in its own equal share.
 _ACTIVE_SHARE = 0.05
+_LEAST_ACTIVE = 4 * TEXTS_PER_RANGE  # but a small corpus may have this many
 _TOP_SHARE = 0.2  # of those
 _LEAST_INACTIVE_SHARE = 0.2  # of the dimensions, for a text to be used
 # More would make a text's screen too long.
@@ -52,13 +53,14 @@ def draft_fit_round(context: DesignContext) -> Draft:
     notes = [f"The texts are among the {len(texts):,} of the dev and test splits, which shape no name."]
     # Methods that share their names are asked about the same ones, which makes their difference more exact.
     turn: dict[str, float] = defaultdict(rng.random)
-    lists = []
+    lists, conditions = [], []
     for method in methods:
         if method.condition.kind == LISTS:
             raise UserError(f"{method.condition.name} came as lists, and fit needs weights. Pass --scores.")
         order = np.argsort([turn[name] for name in method.feature_words]).tolist()
         own, passed_over = draw_names(method.corpus_weights(texts), order, request.texts or DIMENSIONS, rng)
         lists.append(_named(method, own, texts))
+        conditions.append(replace(method.condition, vocabulary=len(order), passed_over=len(passed_over)))
         notes += _notes(method, lists[-1], passed_over)
         notes += [] if method in request.supplied else method.notes
     request.require_dimensions(max(own["word"].nunique() for own in lists))
@@ -67,8 +69,7 @@ def draft_fit_round(context: DesignContext) -> Draft:
         table, shown_texts(study, texts[texts["text_id"].isin(table["text_id"])]), Layout.POOLED
     )
     load = context.shared_workload(len(items), request.judges or min(JUDGES, request.people or JUDGES))
-    design = request.design(load, [replace(m.condition, vocabulary=len(m.feature_words)) for m in methods])
-    return Draft(replace(design, layout=Layout.POOLED), load, items, notes)
+    return Draft(replace(request.design(load, conditions), layout=Layout.POOLED), load, items, notes)
 
 
 def draw_names(
@@ -106,7 +107,7 @@ def text_ranges(weights: np.ndarray, dimensions: int, rng: np.random.Generator) 
     """By rank, so that sparse and dense methods are asked about as many texts. Ties fall at random."""
     order = np.lexsort((rng.random(len(weights)), -weights))
     above_floor = weights - (np.quantile(weights, 0.25) if len(weights) else 0)
-    most = max(round(max(_ACTIVE_SHARE, 1 / dimensions) * len(weights)), 2 * TEXTS_PER_RANGE)
+    most = max(round(max(_ACTIVE_SHARE, 1 / dimensions) * len(weights)), _LEAST_ACTIVE)
     active = order[: min(most, np.count_nonzero(above_floor > LEAST_WEIGHT * above_floor.max(initial=0)))]
     if not len(active):
         return Ranges(active, active, np.zeros(len(weights), bool))
@@ -124,16 +125,19 @@ def _draw_texts(
     Every draw of a text brings the same number of inactive names, so a text that has too few is not drawn.
     """
     dimensions, is_inactive = list(sample), np.array([ranges.is_inactive for ranges in sample.values()])
-    per_draw = np.clip((len(sample) - 1) // 2, 1, INACTIVE_NAMES)
+    # Among few dimensions a text is inactive in few. A third of the others is a number that most can bring.
+    per_draw = np.clip((len(sample) - 1) // 3, 1, INACTIVE_NAMES)
     draws_left = np.minimum(is_inactive.sum(axis=0) // per_draw, _MOST_DRAWS_OF_A_TEXT)
     pairs: list[tuple[int, int, Range]] = []
     failed = []
     for dimension, (top, middle, _) in sample.items():
-        pools = {Range.TOP: top[draws_left[top] > 0], Range.MIDDLE: middle[draws_left[middle] > 0]}
-        if min(map(len, pools.values())) < TEXTS_PER_RANGE:
+        top, middle = top[draws_left[top] > 0], middle[draws_left[middle] > 0]
+        # In a small corpus, the next texts make up for top ones that cannot be drawn.
+        top, middle = np.split(np.r_[top, middle], [max(len(top), TEXTS_PER_RANGE)])
+        if len(middle) < TEXTS_PER_RANGE:
             failed.append(dimension)
             continue
-        for range_, pool in pools.items():
+        for range_, pool in ((Range.TOP, top), (Range.MIDDLE, middle)):
             rows = rng.choice(pool, TEXTS_PER_RANGE, replace=False)
             draws_left[rows] -= 1
             pairs += [(row, dimension, range_) for row in rows.tolist()]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 from typing import Protocol
+from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -65,7 +66,7 @@ class TypicalWords:
     """A word is typical of some texts by p log(p / q), where p of them use it and q of all texts do.
 
     Inflected forms count as one word, which is shown as those texts write it. Function words, numbers,
-    handles and links do not count. `rows` and `among` are positions in the texts.
+    signs, handles and links do not count. `rows` and `among` are positions in the texts.
     """
 
     def __init__(self, texts: Sequence[str], tokenizer: Tokenizer) -> None:
@@ -133,7 +134,7 @@ class TypicalWords:
             column = self._columns.get(self.lemma(token))
             rows = [] if column is None else self._rows_using(column)[:_SPELLING_SAMPLE]
         pattern = re.compile(rf"(?<![a-z@]){re.escape(token).replace('_', '[ -]')}(?![a-z])", re.IGNORECASE)
-        found = [match for row in rows for match in pattern.finditer(self._texts[row])]
+        found = [match for row in rows for match in pattern.finditer(normalize("NFKC", self._texts[row]))]
         # A capital at the start of a sentence says nothing about the word.
         inner = [
             match[0]
@@ -159,6 +160,7 @@ class TypicalWords:
         tokenizer = self._tokenizer
         lemma = tokenizer.lemma(token)
         is_readable = tokenizer.language.spaced or not token.startswith(_NEGATED)
+        is_readable &= any(map(str.isalpha, token))
         return lemma if is_readable and all(map(tokenizer.is_content_word, (token, lemma))) else ""
 
 
