@@ -117,7 +117,7 @@ def add_baselines(options):
         legivec.name(study, name, scores=pd.DataFrame(weights, corpus["text_id"]).rename(columns=str))
 
     keep("nmf", nmf_weights(texts, is_training, dimensions, tokenizer))
-    encodings = SentenceEncoder.of(study, options.encoder).encode(texts.str.replace("@user", "").tolist())
+    encodings = SentenceEncoder(study, options.encoder).encode(texts.str.replace("@user", "").tolist())
     typical, tried = TypicalWords(texts[is_training].tolist(), tokenizer), {}
     for active in ACTIVE_LATENTS:
         weights, explained = sae_weights(encodings, is_training, dimensions, active)
