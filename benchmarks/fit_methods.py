@@ -24,6 +24,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 import legivec
 from analysis.statistics.fit import dimension_fits, fit_tests
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
+from embeddings.encoder.sentences import SentenceEncoder
 from embeddings.methods import open_method
 from embeddings.methods.supplied import supplied_methods
 from legivec.designing import design_context
@@ -106,8 +107,6 @@ def word_fit(typical, weights, is_training, is_dev, dev_texts):
 
 
 def add_baselines(options):
-    from embeddings.encoder.sentences import SentenceEncoder
-
     study = options.study
     corpus, tokenizer = study.corpus().query("copy_of == ''"), study_tokenizer(study, find_dictionary(study))
     texts, dimensions = corpus["text"].map(masked), len(open_method(study, "lookup").feature_words)

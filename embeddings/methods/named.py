@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
 class NamedMethod(Method):
     def __init__(self, base: Method, table: pd.DataFrame) -> None:
         """`table` has a row for each of the base's dimensions, in their order."""
-        self._base = base
+        self._base, self.most_texts = base, base.most_texts
         named = table.reset_index(drop=True).loc[lambda rows: rows["name"] != "", "name"]
         columns, keys = pd.factorize(named.map(match_key))
         self.feature_words = named.groupby(columns).first().tolist()
@@ -102,7 +102,7 @@ def write_names(
 ) -> None:
     """`propose` gives a name for each dimension. Without it, a name is the three most typical words."""
     corpus = study.corpus()
-    training = corpus[corpus["split"].eq(TRAIN) & corpus["copy_of"].eq("")]
+    training = method.affordable(corpus[corpus["split"].eq(TRAIN) & corpus["copy_of"].eq("")])
     weights = method.corpus_weights(training)
     given = np.flatnonzero(has_list(weights))  # a user's matrix may cover only part of the corpus
     texts, weights = training["text"].iloc[given].tolist(), weights[given]

@@ -50,7 +50,9 @@ def draft_fit_round(context: DesignContext) -> Draft:
     rng = np.random.default_rng([study.settings.design.seed, len(earlier.used)])
     texts = shuffled_texts(corpus, None, rng)
     texts = texts[texts["split"].ne(TRAIN) & ~among(texts, earlier.reported, corpus)]
-    notes = [f"The texts are among the {len(texts):,} of the dev and test splits, which shape no name."]
+    for method in methods:
+        texts = method.affordable(texts)
+    notes = [f"The texts are drawn from {len(texts):,} of the dev and test splits, which shape no name."]
     # Methods that share their names are asked about the same ones, which makes their difference more exact.
     turn: dict[str, float] = defaultdict(rng.random)
     lists, conditions = [], []

@@ -54,8 +54,11 @@ def _methods(context: DesignContext) -> list[Dimensions]:
     corpus = context.study.corpus()
     # A text that stands many times would make its words look typical.
     texts = corpus[corpus["copy_of"].eq("")]
-    words = TypicalWords([] if set(names) <= set(tables) else texts["text"].tolist(), context.tokenizer())
-    return [tables.get(name) or _dimensions(context.method(name), texts, words) for name in names]
+    methods = {name: context.method(name) for name in names if name not in tables}
+    for method in methods.values():
+        texts = method.affordable(texts)
+    words = TypicalWords(texts["text"].tolist() if methods else [], context.tokenizer())
+    return [tables.get(name) or _dimensions(methods[name], texts, words) for name in names]
 
 
 def _dimensions(method: Method, texts: pd.DataFrame, words: TypicalWords) -> Dimensions:
