@@ -17,13 +17,14 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
 from annotate.app import create_app
+from annotate.judge.services import open_running_study
 from study.errors import UserError
 from study.folder import Study
 from study.folder.links import study_links
 from study.io.terminal import say, say_next
 from study.settings.serve import Entry
 from study.store.collection import State, load_collection, renew_owner_secret
-from study.store.database import writing
+from study.store.database import locked
 from study.store.designs import current_design
 from study.store.slots import count_slots
 
@@ -55,7 +56,7 @@ def serve(
 ) -> None:
     """Serve the judge app and print its links. With `port=None`, any port will do if the default is taken."""
     design = current_design(study.database)
-    with writing(study.database) as connection:
+    with locked(study.database) as connection:
         count_slots(connection, design.id)
     state, settings = load_collection(study.database).state, study.settings.serve
 
@@ -113,7 +114,7 @@ def run_server(
 
 def _load(factory: Callable[[Study], Flask], path: Path) -> Flask:
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    return factory(Study(path))
+    return factory(open_running_study(path)[0])
 
 
 def _die_with_parent() -> None:

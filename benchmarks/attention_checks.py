@@ -12,8 +12,8 @@ import pandas as pd
 from study.folder import Study
 from study.records import Item, ItemKind
 from study.store.designs import current_design, load_items
-from study.store.quality import worker_quality
-from study.tasks.task import passes
+from study.store.quality import sitting_quality
+from study.tasks.task import meets
 from study.text.folding import match_key
 
 Habit = Callable[[Item], list[bool]]
@@ -52,10 +52,11 @@ def flagged_shares(study: Study, workers: int) -> dict[str, float]:
             for item in list(distinct.values())[: design.checks_per_worker]:
                 ticks = "".join("01"[ticked] for ticked in habit(item))
                 ticks = ticks if design.task.accepts(ticks) else ""
-                rows.append((str(worker), ticks, passes(item.expected, ticks)))
+                rows.append((str(worker), ticks, meets(item.expected, ticks) if ticks else None))
         answers = pd.DataFrame(rows, columns=["worker", "ticks", "passed"])
-        answers = answers.assign(kind=ItemKind.CHECK, source="simulated", seconds=10.0)
-        shares[name] = worker_quality(answers, study.settings.report)["failed_checks"].mean()
+        answers = answers.assign(kind=ItemKind.CHECK, source="simulated", seconds=10.0, design_id=design.id)
+        answers = answers.assign(sitting_id=0, ignored_instruction=False)
+        shares[name] = sitting_quality(answers, study.settings.report)["failed_checks"].mean()
     return shares
 
 

@@ -10,7 +10,7 @@ from annotate.judge.services import TRIAL, service, services
 from annotate.web import notice, see_other
 from study.folder.links import trial_key
 from study.settings.serve import Entry
-from study.store.admission import ProlificVisitor, Refusal, Refused, prolific_session
+from study.store.admission import EntryRefused, ProlificVisitor, Refusal, prolific_session
 from study.store.collection import load_collection, new_token
 from study.store.sessions import Channel, Session
 
@@ -24,6 +24,7 @@ _COOKIE_SECONDS = 30 * 24 * 3600
 
 @blueprint.get("/")
 def welcome() -> Response:
+    services().read_settings()
     prolific = _prolific_visitor()
     if session := _returning(prolific):
         return see_other(session_path(session.token))
@@ -37,6 +38,7 @@ def sign_up() -> Response:
     nonce, _, signature = request.form.get("ticket", "").partition(".")
     if not hmac.compare_digest(signature.encode(), _signed("ticket", nonce).encode()):
         abort(400)
+    services().prepare_admission()
     prolific = _prolific_visitor()
     _check_entry(prolific)
     # The token follows from the ticket, so a double click makes one worker even without cookies.
@@ -64,8 +66,8 @@ def start_trial(key: str) -> Response:
     return see_other(f"{TRIAL}/{services().start_trial()}")
 
 
-@blueprint.app_errorhandler(Refused)
-def refused(error: Refused) -> Response:
+@blueprint.app_errorhandler(EntryRefused)
+def refused(error: EntryRefused) -> Response:
     usual = 200 if request.method == "GET" else 409
     token = (request.view_args or {}).get("token")
     codes = service().earlier_codes(token) if token else []
@@ -95,10 +97,13 @@ def _returning(prolific: ProlificVisitor | None) -> Session | None:
     try:
         with service().engine.connect() as connection:
             return prolific_session(connection, prolific)
-    except Refused:
-        if remembered and (remembered.channel, remembered.name) == (Channel.PROLIFIC, prolific.participant):
-            return remembered
-        raise
+    except EntryRefused:
+        if not remembered or remembered.worker != f"{Channel.PROLIFIC}:{prolific.participant}":
+            raise
+    # Work under the earlier submission would earn a code for one that no pay list knows.
+    if prolific.submission and remembered.submission:
+        raise EntryRefused(Refusal.BARRED)
+    return remembered
 
 
 def _cookie_name() -> str:

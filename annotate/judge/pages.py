@@ -1,24 +1,62 @@
 """A worker's own address. It always shows the step they are at, and every form posts back to it."""
 
+from dataclasses import dataclass, replace
 from typing import Any
 
 from flask import Blueprint, Response, abort, request
+from rich.cells import cell_len
 
-from annotate.judge.screens import Screen, read_reply, screen, sent_screen
 from annotate.judge.services import TRIAL, is_trial, service, services
 from annotate.web import STORE_FAILURES, log_store_failure, notice, page, see_other
 from study.folder.links import prolific_completion
 from study.records import ItemKind
-from study.store.admission import ProlificVisitor, Refused
+from study.store.admission import EntryRefused, ProlificVisitor, Refusal
 from study.store.designs import current_design
-from study.store.service import Outcome, StoredItem, UnknownItem, UnknownSession, practice_is_over
+from study.store.service import Reply, ReplyOutcome, StoredItem, UnknownItem, UnknownSession, practice_is_over
 from study.store.sessions import Channel, Session, Sitting
 from study.tasks.task import Task, meets
 
 blueprint = Blueprint("judge", __name__)
 
-# The query of the address that tells a worker why their last form was not saved.
-_WARNINGS = {Outcome.STALE: "stale", Outcome.TOO_LATE: "late"}
+# The queries of the addresses that tell a worker what became of their last form.
+_UNSAVED, _REPORTED = {ReplyOutcome.STALE: "stale", ReplyOutcome.TOO_LATE: "late"}, "reported"
+
+_KEYS = "1234567890QWERTYUIOPASDFGHJKL"
+# In widths of a Latin letter: what fits half a phone's screen on two lines, and what may stay in view.
+_SHORT_WORD, _SHORT_TEXT = 24, 140
+_FEW_WORDS = 12
+
+
+@dataclass(frozen=True)
+class ShownScreen:
+    """All that an item's template is given. Kind, condition and ranks are not here, so they cannot leak."""
+
+    item_id: str
+    text: str
+    words: tuple[str, ...]
+    definitions: tuple[str, ...]
+    task: Task
+    ticks: str  # "1" for each word that starts ticked
+    none: bool  # whether "none of these" does
+
+    @property
+    def keys(self) -> str:
+        return _KEYS[: len(self.words)]
+
+    @property
+    def has_long_words(self) -> bool:
+        """Then each gets a whole row."""
+        return any(self.definitions) or max(map(cell_len, self.words)) > _SHORT_WORD
+
+    @property
+    def has_many_words(self) -> bool:
+        return len(self.words) > _FEW_WORDS
+
+    @property
+    def pins_text(self) -> bool:
+        """Whether the words are likely to scroll, and the text is short enough to stay above them."""
+        is_short = cell_len(self.text) <= _SHORT_TEXT and self.text.count("\n") < 3
+        return is_short and (self.has_many_words or self.has_long_words)
 
 
 def session_path(token: str) -> str:
@@ -32,9 +70,11 @@ def show(token: str) -> Response:
     if sitting is None:
         return consent_page(session)
     if _is_correcting() and (previous := service().correctable(session)):
-        return _item_page(session, screen(service().item(previous), service().previous_ticks(session)))
+        return _item_page(session, _screen(service().item(previous), service().previous_ticks(session)))
     if sitting.finished:
         return _last_page(session)
+    if session.withdrawn:
+        raise EntryRefused(Refusal.WITHDRAWN)
     if session.closed or sitting.current is None:
         codes = service().earlier_codes(token)
         return _worker_page("judge/closed.html", worker=session.name, answered=sitting.position, codes=codes)
@@ -43,8 +83,8 @@ def show(token: str) -> Response:
         return _task_page("judge/instructions.html", current.task, practice=bool(sitting.practice))
     if not sitting.judging:
         item = service().item(sitting.practice[sitting.practised])
-        return _practice_page(sitting, item, screen(item, sitting.attempt_ticks))
-    return _item_page(session, screen(current))
+        return _practice_page(sitting, item, _screen(item, sitting.attempt_ticks))
+    return _item_page(session, _screen(current))
 
 
 @blueprint.post("/<token>")
@@ -54,12 +94,14 @@ def act(token: str) -> Response:
             item = service().item(request.form["item"])
             return (_practise if item.kind is ItemKind.PRACTICE else _answer)(token, item)
         case "consent":
+            services().prepare_admission()
             service().consent(token)
         case "instructions":
             service().finish_instructions(token)
         case "feedback":
             service().finish_practice(token, service().item(request.form["item"]))
         case "again":
+            services().prepare_admission()
             service().sit_again(token)
         case _:
             abort(400)
@@ -74,66 +116,98 @@ def unknown(_error: LookupError) -> Response:
 
 def consent_page(visitor: Session | ProlificVisitor | None, ticket: str = "") -> Response:
     """Ask for consent, but only of someone who could start."""
-    services().reopen_excluded_slots()
+    services().prepare_admission()
     if refusal := service().refusal(visitor):
-        raise Refused(refusal)
+        raise EntryRefused(refusal)
     design = current_design(service().engine)
     screens = design.screens_per_worker + design.checks_per_worker
     return _task_page("judge/consent.html", design.task, ticket=ticket, screens=screens)
 
 
 def _practise(token: str, item: StoredItem) -> Response:
-    form = request.form
-    if reply := read_reply(item, form):
-        service().practise(token, reply, form.get("attempts", 0, type=int))
+    if reply := _sent_reply(item):
+        service().practise(token, reply, request.form.get("attempts", 0, type=int))
     elif (sitting := service().resume(token).open_sitting) and not sitting.judging:
-        return _practice_page(sitting, item, sent_screen(item, form), problem="unclear")
+        return _practice_page(sitting, item, _sent_screen(item), problem="unclear")
     return see_other(session_path(token))
 
 
 def _answer(token: str, item: StoredItem) -> Response:
     """Store the form's answer and go on, or return its screen again with the ticks kept."""
-    form = request.form
-    reply = read_reply(item, form)
+    reply = _sent_reply(item)
     if reply is None:
         session = service().resume(token)
         sitting = session.open_sitting
         if item.id == (service().correctable(session) if _is_correcting() else sitting and sitting.current):
-            return _item_page(session, sent_screen(item, form), problem="unclear")
+            return _item_page(session, _sent_screen(item), problem="unclear")
         return see_other(session_path(token))
     try:
         outcome, session = service().answer(token, reply, correcting=_is_correcting())
     except STORE_FAILURES as error:
         log_store_failure(error)
-        unsent = {"screen": sent_screen(item, form), "shown": form.get("shown", 0, type=int)}
+        unsent = {"screen": _sent_screen(item), "shown": request.form.get("shown", 0, type=int)}
         return _task_page("judge/item.html", item.task, 503, problem="unsaved", step=0, **unsent)
     # Sending the next item at once, with no redirect, halves what a worker on a slow network waits for.
     sitting = session.open_sitting
-    if outcome is Outcome.ADDED and sitting and sitting.current and not request.query_string:
-        return _item_page(session, screen(service().item(sitting.current)))
-    return see_other(session_path(token) + (f"?{_WARNINGS[outcome]}" if outcome in _WARNINGS else ""))
+    if (
+        outcome is ReplyOutcome.ADDED
+        and sitting
+        and sitting.current
+        and not (request.query_string or reply.offensive)
+    ):
+        return _item_page(session, _screen(service().item(sitting.current)))
+    news = _UNSAVED.get(outcome) or (reply.offensive and _REPORTED)
+    return see_other(session_path(token) + (f"?{news}" if news else ""))
+
+
+def _screen(item: StoredItem, ticks: str = "") -> ShownScreen:
+    """`ticks` is an earlier answer, if there is one."""
+    none = bool(ticks) and "1" not in ticks
+    return ShownScreen(item.id, item.text, item.words, item.definitions, item.task, ticks, none)
+
+
+def _sent_screen(item: StoredItem) -> ShownScreen:
+    """The screen just as the worker sent it."""
+    return replace(_screen(item, _sent_ticks(item)), none="none" in request.form)
+
+
+def _sent_reply(item: StoredItem) -> Reply | None:
+    """None unless the form holds a clear answer. An empty one may be a stray Enter, so it is asked again."""
+    form = request.form
+    shown_at = form.get("shown", 0, type=int) / 1000 if len(form.get("shown", "")) < 16 else 0
+    if form.get("do") in ("skip", "report"):
+        return Reply(item, "", offensive=form["do"] == "report", shown_at=shown_at)
+    ticks = _sent_ticks(item)
+    is_clear = item.task.accepts(ticks) and ("1" in ticks) != ("none" in form)
+    is_whole = ticks.count("1") == len(set(form.getlist("word")))
+    return Reply(item, ticks, shown_at=shown_at) if is_clear and is_whole else None
+
+
+def _sent_ticks(item: StoredItem) -> str:
+    ticked = request.form.getlist("word")
+    return "".join("1" if str(position) in ticked else "0" for position in range(len(item.words)))
 
 
 def _is_correcting() -> bool:
     return request.query_string == b"previous"
 
 
-def _warning() -> str:
+def _news() -> str:
     query = request.query_string.decode("latin-1")
-    return query if query in _WARNINGS.values() and request.method == "GET" else ""
+    return query if query in (*_UNSAVED.values(), _REPORTED) and request.method == "GET" else ""
 
 
 def _worker_page(template: str, status: int = 200, **values: Any) -> Response:
-    return page(
-        template, status, trial=is_trial(), warning=_warning(), skipped="do" in request.form, **values
-    )
+    news = _news()
+    skipped = "do" in request.form or news == _REPORTED
+    return page(template, status, trial=is_trial(), news=news, skipped=skipped, **values)
 
 
 def _task_page(template: str, task: Task, status: int = 200, **values: Any) -> Response:
     return _worker_page(template, status, wording=services().wording_for(task), **values)
 
 
-def _item_page(session: Session, shown: Screen, problem: str = "") -> Response:
+def _item_page(session: Session, shown: ShownScreen, problem: str = "") -> Response:
     sitting = session.started_sitting
     fixing = shown.item_id == sitting.previous
     return _task_page(
@@ -150,7 +224,7 @@ def _item_page(session: Session, shown: Screen, problem: str = "") -> Response:
     )
 
 
-def _practice_page(sitting: Sitting, item: StoredItem, shown: Screen, problem: str = "") -> Response:
+def _practice_page(sitting: Sitting, item: StoredItem, shown: ShownScreen, problem: str = "") -> Response:
     over = not problem and practice_is_over(sitting, item)
     return _task_page(
         "judge/practice.html",
@@ -169,6 +243,7 @@ def _practice_page(sitting: Sitting, item: StoredItem, shown: Screen, problem: s
 
 def _last_page(session: Session) -> Response:
     sitting = session.started_sitting
+    services().prepare_admission()  # the page may offer another sitting
     completion = prolific_completion(sitting.code) if session.channel == Channel.PROLIFIC else ""
     response = _worker_page(
         "judge/done.html",
@@ -180,6 +255,6 @@ def _last_page(session: Session) -> Response:
         more=service().can_sit_again(session),
     )
     if completion:
-        # A warning needs time to be read.
-        response.headers["Refresh"] = f"{15 if _warning() else 5}; url={completion}"
+        # A message needs time to be read.
+        response.headers["Refresh"] = f"{15 if _news() else 5}; url={completion}"
     return response

@@ -10,11 +10,16 @@ from study.errors import UserError
 from study.folder.links import study_links
 from study.io.spreadsheet import write_csv
 from study.store.collection import State
-from study.store.erasure import erase_worker, find_worker
+from study.store.workers import erase_worker, find_worker, set_excluded
 
 blueprint = owner_blueprint("owner")
 
 MOST_WORKERS_SHOWN = 300
+
+
+@blueprint.before_request
+def read_settings() -> None:
+    services().read_settings()
 
 
 @blueprint.get("/")
@@ -22,11 +27,13 @@ def dashboard() -> Response:
     from annotate.owner.overview import overview
 
     study = current_study()
-    seen = overview(study)
-    workers = sorted(seen.workers, key=lambda row: bool(row.flags))[::-1][:MOST_WORKERS_SHOWN]
+    seen = overview(study, services().settings_problem)
+    # Flagged sittings first, then the latest, and unopened links last.
+    rows = sorted(seen.sittings, key=lambda row: (row.design_id is not None, bool(row.flags)))[::-1]
     links = study_links(study, study.settings.serve.public_url or request.url_root)
+    name = study.path.resolve().name
     return page(
-        "owner/dashboard.html", overview=seen, workers=workers, links=links, name=study.path.resolve().name
+        "owner/dashboard.html", overview=seen, workers=rows[:MOST_WORKERS_SHOWN], links=links, name=name
     )
 
 
@@ -35,6 +42,13 @@ def change_state() -> Response:
     if request.form.get("state") not in list(State):
         abort(400)
     services().real.set_state(State(request.form["state"]))
+    return _to_dashboard()
+
+
+@blueprint.post("/<any(exclude, include):action>")
+def change_exclusion(action: str) -> Response:
+    engine = current_study().database
+    set_excluded(engine, find_worker(engine, request.form["worker"]), action == "exclude")
     return _to_dashboard()
 
 
@@ -50,11 +64,11 @@ def erase() -> Response:
 
 @blueprint.get("/<any(judgments, answers, votes, workers):name>.csv")
 def download(name: str) -> Response:
-    from annotate.owner.downloads import DOWNLOADS
+    from annotate.owner import overview
+    from study.store.ledger import Ledger
 
-    table = DOWNLOADS[name](current_study().ledger())
-    written = io.StringIO()
-    write_csv(table, written)
+    study, written = current_study(), io.StringIO()
+    write_csv(overview.download(Ledger(study.database, study.settings), name), written)
     attachment = {"Content-Disposition": f"attachment; filename={name}.csv"}
     return Response(written.getvalue().encode("utf-8-sig"), headers=attachment, mimetype="text/csv")
 

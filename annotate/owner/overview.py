@@ -1,45 +1,28 @@
 """The state of a study as its owner sees it, on the dashboard and in `legivec status`."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import pandas as pd
+
+from analysis.exclusions import analysed_designs, judgments_in
 from analysis.statistics.judgments import ALL
 from analysis.statistics.rates import Rate, rates_of
 from analysis.statistics.rounds import series_of
-from analysis.statistics.tallies import TOPS, Tallies
+from analysis.statistics.tallies import Tallies
 from study.errors import UserError
 from study.folder import Study
-from study.records import Design, ItemKind, Source, Status
+from study.records import Design, ItemKind, Source
 from study.store.collection import State, load_collection
-from study.store.designs import all_designs, current_design
+from study.store.designs import current_design
 from study.store.judgments import item_screens, judgments_of
-from study.store.ledger import AnswerCounts, Ledger, RoundProgress, Stage, answer_counts
-from study.tasks.task import Subject, Task
+from study.store.ledger import Ledger, RoundProgress, SittingRecord
 
+_WORKER_COLUMNS = [
+    *("worker", "stage", "code", "design_id", "answers", "counted", "skipped", "checks", "checks_failed"),
+    *("checks_skipped", "instructions_ignored", "median_seconds", "flags", "review", "reason"),
+]
 _NAMING_COLUMNS = ("worker", "text_id", "group", "source", "design_id")
-
-
-class WorkerRow(NamedTuple):
-    """One sitting, one link that nobody has opened, or an imported worker's answers to one round."""
-
-    worker: str
-    stage: Stage
-    code: str
-    round: int | None
-    counts: AnswerCounts
-    median_seconds: float | None = None  # this and the flags are the worker's, over all their answers
-    flags: str = ""
-    review: str = ""  # the platform's
-    reason: str = ""  # why the answers do not count
-
-    def cells(self) -> dict[str, object]:
-        values = self._asdict()
-        counts = values.pop("counts")._asdict()
-        return {name: values.pop(name) for name in ("worker", "stage", "code", "round")} | counts | values
-
-
-WORKER_COLUMNS = list(WorkerRow("", Stage.INVITED, "", None, AnswerCounts()).cells())
 
 
 class ReportedText(NamedTuple):
@@ -54,12 +37,12 @@ class Overview:
     state: State
     design: Design
     progress: RoundProgress
-    workers: list[WorkerRow]  # people only, of all rounds
+    sittings: list[SittingRecord]  # of all rounds
     reported: list[ReportedText]
     rates: dict[str, dict[int, Rate]]  # by condition and k, people only
-    rated_rounds: tuple[str, ...]  # those that the rates pool
-    rated_task: Task
-    problem: str  # why there are no rates
+    rated_rounds: str  # those that the rates pool
+    rates_intruders: bool  # whether they are of intruders found, and not of words judged related
+    problem: str  # with study.toml
     not_human: int  # model-made and simulated answers, which no other figure here includes
 
     @property
@@ -67,71 +50,51 @@ class Overview:
         return sorted({top for rates in self.rates.values() for top in rates})
 
     @property
-    def rates_intruders(self) -> bool:
-        """Whether the rates are of intruders found, which have no ranks, and not of words judged related."""
-        return self.rated_task.subject is Subject.DIMENSIONS
-
-    def count(self, stage: str) -> int:
-        return sum(row.stage == stage for row in self.workers)
+    def this_round(self) -> list[SittingRecord]:
+        """With the links that nobody has opened."""
+        return [row for row in self.sittings if row.design_id in (self.design.id, None)]
 
     @property
     def flagged(self) -> int:
-        return len({row.worker for row in self.workers if row.flags})
+        return sum(bool(row.flags) for row in self.this_round)
 
 
-def overview(study: Study) -> Overview:
-    design, designs, ledger = current_design(study.database), all_designs(study.database), study.ledger()
+def overview(study: Study, settings_problem: str = "") -> Overview:
+    design, ledger = current_design(study.database), Ledger(study.database, study.settings)
     try:
-        (rates, rounds), problem = _rates(ledger, designs), ""
+        (rates, rounds), problem = _rates(ledger), ""
     except UserError as error:
         # A mistake in the exclusion rules must not hide progress, or the buttons that stop a paid study.
-        rates, rounds, problem = {}, (), str(error)
+        rates, rounds, problem = {}, [], str(error)
     quality = ledger.quality
     return Overview(
         state=load_collection(study.database).state,
         design=design,
         progress=ledger.progress(design),
-        workers=worker_rows(ledger),
+        sittings=ledger.sittings,
         reported=_reported(ledger),
         rates=rates,
-        rated_rounds=rounds,
-        rated_task=next((one.task for one in designs if str(one.id) in rounds), design.task),
-        problem=problem,
+        rated_rounds=" + ".join(str(one.id) for one in rounds),
+        rates_intruders=not (rounds or [design])[0].task.shows_texts,
+        problem=f"{settings_problem} {problem}".strip(),
         not_human=int(quality["answers"][quality["source"] != Source.HUMAN].sum()),
     )
 
 
-def worker_rows(ledger: Ledger) -> list[WorkerRow]:
-    quality = ledger.quality
-    habits = {
-        worker: (None if math.isnan(seconds) else seconds, flags)
-        for worker, seconds, flags in quality[["worker", "median_seconds", "flags"]].to_numpy().tolist()
-    }
-    rows = []
-    for sitting in ledger.sittings:
-        counts = AnswerCounts._make(getattr(sitting, name) for name in AnswerCounts._fields)
-        seconds, flags = habits.get(sitting.worker, (None, ""))
-        place = sitting.worker, sitting.stage, sitting.code, sitting.design_id
-        rows.append(WorkerRow(*place, counts, seconds, flags, sitting.verdict or "", sitting.reason))
-    rows += [WorkerRow(name, Stage.INVITED, "", None, AnswerCounts()) for name in ledger.invited]
-
-    answers = ledger.answers
-    imported = answers[answers["sitting_id"].isna() & (answers["source"] == Source.HUMAN)]
-    if imported.empty:
-        return rows
-    rejected = imported[imported["status"] == Status.REJECTED]
-    any_rejected = set(zip(rejected["worker"].tolist(), rejected["design_id"].tolist(), strict=True))
-    for (worker, round_), counts in answer_counts(imported, ["worker", "design_id"]).items():
-        reason, review = ledger.excluded_workers.get(worker, ""), ""
-        if (worker, round_) in any_rejected:
-            review = "partly rejected" if counts.counted else Status.REJECTED.value
-            reason = reason or ("" if counts.counted else review)
-        rows.append(WorkerRow(worker, Stage.IMPORTED, "", round_, counts, *habits[worker], review, reason))
-    return rows
+def download(ledger: Ledger, name: str) -> pd.DataFrame:
+    """One of the tables that the dashboard offers as CSV."""
+    if name == "workers":
+        table = pd.DataFrame(map(vars, ledger.sittings), columns=_WORKER_COLUMNS)
+        return table.astype({"design_id": "Int64"}).rename(columns={"design_id": "round"})
+    if name == "answers":
+        ledger.check_rules()
+        # Without the spaces, pandas and spreadsheets would read 0010 as the number ten.
+        return ledger.answers.assign(ticks=ledger.answers["ticks"].map(" ".join))
+    return ledger.votes.drop(columns="created_at") if name == "votes" else judgments_in(ledger)
 
 
-def _rates(ledger: Ledger, designs: list[Design]) -> tuple[dict[str, dict[int, Rate]], tuple[str, ...]]:
-    """The report's leading rates: of the latest round that people judged, with the rounds that match it.
+def _rates(ledger: Ledger) -> tuple[dict[str, dict[int, Rate]], list[Design]]:
+    """The report's leading rates: of the latest main round that people judged, with the rounds that match it.
 
     The store's own rows need none of the checks of `readability`, which would take most of a view's time.
     """
@@ -141,19 +104,21 @@ def _rates(ledger: Ledger, designs: list[Design]) -> tuple[dict[str, dict[int, R
         (answers["source"] == Source.HUMAN) & (answers["excluded"] == 0) & (answers["kind"] == ItemKind.TASK)
     )
     judged = set(answers["design_id"][counts].unique())
-    judged_designs = [design for design in designs if design.id in judged and design.task.judges_methods]
+    judged_designs = [
+        design for design in analysed_designs(ledger) if design.id in judged and design.task.tops
+    ]
     if not judged_designs:
-        return {}, ()
-    series, latest = series_of(judged_designs), judged_designs[-1]
-    rounds = [round_ for round_ in series if series[round_] == series[latest.id]]
-    given = answers[counts & answers["design_id"].isin(rounds)]
+        return {}, []
+    series, latest = series_of(judged_designs), max(judged_designs, key=lambda one: (not one.pilot, one.id))
+    rounds = [design for design in judged_designs if series[design.id] == series[latest.id]]
+    given = answers[counts & answers["design_id"].isin([design.id for design in rounds])]
     given = given.assign(**{name: given[name].astype("category") for name in _NAMING_COLUMNS})
     given["design_id"] = given["design_id"].cat.rename_categories(str)
     table = judgments_of(ledger.engine, given, [*_NAMING_COLUMNS, "condition", "rank", "related"])
     rates: dict[str, dict[int, Rate]] = {condition.name: {} for condition in latest.conditions}
-    for rate in rates_of(Tallies(table), [1] if latest.task.subject is Subject.DIMENSIONS else TOPS, [ALL]):
+    for rate in rates_of(Tallies(table.assign(tested_against=0)), latest.task.tops, [ALL]):
         rates.setdefault(rate.condition, {})[rate.top] = rate
-    return {name: by_top for name, by_top in rates.items() if by_top}, tuple(map(str, rounds))
+    return {name: by_top for name, by_top in rates.items() if by_top}, rounds
 
 
 def _reported(ledger: Ledger) -> list[ReportedText]:

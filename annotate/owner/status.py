@@ -1,14 +1,16 @@
 """The dashboard's figures for the terminal."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from annotate.owner.overview import Overview, WorkerRow
+from annotate.owner.overview import Overview
 from study.errors import plural
 from study.io.terminal import plain
 from study.records import Status
-from study.store.ledger import Stage
+from study.store.ledger import SittingRecord, Stage
 
 _WORKER_HEADER = ("Worker", "Stage", "Answers", "Skipped", "Checks passed", "Median s", "Code", "Flags")
 
@@ -18,7 +20,8 @@ def status_text(overview: Overview) -> str:
     uncommon = [
         f"{count} {status}" for status, count in progress.statuses.items() if status != Status.COUNTED
     ]
-    stages = [f"{overview.count(stage)} {stage}" for stage in Stage if overview.count(stage)]
+    counts = Counter(row.stage for row in overview.this_round)
+    stages = [f"{counts[stage]} {stage}" for stage in Stage if counts[stage]]
     summary = [
         f"Round {overview.design.id} is {overview.state}.",
         f"Answers: {total.counted} of {total.slots} slots filled, {total.leased} leased"
@@ -44,16 +47,16 @@ def status_text(overview: Overview) -> str:
     ]
     rated = "Intruders found" if overview.rates_intruders else "Related"
     parts = [
+        overview.problem,
         "\n".join(summary),
         _table(["Condition", "Slots filled"], filled),
         _table(
             [
-                f"{rated} (95% interval), round {' + '.join(overview.rated_rounds)}",
+                f"{rated} (95% interval), round {overview.rated_rounds}",
                 *("Precision" if overview.rates_intruders else f"Top-{k}" for k in overview.tops),
             ],
             rates,
         ),
-        overview.problem,
         _worker_table(overview),
         _table(["Reported text", "Reports"], [(text.text_id, text.reports) for text in overview.reported]),
     ]
@@ -62,24 +65,23 @@ def status_text(overview: Overview) -> str:
 
 def _worker_table(overview: Overview) -> str:
     if overview.design.id == 1:
-        return _table(_WORKER_HEADER, map(_worker_row, overview.workers))
+        return _table(_WORKER_HEADER, map(_worker_row, overview.sittings))
     return _table(
-        ["Round", *_WORKER_HEADER], ([row.round or "", *_worker_row(row)] for row in overview.workers)
+        ["Round", *_WORKER_HEADER], ([row.design_id or "", *_worker_row(row)] for row in overview.sittings)
     )
 
 
-def _worker_row(row: WorkerRow) -> list[object]:
-    counts = row.counts
-    checks = f"{counts.checks - counts.checks_failed}/{counts.checks}" if counts.checks else ""
-    skipped_checks = f" ({counts.checks_skipped} skipped)" if counts.checks_skipped else ""
+def _worker_row(row: SittingRecord) -> list[object]:
+    checks = f"{row.checks - row.checks_failed}/{row.checks}" if row.checks else ""
+    skipped_checks = f" ({row.checks_skipped} skipped)" if row.checks_skipped else ""
     review = "" if row.review == row.reason else row.review
     return [
         row.worker,
         row.stage,
-        counts.answers if counts.counted == counts.answers else f"{counts.answers} ({counts.counted} count)",
-        counts.skipped,
+        row.answers if row.counted == row.answers else f"{row.answers} ({row.counted} count)",
+        row.skipped,
         (checks + skipped_checks).strip(),
-        "" if row.median_seconds is None else f"{row.median_seconds:.1f}",
+        "" if math.isnan(row.median_seconds) else f"{row.median_seconds:.1f}",
         row.code,
         "; ".join(filter(None, (row.flags, review, row.reason and f"left out: {row.reason}"))),
     ]

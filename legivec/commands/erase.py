@@ -16,11 +16,16 @@ def run(
     from study.errors import plural
     from study.folder import Study
     from study.io.terminal import plain, say, say_next
-    from study.store.erasure import erase_worker, find_worker
+    from study.store.workers import erase_worker, find_worker
 
     study = Study(path)
     found = find_worker(study.database, worker)
     answers = plural(found.answers, "answer")
+    if any(
+        one.worker == found.worker and one.submission and one.rewarded and one.review in ("", "pending")
+        for one in study.ledger().sittings
+    ):
+        say("Approve their submission on Prolific yourself: once erased, they are on no pay list.")
     if not yes:
         typer.confirm(plain(f"Erase {found.worker} and their {answers}?"), abort=True, err=True)
     erase_worker(study.database, found)

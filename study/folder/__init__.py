@@ -32,19 +32,20 @@ class Study:
 
     Args:
         path: The folder. Its study.toml is read once, into `settings`. An older format is upgraded.
+        settings: To use in place of those in study.toml.
 
     >>> study = legivec.Study("my-study")
     >>> study.language, study.settings.design.words
     ('en', 10)
     """
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, path: str | PathLike[str], settings: Settings | None = None) -> None:
         self.path = Path(path)
         if not (self.path / SETTINGS_FILE).is_file():
             raise UserError(
                 f"{self.path} is not a study (it has no {SETTINGS_FILE}). Run `legivec init` first."
             )
-        self.settings = read_settings(self.path / SETTINGS_FILE)
+        self.settings = settings or read_settings(self.path / SETTINGS_FILE)
         self.corpus_path = self.path / "corpus.jsonl"
         self.unlabelled_path = self.path / "unlabelled.jsonl"
         self.models_path = self.path / "models"

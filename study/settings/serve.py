@@ -14,7 +14,7 @@ class Entry(StrEnum):
 
 
 class ServeSettings(Section):
-    """The judge app. Changes apply when `legivec serve` next starts."""
+    """The judge app. Changes apply at once, also while `legivec serve` runs."""
 
     title: str = Field("", description="Heading of the first page. Empty: a built-in one.")
     consent: str = Field(
@@ -37,7 +37,8 @@ class ServeSettings(Section):
     prolific_code: str = Field(
         "",
         pattern=r"^[A-Za-z0-9_-]{0,64}$",
-        description="The completion code of your Prolific study. Empty: a random one, on the dashboard.",
+        description="The completion code of your Prolific study. Empty: a random one, on the dashboard. "
+        "A worker keeps the code that was set when they started.",
     )
     lease_minutes: float = Field(
         15, gt=0, description="A worker who is silent for this long gives up their items to others."

@@ -2,7 +2,6 @@
 
 import hmac
 import secrets
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,11 +10,10 @@ from sqlalchemy import Connection, Engine, func, insert, select
 
 from study.records import Source
 from study.settings.serve import ServeSettings
-from study.store.assignment import Plan, plan_sitting, practice_items
-from study.store.collection import State, new_token, read_collection
-from study.store.database import writing
-from study.store.leases import end_lapsed_leases, lease_plan, silent_sessions
-from study.store.schema import designs, lots, sessions, sittings, workers
+from study.store.assignment import SittingPlan, plan_sitting, practice_items
+from study.store.collection import State, new_code, new_token, read_collection
+from study.store.database import locked
+from study.store.schema import designs, exclusions, lots, sessions, sittings, workers
 from study.store.sessions import (
     SESSIONS,
     Channel,
@@ -25,7 +23,7 @@ from study.store.sessions import (
     load_session,
     session_from,
 )
-from study.store.slots import change_slots, count_slots
+from study.store.slots import lease_plan, lending, silent_sessions, update_slots
 from study.text.folding import match_key
 
 REPLACEABLE_AFTER_SECONDS = 60
@@ -44,9 +42,11 @@ class Refusal(Enum):
     SEEN = auto()  # the round has room, but too few texts that are new to this worker
     CROWDED = auto()  # too many sign-ups in the last minute
     TAKEN = auto()  # this name has started, and the visitor cannot show that it is theirs
+    BARRED = auto()  # the worker is excluded, or has another submission in this round
+    WITHDRAWN = auto()  # the submission was returned or rejected
 
 
-class Refused(Exception):
+class EntryRefused(Exception):
     """Raised inside the transaction, so that a refused visitor leaves no row behind."""
 
     def __init__(self, refusal: Refusal) -> None:
@@ -78,8 +78,8 @@ def prolific_session(connection: Connection, visitor: ProlificVisitor) -> Sessio
     for session in earlier:
         if session.submission and hmac.compare_digest(session.submission, visitor.submission):
             return session
-    if any(session.started_sitting.design_id == session.latest_design_id for session in earlier):
-        raise Refused(Refusal.TAKEN)
+    if any(one.started_sitting.design_id == one.latest_design_id and not one.withdrawn for one in earlier):
+        raise EntryRefused(Refusal.TAKEN)
     return None
 
 
@@ -87,12 +87,15 @@ def find_place(
     connection: Connection, channel: str, worker_id: int | None, now: float, settings: ServeSettings
 ) -> list[str]:
     """The items of a whole sitting in the latest round, if the round needs this worker. Nothing is leased."""
-    collection = read_collection(connection)
-    if collection and collection.state is not State.OPEN:
-        raise Refused(Refusal.PAUSED if collection.state is State.PAUSED else Refusal.CLOSED)
+    if (state := read_collection(connection).state) is not State.OPEN:
+        raise EntryRefused(Refusal.PAUSED if state is State.PAUSED else Refusal.CLOSED)
+    if (
+        worker_id
+        and connection.execute(select(exclusions).filter_by(worker_id=worker_id, design_id=0)).first()
+    ):
+        raise EntryRefused(Refusal.BARRED)
     design_id = connection.scalars(select(func.max(designs.c.id))).one()
-    count_slots(connection, design_id)
-    end_lapsed_leases(connection, now, settings)
+    update_slots(connection, design_id, now - settings.lease_seconds)
     plan = plan_sitting(connection, design_id, worker_id)
     if channel == Channel.PROLIFIC and plan.extra:
         plan = _plan_for_replacement(connection, design_id, worker_id, now)
@@ -100,23 +103,26 @@ def find_place(
     if plan.needed and (plan.is_full or channel == Channel.LAB):
         return plan.item_ids
     if connection.scalar(select(lots.c.id).where(lots.c.design_id == design_id, lots.c.free > 0).limit(1)):
-        raise Refused(Refusal.SEEN)
+        raise EntryRefused(Refusal.SEEN)
     at_work = select(sittings.c.id).where(sittings.c.leased, sittings.c.design_id == design_id)
-    raise Refused(Refusal.BUSY if connection.scalar(at_work.limit(1)) else Refusal.FULL)
+    raise EntryRefused(Refusal.BUSY if connection.scalar(at_work.limit(1)) else Refusal.FULL)
 
 
 def start_sitting(connection: Connection, session: Session, now: float, settings: ServeSettings) -> None:
     """Record consent and lease a plan. A sitting that lapsed before its first answer starts afresh."""
     earlier, design_id = session.sitting, session.latest_design_id
     if earlier and session.channel == Channel.PROLIFIC and earlier.design_id != design_id:
-        raise Refused(Refusal.FULL)  # a submission belongs to the round that it was made for
+        raise EntryRefused(Refusal.FULL)  # a submission belongs to the round that it was made for
     plan = find_place(connection, session.channel, session.worker_id, now, settings)
     recent = connection.scalars(select(func.count()).where(sittings.c.started_at > now - 60)).one()
     if recent >= settings.signups_per_minute:
-        raise Refused(Refusal.CROWDED)
+        raise EntryRefused(Refusal.CROWDED)
     knows_the_task = earlier and earlier.judging and _same_task(connection, earlier.design_id, design_id)
     is_resumed = earlier and not earlier.finished
-    sitting = earlier if earlier and is_resumed else add_sitting(connection, session, design_id, now)
+    code = new_code()
+    if session.channel == Channel.PROLIFIC:
+        code = settings.prolific_code or read_collection(connection).prolific_code
+    sitting = earlier if earlier and is_resumed else add_sitting(connection, session, design_id, code, now)
     if not (is_resumed and sitting.design_id == design_id):
         sitting.design_id, sitting.briefed = design_id, bool(knows_the_task)
         sitting.practice = [] if knows_the_task else practice_items(connection, design_id)
@@ -132,7 +138,7 @@ def lab_tokens(engine: Engine, names: Sequence[str] = ()) -> dict[str, str]:
         .where(workers.c.platform == Channel.LAB)
         .order_by(workers.c.id)
     )
-    with writing(engine) as connection:
+    with locked(engine) as connection:
         tokens = {row.name: row.token for row in connection.execute(query)}
         spellings = {match_key(name): name for name in tokens}
         # `Aiko` and `aiko` are one person, who must not count as two judges.
@@ -156,18 +162,17 @@ def _worker_id(connection: Connection, channel: Channel, name: str) -> int:
     return known or connection.scalars(insert(workers).returning(workers.c.id), new).one()
 
 
-def _plan_for_replacement(connection: Connection, design_id: int, worker_id: int | None, now: float) -> Plan:
+def _plan_for_replacement(
+    connection: Connection, design_id: int, worker_id: int | None, now: float
+) -> SittingPlan:
     """The plan that the worker would get if Prolific's silent workers had left."""
     silent = [
         session.started_sitting
         for session in silent_sessions(connection, now - REPLACEABLE_AFTER_SECONDS)
         if session.channel == Channel.PROLIFIC and session.started_sitting.design_id == design_id
     ]
-    lent = Counter(item_id for sitting in silent[:_MOST_REPLACEABLE] for item_id in sitting.plan)
-    change_slots(connection, lent)
-    plan = plan_sitting(connection, design_id, worker_id)
-    change_slots(connection, {item_id: -count for item_id, count in lent.items()})
-    return plan
+    with lending(connection, (item for sitting in silent[:_MOST_REPLACEABLE] for item in sitting.plan)):
+        return plan_sitting(connection, design_id, worker_id)
 
 
 def _same_task(connection: Connection, *design_ids: int) -> bool:

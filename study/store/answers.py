@@ -9,7 +9,6 @@ from sqlalchemy import Connection, Engine, Select, Table, bindparam, select, upd
 from study.records import Source, Status
 from study.store.database import writing
 from study.store.schema import answers, workers
-from study.store.slots import forget_slots
 
 _IDS_PER_QUERY = 5_000
 
@@ -34,10 +33,10 @@ def add_answers(engine: Engine, platform: str, source: Source, rows: Iterable[tu
     with writing(engine) as connection:
         ids = worker_ids(connection, platform, source, {answer.worker for answer in given})
         latest = {(ids[answer.worker], answer.item_id): answer[2:] for answer in given}
-        return put_answers(connection, source, latest)
+        return put_answers(connection, latest)
 
 
-def put_answers(connection: Connection, source: Source, latest: dict[tuple[int, str], tuple]) -> Added:
+def put_answers(connection: Connection, latest: dict[tuple[int, str], tuple]) -> Added:
     """Store (ticks, status, seconds) under each worker id and item id."""
     answer = answers.c
     query = select(answer.worker_id, answer.item_id, answer.id, answer.ticks, answer.status)
@@ -56,8 +55,6 @@ def put_answers(connection: Connection, source: Source, latest: dict[tuple[int, 
     insert_rows(connection, answers, columns, new)
     if changed:
         connection.execute(update(answers).where(answer.id == bindparam("key")), changed)
-    if (new or changed) and source == Source.HUMAN:
-        forget_slots(connection)
     return Added(len(new), len(changed), len(latest) - len(new) - len(changed))
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, select
 
-from study.records import ItemKind
+from study.records import ItemKind, Status
 from study.store.schema import answers, designs, items, lots, slots
 
 # An order that followed from a published seed would give the checks away.
@@ -24,6 +24,11 @@ _ANSWERED = (
     .join(answers, answers.c.item_id == items.c.id)
     .join(designs, designs.c.id == items.c.design_id)
     .where(answers.c.worker_id == bindparam("worker"), designs.c.task == bindparam("task"))
+)
+_REPORTED = (
+    select(items.c.text_id)
+    .join(answers)
+    .where(answers.c.worker_id == bindparam("worker"), answers.c.status == Status.REPORTED)
 )
 _OF_KIND = (
     select(items.c.id, items.c.text_id)
@@ -52,7 +57,7 @@ class Offer(NamedTuple):
     free: int
 
 
-class Plan(NamedTuple):
+class SittingPlan(NamedTuple):
     item_ids: list[str]  # in the order to show them, checks included
     needed: int  # task items that have a free slot
     extra: int  # task items that have none
@@ -61,7 +66,7 @@ class Plan(NamedTuple):
 
 def plan_sitting(
     connection: Connection, design_id: int, worker_id: int | None, screens_left: int | None = None
-) -> Plan:
+) -> SittingPlan:
     """A whole sitting's items or, given `screens_left`, the rest of one. Nothing is leased."""
     design = connection.execute(_DESIGN, {"design": design_id}).one()
     seen = connection.execute(_ANSWERED, {"worker": worker_id, "task": design.task}).all()
@@ -72,14 +77,17 @@ def plan_sitting(
     if screens_left is not None:
         checks = min(checks, screens_left)
         wanted = screens_left - checks
-    unseen, any_seen = _unseen_lots(connection, design, seen, max(wanted, 0))
+    reported = set(connection.scalars(_REPORTED, {"worker": worker_id})) if worker_id else set()
+    unseen, any_seen = _unseen_lots(connection, design, seen, reported, max(wanted, 0))
     chosen = _balanced(unseen, Counter(item.condition for item in done))
     item_ids = [offer.item_id for offer in _texts_apart(_in_blocks(chosen))]
     met = {item.text_id for item in seen} | {offer.text_id for offer in chosen}
-    for check in _checks(connection, design_id, checks, {item.id for item in seen}, met):
+    for check in _checks(connection, design_id, checks, {item.id for item in seen}, met, reported):
         item_ids.insert(_secret.randint(0, len(item_ids)), check)
     needed = sum(offer.free > 0 for offer in chosen)
-    return Plan(item_ids, needed, len(chosen) - needed, not done and (len(chosen) == wanted or not any_seen))
+    return SittingPlan(
+        item_ids, needed, len(chosen) - needed, not done and (len(chosen) == wanted or not any_seen)
+    )
 
 
 def practice_items(connection: Connection, design_id: int) -> list[str]:
@@ -87,13 +95,15 @@ def practice_items(connection: Connection, design_id: int) -> list[str]:
 
 
 def _unseen_lots(
-    connection: Connection, design: Row, seen: Sequence[Row], wanted: int
+    connection: Connection, design: Row, seen: Sequence[Row], reported: set[str], wanted: int
 ) -> tuple[list[list[Offer]], bool]:
     """The neediest lots that are new to the worker, and whether any was passed over as seen."""
     seen_items = {item.id for item in seen}
-    seen_texts = set() if design.repeat_texts else {item.text_id for item in seen}
+    seen_texts = reported if design.repeat_texts else reported | {item.text_id for item in seen}
     found, any_seen = defaultdict(list), False
-    rows = connection.execute(_OFFERS, {"design": design.id, "most": wanted + len(seen)})
+    # Where texts repeat, a reported one has a lot for each condition.
+    most = wanted + len(seen) + len(reported) * max(len(design.conditions), 1)
+    rows = connection.execute(_OFFERS, {"design": design.id, "most": most})
     for offer in map(Offer._make, rows):
         if offer.item_id in seen_items or offer.text_id in seen_texts:
             any_seen = True
@@ -161,7 +171,12 @@ def _texts_apart(order: list[Offer]) -> list[Offer]:
 
 
 def _checks(
-    connection: Connection, design_id: int, count: int, answered: set[str], met_texts: set[str]
+    connection: Connection,
+    design_id: int,
+    count: int,
+    answered: set[str],
+    met_texts: set[str],
+    reported: set[str],
 ) -> list[str]:
     """A text that the worker meets twice would stand out, so such checks are the last resort."""
     if not count:
@@ -170,7 +185,7 @@ def _checks(
     meetings = Counter(met_texts)
     ranked: list[tuple[int, int, str]] = []
     for item_id, text_id in _secret.sample(pool, len(pool)):
-        if item_id not in answered:
+        if item_id not in answered and text_id not in reported:
             ranked.append((meetings[text_id], len(ranked), item_id))
             meetings[text_id] += 1
     return [item_id for _, _, item_id in sorted(ranked)[:count]]

@@ -6,9 +6,10 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, Engine, insert, select, update
 
-from study.settings.serve import ServeSettings
-from study.store.database import writing
+from study.store.database import locked, run_prepared
 from study.store.schema import collection
+
+_ROW = select(collection)
 
 
 class State(StrEnum):
@@ -38,22 +39,18 @@ def new_code() -> str:
 
 def load_collection(engine: Engine) -> Collection:
     with engine.connect() as connection:
-        if found := read_collection(connection):
-            return found
-    with writing(engine) as connection:
-        if not (found := read_collection(connection)):
-            found = Collection(State.OPEN, new_token(), new_token(), new_code())
-            connection.execute(insert(collection), {"id": 1, **asdict(found)})
-        return found
+        if connection.scalar(select(collection.c.id)):
+            return read_collection(connection)
+    with locked(engine) as connection:
+        if not connection.scalar(select(collection.c.id)):
+            new = Collection(State.OPEN, new_token(), new_token(), new_code())
+            connection.execute(insert(collection), {"id": 1, **asdict(new)})
+        return read_collection(connection)
 
 
-def read_collection(connection: Connection) -> Collection | None:
-    row = connection.execute(select(collection)).first()
-    return Collection(State(row.state), row.owner_secret, row.signing_key, row.prolific_code) if row else None
-
-
-def prolific_code(connection: Connection, settings: ServeSettings) -> str:
-    return settings.prolific_code or connection.scalars(select(collection.c.prolific_code)).one()
+def read_collection(connection: Connection) -> Collection:
+    [(_, state, *keys)] = run_prepared(connection, _ROW, {})
+    return Collection(State(state), *keys)
 
 
 def save_state(connection: Connection, state: State) -> None:
@@ -62,5 +59,5 @@ def save_state(connection: Connection, state: State) -> None:
 
 def renew_owner_secret(engine: Engine) -> None:
     load_collection(engine)
-    with writing(engine) as connection:
+    with locked(engine) as connection:
         connection.execute(update(collection).values(owner_secret=new_token()))

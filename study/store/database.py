@@ -1,14 +1,24 @@
-"""Connections, transactions and migrations."""
+"""Connections, migrations, and the ways to write."""
 
 import sqlite3
-from collections.abc import Iterator
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import URL, ClauseElement, Connection, Engine, create_engine, event, exc, inspect, make_url
+from sqlalchemy.dialects import registry
 from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from study.errors import UserError
+from study.store.schema import lots, slots
+
+Result = TypeVar("Result")
+_Job = tuple[Callable[[Connection], Any], Future]
 
 REVISION = "0004"
 """The newest migration. Comparing with it spares most commands the import of Alembic."""
@@ -31,10 +41,87 @@ def open_database(url: str, sqlite_path: Path, prolific_code: str = "") -> Engin
 
 @contextmanager
 def writing(engine: Engine) -> Iterator[Connection]:
-    """A transaction that is on disk when the block ends. It is the only writer from its start."""
+    """A transaction that may change anything. The counters of slots are dropped, and rebuilt when needed."""
+    with locked(engine) as connection:
+        connection.execute(slots.delete())
+        connection.execute(lots.delete())
+        yield connection
+
+
+@contextmanager
+def locked(engine: Engine) -> Iterator[Connection]:
+    """The only writer until the block ends, when all is on disk. It changes slots only through `slots.py`."""
     with engine.begin() as connection:
         connection.exec_driver_sql(_WRITE_LOCK[engine.dialect.name])
         yield connection
+
+
+class Writer:
+    """A server's writes, one at a time. Answers that arrive together share a transaction."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        # Threads queue here. SQLite would make them poll, with ever longer sleeps.
+        self._turn = threading.Lock()
+        self._waiting: deque[_Job] = deque()
+        self._thread = ThreadPoolExecutor(1)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._turn, locked(self._engine) as connection:
+            yield connection
+
+    def run(self, write: Callable[[Connection], Result]) -> Result:
+        """The result of `write`, once it is on disk. It may be rolled back and called again.
+
+        Waiting for the disk takes longer than anything else, so all who are waiting share one commit.
+        """
+        outcome: Future[Result] = Future()
+        self._waiting.append((write, outcome))
+        self._thread.submit(self._commit_waiting)
+        return outcome.result()
+
+    def _commit_waiting(self) -> None:
+        if self._waiting:
+            self._commit([self._waiting.popleft() for _ in range(len(self._waiting))])
+
+    def _commit(self, jobs: Sequence[_Job]) -> None:
+        try:
+            with self.transaction() as connection:
+                results = [write(connection) for write, _ in jobs]
+        except Exception as error:  # noqa: BLE001 (raised again in the thread that asked)
+            if len(jobs) == 1:
+                jobs[0][1].set_exception(error)
+            else:
+                # One worker's failure must not be another's.
+                for job in jobs:
+                    self._commit([job])
+        else:
+            for (_, outcome), result in zip(jobs, results, strict=True):
+                outcome.set_result(result)
+
+
+def run_prepared(connection: Connection, statement: ClauseElement, values: Mapping[str, Any]) -> list[tuple]:
+    """Compile once and go straight to the driver: SQLAlchemy's own work takes longer than the database's.
+
+    The statement has no constants, and its values and columns need no conversion.
+    """
+    dialect = connection.dialect
+    sql, order = _compile(statement, f"{dialect.name}.{dialect.driver}", tuple(values))
+    cursor = connection.connection.cursor()
+    try:
+        cursor.execute(sql, values if order is None else [values[name] for name in order])
+        return list(cursor.fetchall()) if cursor.description else []
+    except dialect.loaded_dbapi.Error as error:
+        raise exc.DBAPIError.instance(sql, None, error, dialect.loaded_dbapi.Error) from error
+    finally:
+        cursor.close()
+
+
+@cache
+def _compile(statement: ClauseElement, dialect: str, names: tuple[str, ...]) -> tuple[str, Any]:
+    compiled: Any = statement.compile(dialect=registry.load(dialect)(), column_keys=list(names))
+    return str(compiled), compiled.positiontup
 
 
 def _sqlite(path: Path) -> Engine:
@@ -80,7 +167,7 @@ def _postgresql(url: str) -> Engine:
 def _revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
-    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def _migrate(engine: Engine, folder: Path, prolific_code: str) -> None:
@@ -90,7 +177,7 @@ def _migrate(engine: Engine, folder: Path, prolific_code: str) -> None:
 
     config = Config()
     config.set_main_option("script_location", "study.store:migrations")
-    with writing(engine) as connection:
+    with locked(engine) as connection:
         config.attributes.update(connection=connection, folder=folder, prolific_code=prolific_code)
         try:
             upgrade(config, "head")

@@ -1,15 +1,16 @@
-"""Stored answers as plain tables. `study.store.ledger` adds what study.toml excludes."""
+"""Stored answers as plain tables. `study.store.ledger` adds the owner's exclusions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Engine, select
+import pyarrow as pa
+from sqlalchemy import Engine, Select, case, select
 
 from study.records import ItemKind
-from study.store.frames import ItemRows, read_frame
-from study.store.schema import answers, designs, item_words, items, verdicts, workers
-from study.store.statuses import STATUS, WORKER
+from study.store.counting import REVIEWED_ANSWERS, STANDS, STATUS, WORKER
+from study.store.schema import answers, designs, item_words, items, workers
 from study.tasks import TASKS
 from study.tasks.task import Task, ignores_instruction, passes
 
@@ -22,27 +23,69 @@ VOTE_COLUMNS = ["worker", "text_id", "vote", "design_id", "source", "status"]
 
 _ANSWER_COLUMNS = [
     *("worker", "source", "design_id", "item_id", "kind", "text_id", "condition", "status", "seconds"),
-    *("ticks", "created_at", "expected", "sitting_id", "task", "group"),
+    *("ticks", "created_at", "expected", "sitting_id", "task", "group", "reason"),
 ]
+_IDS_PER_QUERY = 10_000
+_ARROW_TYPES = {int: pa.int64(), float: pa.float64(), str: pa.large_string()}
+
+
+def _read_frame(engine: Engine, query: Select) -> pd.DataFrame:
+    """The rows of a query of text and number columns."""
+    with engine.connect() as connection, connection.execute(query) as result:
+        # Plain tuples: for such columns, SQLAlchemy's rows would add only time.
+        rows = result.cursor.fetchall()
+    columns = zip(*rows, strict=True) if rows else [()] * len(query.selected_columns)
+    table = {}
+    for (name, column), values in zip(query.selected_columns.items(), columns, strict=True):
+        kind = column.type.python_type
+        dtype = "Int64" if kind is int and getattr(column, "nullable", False) else kind
+        # Arrow reads a tuple several times faster than pandas does.
+        table[name] = pa.array(values, _ARROW_TYPES[kind]).to_pandas().astype(dtype)
+    return pd.DataFrame(table, copy=False)
+
+
+class _ItemRows:
+    """The rows that a query with a column `item_id` has for each item. They never change, so are kept."""
+
+    def __init__(self, query: Select) -> None:
+        self._query = query
+        self._kept: WeakKeyDictionary[Engine, tuple[frozenset[str], pd.DataFrame]] = WeakKeyDictionary()
+
+    def including(self, engine: Engine, item_ids: Collection[str]) -> pd.DataFrame:
+        """Those of these items, and of any that were asked for before."""
+        known, table = self._kept.get(engine) or (frozenset(), self._read(engine, []))
+        if new := sorted(set(item_ids) - known):
+            parts = (new[start : start + _IDS_PER_QUERY] for start in range(0, len(new), _IDS_PER_QUERY))
+            table = pd.concat([table, *(self._read(engine, part) for part in parts)], ignore_index=True)
+            self._kept[engine] = known.union(new), table
+        return table
+
+    def _read(self, engine: Engine, item_ids: list[str]) -> pd.DataFrame:
+        return _read_frame(engine, self._query.where(self._query.selected_columns.item_id.in_(item_ids)))
+
 
 _ANSWERS = (
     select(*answers.c["worker_id", "item_id", "seconds", "ticks", "created_at", "sitting_id"])
-    .add_columns(STATUS.label("status"))
-    .select_from(answers.outerjoin(verdicts, verdicts.c.sitting_id == answers.c.sitting_id))
+    .add_columns(STATUS.label("status"), case((STANDS, ""), else_=STATUS).label("reason"))
+    .select_from(REVIEWED_ANSWERS)
     .order_by(answers.c.id)
 )
 _WORKERS = select(workers.c.id.label("worker_id"), WORKER.label("worker"), workers.c.source)
-_ITEMS = ItemRows(
+_ITEMS = _ItemRows(
     select(items.c.id.label("item_id"), *items.c["design_id", "kind", "text_id", "condition", "expected"])
     .add_columns(designs.c.task, items.c.polarity.label("group"))
     .join(designs)
 )
-_LISTED_WORDS = ItemRows(select(item_words).order_by(*item_words.primary_key))
+_LISTED_WORDS = _ItemRows(select(item_words).order_by(*item_words.primary_key))
 
 
 def answer_table(engine: Engine) -> pd.DataFrame:
-    """One row per answer of any kind, oldest first. `passed` is None except on a check."""
-    table = read_frame(engine, _ANSWERS).merge(read_frame(engine, _WORKERS), on="worker_id")
+    """One row per answer of any kind, oldest first.
+
+    `reason` is the status if that keeps it from counting. `passed` is None except on a check that was
+    answered: the consent allows a skip.
+    """
+    table = _read_frame(engine, _ANSWERS).merge(_read_frame(engine, _WORKERS), on="worker_id")
     table = table.merge(_ITEMS.including(engine, table["item_id"].unique().tolist()), on="item_id")
     table = table[_ANSWER_COLUMNS]
     expected = table.pop("expected")

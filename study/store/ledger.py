@@ -1,12 +1,13 @@
-"""What counts. Every page, download, message, pay list and report takes it from here.
+"""What counts. Every page, download, message, pay list and report takes it from here, and nothing is written.
 
 Stored answers are never rewritten or dropped. An answer counts unless it is a skip, came too late for its
-slot, was turned down on its platform, or is by a worker whom [report] in study.toml leaves out.
+slot, was turned down on its platform, or is left out by the owner or by [report] in study.toml.
 """
 
+import math
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,23 +16,20 @@ import pandas as pd
 from sqlalchemy import Engine, select
 
 from study.errors import UserError, listed
-from study.records import COUNTING, Design, ItemKind, Source, Status
+from study.records import Design, ItemKind, Source, Status
 from study.settings import Settings
 from study.store import schema
-from study.store.database import writing
+from study.store.counting import VOIDING, WORKER, Exclusion, Verdict
 from study.store.imports import erased_among
 from study.store.judgments import ALL_JUDGMENT_COLUMNS, VOTE_COLUMNS, answer_table, judgments_of, votes_of
-from study.store.leases import end_lapsed_leases
-from study.store.quality import FAILED_CHECKS, TOO_FAST, worker_quality
+from study.store.quality import FAILED_CHECKS, SITTING, TOO_FAST, sitting_quality
 from study.store.sessions import Ending, Session, Sitting, all_sessions
-from study.store.slots import count_slots, leased_items, mark_excluded, people_needed
-from study.store.statuses import VOIDING, WORKER, Verdict
+from study.store.slots import read_slots
 from study.tasks import TASKS
 
-LISTED = "listed in exclude_workers"
+LISTED, BY_OWNER = "listed in exclude_workers", "excluded by the owner"
 VOTED_AGAIN = "voted again"
 _EXCLUDED = "excluded"
-_OFFERED = select(*schema.slots.c["item_id", "condition"]).join(schema.lots)
 _MARKS = ("excluded", "reason")
 
 
@@ -40,47 +38,45 @@ class Stage(StrEnum):
     WORKING = "working"
     AWAY = "away"
     FINISHED = "finished"
+    STOPPED = "stopped"  # by closing the study, with a code
     IMPORTED = "imported"
-
-
-class AnswerCounts(NamedTuple):
-    answers: int = 0  # to task items, skips aside
-    counted: int = 0  # those of them that count
-    skipped: int = 0
-    checks: int = 0
-    checks_failed: int = 0
-    checks_skipped: int = 0
-    instructions_ignored: int = 0
 
 
 @dataclass(frozen=True)
 class SittingRecord:
-    """A sitting as the owner and the pay lists see it."""
+    """A sitting, as the owner and the pay lists see it. So too an unopened link, or an imported round."""
 
-    id: int
     worker: str  # as in the judgment table
-    channel: str
-    name: str
-    submission: str
-    platform_study: str  # Prolific's STUDY_ID, if the link had one
-    design_id: int
     stage: Stage
-    code: str
-    rewarded: bool  # earned the full reward, whatever the verdict on it
-    verdict: Verdict | None
-    started_at: float
-    seen_at: float
-    finished_at: float | None
-    screens: int
-    screens_done: int  # checks and skips included
-    reason: str  # why none of its answers count, or ""
-    answers: int
-    counted: int
-    skipped: int
-    checks: int
-    checks_failed: int
-    checks_skipped: int
-    instructions_ignored: int
+    design_id: int | None = None
+    id: int = 0
+    code: str = ""  # once it is earned
+    submission: str = ""
+    platform_study: str = ""  # Prolific's STUDY_ID, if the link had one
+    review: str = ""  # the platform's
+    reason: str = ""  # why none of its answers count
+    started_at: float = 0
+    minutes: float = 0
+    screens_done: int = 0  # checks and skips included
+    # The rest is its row of `Ledger.quality`.
+    answers: int = 0  # to task items, skips aside
+    counted: int = 0  # those of them that count
+    skipped: int = 0
+    checks: int = 0  # that were answered
+    checks_failed: int = 0
+    checks_skipped: int = 0
+    instructions_ignored: int = 0
+    median_seconds: float = math.nan
+    flags: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.worker.partition(":")[2]
+
+    @property
+    def rewarded(self) -> bool:
+        """Whether it earned the full reward, whatever the verdict on it."""
+        return bool(self.code)
 
 
 class Filled(NamedTuple):
@@ -98,7 +94,7 @@ class RoundProgress:
 
     @property
     def left_out(self) -> int:
-        """Answers that a platform's review or an exclusion rule keeps from counting."""
+        """Answers that a platform's review or an exclusion keeps from counting."""
         return sum(self.statuses[reason] for reason in (*VOIDING.values(), _EXCLUDED))
 
 
@@ -107,15 +103,14 @@ class Ledger:
 
     def __init__(self, engine: Engine, settings: Settings, now: float | None = None) -> None:
         self.engine, self.rules = engine, settings.report
-        self._serving, self._now = settings.serve, time.time() if now is None else now
+        self._leases_since = (time.time() if now is None else now) - settings.serve.lease_seconds
 
     @cached_property
     def answers(self) -> pd.DataFrame:
         """The answer table, with `excluded` (0 or 1) and its `reason`."""
-        table = self._stored
-        reason = table["status"].mask(table["status"].isin(COUNTING), "")
-        if self.excluded_workers:
-            by_rule = table["worker"].map(self.excluded_workers).astype(str).fillna("")
+        table, reason = self._stored.drop(columns="reason"), self._stored["reason"].copy()
+        if self.excluded_workers or self.excluded_sittings:
+            by_rule = pd.Series([self._exclusion(*key) for key in _sitting_keys(table)], dtype=str)
             reason = reason.mask(reason == "", by_rule)
         is_vote = table["task"].isin([name for name, task in TASKS.items() if not task.judges_methods])
         if is_vote.any():
@@ -142,28 +137,43 @@ class Ledger:
 
     @cached_property
     def quality(self) -> pd.DataFrame:
-        """Each worker's figures and flags, over all their answers."""
-        table = self._stored
-        names = {name: table[name].astype("category") for name in ("worker", "source")}  # they group faster
-        return worker_quality(table.assign(**names), self.rules)
+        """`sitting_quality`, and as `counted` how many of each sitting's answers count."""
+        answers = self.answers
+        counts = (answers["kind"] == ItemKind.TASK) & (answers["excluded"] == 0)
+        counted = Counter(_sitting_keys(answers.loc[counts, SITTING]))
+        return self._flagged.assign(counted=[counted[key] for key in _sitting_keys(self._flagged)])
 
     @cached_property
     def excluded_workers(self) -> dict[str, str]:
-        """The workers whom [report] leaves out, each with the reason."""
-        reasons = dict.fromkeys(self.rules.exclude_workers, LISTED)
+        """The workers who are left out altogether, each with the reason."""
+        by_owner = select(WORKER).join(schema.exclusions).where(schema.exclusions.c.by_owner)
+        with self.engine.connect() as connection:
+            reasons = dict.fromkeys(connection.scalars(by_owner), BY_OWNER)
+        return reasons | dict.fromkeys(self.rules.exclude_workers, LISTED)
+
+    @cached_property
+    def excluded_sittings(self) -> dict[Exclusion, str]:
+        """The sittings that [report] leaves out for a flag, each with the flag."""
+        reasons: dict[Exclusion, str] = {}
         for applies, flag, reason in (
-            (self.rules.exclude_failed_checks, "failed_checks", FAILED_CHECKS),
             (self.rules.exclude_too_fast, "too_fast", TOO_FAST),
+            (self.rules.exclude_failed_checks, "failed_checks", FAILED_CHECKS),
         ):
             if applies:
-                reasons = dict.fromkeys(self.quality["worker"][self.quality[flag]], reason) | reasons
+                flagged = _sitting_keys(self._flagged[self._flagged[flag]])
+                reasons |= dict.fromkeys(map(Exclusion._make, flagged), reason)
         return reasons
 
     @cached_property
     def reports(self) -> pd.DataFrame:
-        """People's reports of a text as offensive, in any round."""
-        table = self._stored
-        return table[(table["status"] == Status.REPORTED) & (table["source"] == Source.HUMAN)]
+        """The `item_id` and `text_id` of each report of a text as offensive, by erased workers too."""
+        table, columns = self._stored, ["item_id", "text_id"]
+        given = table[(table["status"] == Status.REPORTED) & (table["source"] == Source.HUMAN)]
+        with self.engine.connect() as connection:
+            kept = connection.execute(
+                select(*schema.items.c["id", "text_id"]).join(schema.kept_reports)
+            ).all()
+        return pd.DataFrame([*given[columns].to_numpy().tolist(), *map(list, kept)], columns=columns)
 
     @property
     def reported_texts(self) -> set[str]:
@@ -171,67 +181,42 @@ class Ledger:
 
     @cached_property
     def sittings(self) -> list[SittingRecord]:
-        """Every sitting of every round, in the order of the workers' arrival."""
-        counts = answer_counts(self.answers, "sitting_id")
-        with self.engine.connect() as connection:
-            verdicts = {row[0]: Verdict(row[1]) for row in connection.execute(select(schema.verdicts))}
-        records = []
-        for session in self._sessions:
+        """People's sittings in the order of arrival, then imported rounds, then unopened links."""
+        quality = self.quality.query(f"sitting_id > 0 or source == '{Source.HUMAN}'")
+        columns = quality.columns.intersection([field.name for field in fields(SittingRecord)])
+        figures = quality[columns.drop(["worker", "design_id"])].to_dict("records")
+        by_sitting = dict(zip(_sitting_keys(quality), figures, strict=True))
+        records, invited = [], []
+        for session in all_sessions(self.engine):
             if sitting := session.sitting:
-                verdict = verdicts.get(sitting.id)
-                voided = VOIDING.get(verdict) if verdict else None
-                record = SittingRecord(
-                    id=sitting.id,
-                    worker=session.worker,
-                    channel=session.channel,
-                    name=session.name,
-                    submission=session.submission,
-                    platform_study=session.platform_study,
-                    design_id=sitting.design_id,
-                    stage=self._stage(sitting),
-                    code=sitting.code,
-                    rewarded=sitting.ending in (Ending.COMPLETE, Ending.STOPPED),
-                    verdict=verdict,
-                    started_at=sitting.started_at,
-                    seen_at=sitting.seen_at,
-                    finished_at=sitting.finished_at,
-                    screens=sitting.screens,
-                    screens_done=sitting.position,
-                    reason=str(voided or self.excluded_workers.get(session.worker, "")),
-                    **counts.get(sitting.id, AnswerCounts())._asdict(),
-                )
-                records.append(record)
-        return records
-
-    @property
-    def invited(self) -> list[str]:
-        """The workers with a link of their own who have not started."""
-        return [session.worker for session in self._sessions if session.sitting is None]
+                own = by_sitting.get((session.worker, sitting.design_id, sitting.id), {})
+                records.append(self._record(session, sitting, own))
+            else:
+                reason = self.excluded_workers.get(session.worker, "")
+                invited.append(SittingRecord(session.worker, Stage.INVITED, reason=reason))
+        rejected = set(_sitting_keys(self._stored[self._stored["status"] == Status.REJECTED]))
+        imported = [
+            self._imported(key, own, key in rejected) for key, own in by_sitting.items() if not key[2]
+        ]
+        return records + imported + invited
 
     def progress(self, design: Design) -> RoundProgress:
-        # The counters by which the app lets people in, brought up to date, say how many it still would.
-        mark_excluded(self.engine, self.excluded_workers)
-        with writing(self.engine) as connection:
-            count_slots(connection, design.id)
-            end_lapsed_leases(connection, self._now, self._serving)
-            needed, leased = people_needed(connection, design), leased_items(connection, design.id)
-            offered = connection.execute(_OFFERED.where(schema.lots.c.design_id == design.id)).all()
+        excluded = [*map(Exclusion, self.excluded_workers), *self.excluded_sittings]
+        offered = read_slots(self.engine, design.id, self._leases_since, excluded)
         table = self.answers
         is_given = (table["design_id"] == design.id) & (table["source"] == Source.HUMAN)
-        given = table.loc[is_given & (table["kind"] == ItemKind.TASK), ["item_id", "status", "excluded"]]
+        given = table.loc[is_given & (table["kind"] == ItemKind.TASK), ["item_id", "status", *_MARKS]]
         counted = Counter(given["item_id"][given["excluded"] == 0].tolist())
-        by_rule = (given["excluded"] == 1) & given["status"].isin(COUNTING)
+        by_rule = (given["excluded"] == 1) & (given["reason"] != given["status"])
         statuses = Counter(given["status"].mask(by_rule, _EXCLUDED).value_counts().to_dict())
 
         members: dict[str, list[str]] = {condition.name: [] for condition in design.conditions}
-        for item_id, condition in offered:
+        for item_id, condition in offered.conditions.items():
             members.setdefault(condition, []).append(item_id)
-        parts = {
-            name: _filled(item_ids, design.judges, counted, leased) for name, item_ids in members.items()
-        }
+        parts = {name: _filled(own, design.judges, counted, offered.leased) for name, own in members.items()}
         total = Filled(*map(sum, zip(Filled(0, 0, 0), *parts.values(), strict=True)))
         named = {name: part for name, part in parts.items() if name and part.slots}
-        return RoundProgress(total, named, statuses, needed)
+        return RoundProgress(total, named, statuses, offered.people_needed)
 
     def check_rules(self) -> None:
         """Refuse a misspelt name in exclude_workers, which would leave its worker in the results."""
@@ -250,14 +235,44 @@ class Ledger:
         return answer_table(self.engine)
 
     @cached_property
-    def _sessions(self) -> list[Session]:
-        return all_sessions(self.engine)
+    def _flagged(self) -> pd.DataFrame:
+        names = {name: self._stored[name].astype("category") for name in ("worker", "source")}  # group faster
+        return sitting_quality(self._stored.assign(**names), self.rules)
 
-    def _stage(self, sitting: Sitting) -> Stage:
+    def _exclusion(self, worker: str, design_id: int, sitting_id: int) -> str:
+        sitting = Exclusion(worker, design_id, sitting_id)
+        return self.excluded_workers.get(worker) or self.excluded_sittings.get(sitting, "")
+
+    def _record(self, session: Session, sitting: Sitting, figures: dict[Any, Any]) -> SittingRecord:
+        stage = Stage.WORKING if sitting.leased and sitting.seen_at >= self._leases_since else Stage.AWAY
         if sitting.finished:
-            return Stage.FINISHED
-        is_recent = self._now - sitting.seen_at <= self._serving.lease_seconds
-        return Stage.WORKING if sitting.leased and is_recent else Stage.AWAY
+            stage = Stage.STOPPED if sitting.ending == Ending.STOPPED else Stage.FINISHED
+        voided = session.verdict and VOIDING.get(Verdict(session.verdict))
+        return SittingRecord(
+            session.worker,
+            stage,
+            sitting.design_id,
+            sitting.id,
+            code=sitting.code if sitting.finished else "",
+            submission=session.submission,
+            platform_study=session.platform_study,
+            review=session.verdict or "",
+            reason=str(voided or self._exclusion(session.worker, sitting.design_id, sitting.id)),
+            started_at=sitting.started_at,
+            minutes=((sitting.finished_at or sitting.seen_at) - sitting.started_at) / 60,
+            screens_done=sitting.position,
+            **figures,
+        )
+
+    def _imported(self, key: tuple[str, int, int], figures: dict[Any, Any], rejected: bool) -> SittingRecord:
+        review = "" if not rejected else "partly rejected" if figures["counted"] else Status.REJECTED.value
+        reason = self._exclusion(*key) or ("" if figures["counted"] else review)
+        return SittingRecord(key[0], Stage.IMPORTED, key[1], review=review, reason=reason, **figures)
+
+
+def _sitting_keys(table: pd.DataFrame) -> list[tuple[str, int, int]]:
+    worker, design_id, sitting_id = (table[name] for name in SITTING)
+    return list(zip(worker.tolist(), design_id.tolist(), sitting_id.fillna(0).tolist(), strict=True))
 
 
 def _filled(item_ids: list[str], judges: int, counted: Counter[str], leased: Counter[str]) -> Filled:
@@ -267,19 +282,3 @@ def _filled(item_ids: list[str], judges: int, counted: Counter[str], leased: Cou
     return Filled(
         done, min(sum(leased[item_id] for item_id in leased.keys() & item_ids), slots - done), slots
     )
-
-
-def answer_counts(answers: pd.DataFrame, by: str | list[str]) -> dict[Any, AnswerCounts]:
-    """The counts of each group of rows of `Ledger.answers`."""
-    is_task, is_given = answers["kind"] == ItemKind.TASK, answers["ticks"] != ""
-    marks = answers[by if isinstance(by, list) else [by]].assign(
-        answers=is_task & is_given,
-        counted=is_task & (answers["excluded"] == 0),
-        skipped=is_task & ~is_given,
-        checks=answers["passed"].notna(),
-        checks_failed=answers["passed"].eq(False),
-        checks_skipped=(answers["kind"] == ItemKind.CHECK) & ~is_given,
-        instructions_ignored=answers["ignored_instruction"],
-    )
-    sums = marks.groupby(by, sort=False).sum()
-    return dict(zip(sums.index, map(AnswerCounts._make, sums.to_numpy().tolist()), strict=True))

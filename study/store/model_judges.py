@@ -9,7 +9,7 @@ from sqlalchemy import Engine, delete, insert, select
 from study.errors import UserError
 from study.records import Source, Status
 from study.store.answers import insert_rows, worker_ids
-from study.store.database import writing
+from study.store.database import locked
 from study.store.schema import answers, items, model_judges, workers
 
 PLATFORM = "model"
@@ -64,7 +64,7 @@ def add_model_answers(
 ) -> None:
     """Store ticks by item id. They take the place of a non-answer, but never of an answer."""
     item_ids = list(ticks)
-    with writing(engine) as connection:
+    with locked(engine) as connection:  # a model takes no slot
         if not connection.scalar(select(items.c.id).where(items.c.id == item_ids[0])):
             raise UserError(f"`legivec design` has replaced round {judge.design_id}. Run this command again.")
         [worker_id] = worker_ids(connection, PLATFORM, Source.MODEL, {judge.name}).values()

@@ -1,16 +1,25 @@
-"""A platform's reviews of sittings. Every file's are logged, and the log decides each sitting's verdict."""
+"""What the platform says of each sitting, and what has been paid for it.
+
+Every file's reviews are logged, and the log decides each sitting's verdict. Bonuses are remembered so that no
+later list pays them again.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Engine, insert, select
+from sqlalchemy import Connection, Engine, delete, insert, select
 
-from study.store.database import writing
+from study.errors import UserError
+from study.store.counting import VOIDING, Verdict
+from study.store.database import locked, writing
 from study.store.imports import STANDS, ImportedFile, is_listed, list_import
-from study.store.schema import imports, reviews
+from study.store.schema import bonuses, imports, reviews, verdicts
+from study.store.slots import end_lease, silent_sessions
 from study.store.submissions import Imported, is_later
-from study.store.verdicts import Verdict, set_verdicts
+
+FORMAT_1_LIST = 0
+"""Stands for all the bonus lists that format 1 wrote and did not remember. It holds whoever may be on one."""
 
 # A sitting moves only from left to right here, and then to one of the verdicts that the owner can revise.
 _EARLY_STAGES = (Verdict.ABSENT, Verdict.PENDING, Verdict.TIMED_OUT)
@@ -51,6 +60,17 @@ def take_back_reviews(connection: Connection, undone: Collection[int]) -> int:
     return len(sitting_ids)
 
 
+def set_verdicts(connection: Connection, given: Mapping[int, tuple[Verdict, float | None] | None]) -> None:
+    """Give each sitting id a verdict with the moment of its review, or take its verdict back with None."""
+    connection.execute(delete(verdicts).where(verdicts.c.sitting_id.in_(list(given))))
+    rows = [{"sitting_id": key, "verdict": one[0], "changed_at": one[1]} for key, one in given.items() if one]
+    if rows:
+        connection.execute(insert(verdicts), rows)
+    for session in silent_sessions(connection):
+        if session.started_sitting.id in given and session.verdict in (*VOIDING, Verdict.TIMED_OUT):
+            end_lease(connection, session)
+
+
 def _log(connection: Connection) -> dict[int, list[SittingReview]]:
     query = select(*(reviews.c[name] for name in SittingReview._fields)).join(imports).where(STANDS)
     log = defaultdict(list)
@@ -74,3 +94,32 @@ def _standing(logged: Sequence[SittingReview]) -> tuple[Verdict, float | None]:
 
 def _stage(review: SittingReview) -> int:
     return _EARLY_STAGES.index(review.verdict) if review.verdict in _EARLY_STAGES else len(_EARLY_STAGES)
+
+
+class Bonus(NamedTuple):
+    list_number: int
+    sitting_id: int
+    cents: int | None  # None on FORMAT_1_LIST, until the owner has said what was paid
+    screens: int | None  # the screens that it pays for; None for a finisher's bonus
+    cancelled: bool = False
+
+
+def all_bonuses(engine: Engine) -> list[Bonus]:
+    with engine.connect() as connection:
+        return _all_bonuses(connection)
+
+
+def record_bonuses(engine: Engine, known: Sequence[Bonus], changed: Sequence[Bonus]) -> None:
+    """Add or replace bonuses. `known` is `all_bonuses` as it was when the changes were worked out."""
+    with locked(engine) as connection:
+        if _all_bonuses(connection) != list(known):
+            raise UserError("Another export has just made a bonus list. Nothing was written: export again.")
+        for bonus in changed:
+            key = {"list_number": bonus.list_number, "sitting_id": bonus.sitting_id}
+            connection.execute(delete(bonuses).filter_by(**key))
+            connection.execute(insert(bonuses), bonus._asdict())
+
+
+def _all_bonuses(connection: Connection) -> list[Bonus]:
+    query = select(*(bonuses.c[name] for name in Bonus._fields))
+    return sorted(map(Bonus._make, connection.execute(query)))

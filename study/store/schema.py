@@ -72,8 +72,6 @@ workers = Table(
     Column("platform", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("source", Text, nullable=False),
-    # A copy of what study.toml excludes, for the counters of slots alone.
-    Column("excluded", Boolean, nullable=False, server_default=false(), index=True),
     UniqueConstraint("platform", "name"),
 )
 
@@ -84,7 +82,7 @@ answers = Table(
     Column("item_id", ForeignKey("items.id"), nullable=False, index=True),
     Column("worker_id", ForeignKey("workers.id", ondelete="CASCADE"), nullable=False),
     Column("ticks", Text, nullable=False),  # "0" or "1" for each of the item's words; empty for a skip
-    Column("status", Text, nullable=False),  # as it arrived; study.store.statuses derives the one that holds
+    Column("status", Text, nullable=False),  # as it arrived; study.store.counting derives the one that holds
     Column("seconds", Double),
     Column("created_at", Double, nullable=False),
     Column("sitting_id", ForeignKey("sittings.id"), index=True),  # none if the answer came from outside
@@ -145,7 +143,7 @@ verdicts = Table(
     Column("changed_at", Double),
 )
 
-# Lots and slots are counters over answers and sittings. They can be deleted, and are then counted again.
+# Counters over answers and sittings, which study.store.slots keeps. If deleted, they are counted again.
 lots = Table(
     "lots",
     metadata,

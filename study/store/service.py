@@ -2,29 +2,27 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from sqlalchemy import Connection, Engine, bindparam, insert, select, update
+from sqlalchemy import Connection, Engine, QueuePool, bindparam, create_engine, func, insert, select
 
 from study.records import ItemKind, Status
 from study.settings.serve import ServeSettings
-from study.store import admission
-from study.store.admission import ProlificVisitor, Refusal, Refused
+from study.store import admission, slots
+from study.store.admission import EntryRefused, ProlificVisitor, Refusal
 from study.store.assignment import plan_sitting
 from study.store.collection import State, load_collection, save_state
-from study.store.leases import end_lapsed_leases, finish_sitting, lease_plan, stop_sittings
-from study.store.prepared import run_prepared
-from study.store.schema import answers, designs, items, sittings
+from study.store.database import Writer
+from study.store.schema import answers, designs, items, metadata, sittings
 from study.store.sessions import Channel, Ending, Session, Sitting, load_session, save_sitting
-from study.store.slots import count_slots, free_slots, recounting
-from study.store.writer import Writer
 from study.tasks import TASKS
 from study.tasks.task import Task, meets
 
 PRACTICE_ATTEMPTS = 2
+_MOST_KNOWN_ANSWERS = 1000
 
 _ITEM = (
     select(items.c.id, items.c.kind, designs.c.task, items.c.text, items.c.words, items.c.expected)
@@ -32,9 +30,9 @@ _ITEM = (
     .join(designs, designs.c.id == items.c.design_id)
     .where(items.c.id == bindparam("item"))
 )
-_OWN = (answers.c.worker_id == bindparam("worker")) & (answers.c.item_id == bindparam("item"))
-_GIVEN = select(answers.c.ticks, answers.c.status).where(_OWN)
-_ADD = insert(answers).inline()
+_GIVEN = select(answers.c.ticks, answers.c.status).filter_by(
+    worker_id=bindparam("worker"), item_id=bindparam("item")
+)
 
 
 class UnknownSession(LookupError):
@@ -64,7 +62,7 @@ class Reply:
     shown_at: float = 0  # by the page. It can only shorten the time that the server measures.
 
 
-class Outcome(Enum):
+class ReplyOutcome(Enum):
     """What became of a reply."""
 
     ADDED = auto()
@@ -85,11 +83,15 @@ class SessionService:
         self._writer = Writer(engine)
 
     def set_state(self, state: State) -> None:
-        """Open, pause or close the study. Closing gives everyone at work their code."""
+        """Closing gives everyone at work their code. Those who are away can go on after reopening."""
         with self._writer.transaction() as connection:
             save_state(connection, state)
             if state is State.CLOSED:
-                stop_sittings(connection, self.clock(), self.settings)
+                for session in slots.silent_sessions(connection):
+                    if self._is_recent(session.started_sitting):
+                        _finish(connection, session, Ending.STOPPED, self.clock())
+                    else:
+                        slots.end_lease(connection, session)
 
     def refusal(self, visitor: Session | ProlificVisitor | None = None) -> Refusal | None:
         """Why this visitor could not start a sitting now. Nobody should consent to a study that is full."""
@@ -103,7 +105,7 @@ class SessionService:
                 worker_id = admission.known_worker_id(connection, Channel.PROLIFIC, visitor.participant)
             try:
                 admission.find_place(connection, channel, worker_id, self.clock(), self.settings)
-            except Refused as refused:
+            except EntryRefused as refused:
                 return refused.refusal
         return None
 
@@ -153,17 +155,16 @@ class SessionService:
                 _next_practice(sitting)
                 self._save_step(connection, sitting)
 
-    def answer(self, token: str, reply: Reply, *, correcting: bool = False) -> tuple[Outcome, Session]:
+    def answer(self, token: str, reply: Reply, *, correcting: bool = False) -> tuple[ReplyOutcome, Session]:
         """Store an answer to the current item or, if the worker asked to, replace the previous one."""
         return self._writer.run(lambda connection: self._answer(connection, token, reply, correcting))
 
     def correctable(self, session: Session) -> str | None:
         """The item whose answer can still be changed. The very last one can, for as long as a lease lasts."""
         sitting = session.sitting
-        if sitting is None or session.closed or sitting.ending == Ending.STOPPED:
+        if sitting is None or session.closed or session.withdrawn or sitting.ending == Ending.STOPPED:
             return None
-        is_recent = self.clock() - sitting.seen_at <= self.settings.lease_seconds
-        return sitting.previous if is_recent or not sitting.finished else None
+        return sitting.previous if self._is_recent(sitting) or not sitting.finished else None
 
     def previous_ticks(self, session: Session) -> str:
         own = {"worker": session.worker_id, "item": session.started_sitting.previous}
@@ -190,47 +191,52 @@ class SessionService:
         with self._writer.transaction() as connection:
             yield connection, _known_session(connection, token)
 
+    def _is_recent(self, sitting: Sitting) -> bool:
+        return self.clock() - sitting.seen_at <= self.settings.lease_seconds
+
     def _answer(
         self, connection: Connection, token: str, reply: Reply, correcting: bool
-    ) -> tuple[Outcome, Session]:
+    ) -> tuple[ReplyOutcome, Session]:
         session = _known_session(connection, token)
         sitting = session.open_sitting
         if sitting and reply.item.id == sitting.current and sitting.judging:
             self._add(connection, session, reply)
-            self._continue_or_finish(connection, session)
-            return Outcome.ADDED, session
+            self._go_on(connection, session, reply)
+            return ReplyOutcome.ADDED, session
         own = {"worker": session.worker_id, "item": reply.item.id}
         given = connection.execute(_GIVEN, own).first()
         if given and (given.ticks, given.status == Status.REPORTED) == (reply.ticks, reply.offensive):
-            return Outcome.REPEATED, session
+            return ReplyOutcome.REPEATED, session
         if not (given and correcting and reply.item.id == self.correctable(session)):
-            return Outcome.STALE if sitting else Outcome.TOO_LATE, session
+            return ReplyOutcome.STALE if sitting else ReplyOutcome.TOO_LATE, session
         status = given.status
         if not (reply.ticks and given.ticks):
             status = _status(connection, session.started_sitting, reply, Status.COUNTED)
-        with recounting(connection, session.worker_id):
-            connection.execute(update(answers).where(_OWN), {**own, "ticks": reply.ticks, "status": status})
-        return Outcome.CORRECTED, session
+        slots.change_answer(connection, session.worker_id, reply.item.id, reply.ticks, status)
+        self._go_on(connection, session, reply)
+        return ReplyOutcome.CORRECTED, session
 
     def _add(self, connection: Connection, session: Session, reply: Reply) -> None:
         sitting, now = session.started_sitting, self.clock()
-        silence = now - sitting.seen_at
-        status = Status.COUNTED if sitting.leased and silence <= self.settings.lease_seconds else Status.LATE
-        # The usual answer merely takes over the slot that its lease held.
-        keeps_slot = sitting.leased and bool(reply.ticks)
-        row = {
-            "worker_id": session.worker_id,
-            "sitting_id": sitting.id,
+        status = Status.COUNTED if sitting.leased and self._is_recent(sitting) else Status.LATE
+        has_slot = sitting.leased and reply.ticks
+        answer = {
             "item_id": reply.item.id,
             "ticks": reply.ticks,
-            "status": status if keeps_slot else _status(connection, sitting, reply, status),
-            "seconds": round(max(min(silence, now - reply.shown_at), 0), 3),
+            "status": status if has_slot else _status(connection, sitting, reply, status),
+            "seconds": round(max(now - max(sitting.seen_at, reply.shown_at), 0), 3),
             "created_at": now,
         }
-        with nullcontext() if keeps_slot else recounting(connection, session.worker_id):
-            run_prepared(connection, _ADD, row)
-            sitting.position, sitting.seen_at = sitting.position + 1, now
-            save_sitting(connection, sitting, "position", "seen_at")
+        slots.add_answer(connection, session, answer)
+
+    def _go_on(self, connection: Connection, session: Session, reply: Reply) -> None:
+        """The rest of a sitting is planned again if it would bring back a text that was just reported."""
+        if reply.offensive and (sitting := session.open_sitting):
+            text_id = select(items.c.text_id).where(items.c.id == reply.item.id).scalar_subquery()
+            ahead = select(items.c.id).where(items.c.id.in_(sitting.plan[sitting.position :]))
+            if connection.scalar(ahead.where(items.c.text_id == text_id).limit(1)):
+                slots.end_lease(connection, session, keep_screen=False)
+        self._continue_or_finish(connection, session)
 
     def _save_step(self, connection: Connection, sitting: Sitting) -> None:
         sitting.seen_at = self.clock()
@@ -245,12 +251,11 @@ class SessionService:
             admission.start_sitting(connection, session, now, self.settings)
             return
         if (screens_left := sitting.screens - sitting.position) > 0:
-            count_slots(connection, sitting.design_id)
-            end_lapsed_leases(connection, now, self.settings)
+            slots.update_slots(connection, sitting.design_id, now - self.settings.lease_seconds)
             if plan := plan_sitting(connection, sitting.design_id, session.worker_id, screens_left).item_ids:
-                lease_plan(connection, session, plan, now)
+                slots.lease_plan(connection, session, plan, now)
                 return
-        finish_sitting(connection, session, Ending.COMPLETE, now, self.settings)
+        _finish(connection, session, Ending.COMPLETE, now)
 
     def _read_item(self, item_id: str) -> StoredItem:
         with self.engine.connect() as connection:
@@ -263,6 +268,33 @@ class SessionService:
         )
 
 
+def trial_database(engine: Engine) -> Engine:
+    """A store in memory, with no workers and enough of the latest round's items for one sitting."""
+    with engine.connect() as connection:
+        design = connection.execute(select(designs).order_by(designs.c.id.desc()).limit(1)).one()
+        in_round = select(items).where(items.c.design_id == design.id, ~items.c.model_only)
+        tasks = in_round.where(items.c.kind == ItemKind.TASK)
+        texts = tasks.with_only_columns(items.c.text_id).group_by(items.c.text_id).order_by(func.random())
+        chosen = connection.scalars(texts.limit(design.screens_per_worker)).all()
+        rows = [
+            *connection.execute(tasks.where(items.c.text_id.in_(chosen))),
+            *connection.execute(in_round.where(items.c.kind != ItemKind.TASK).limit(_MOST_KNOWN_ANSWERS)),
+        ]
+    # The data lives in the one connection, for which threads queue.
+    copy = create_engine(
+        "sqlite://",
+        poolclass=QueuePool,
+        pool_size=1,
+        max_overflow=0,
+        connect_args={"check_same_thread": False, "isolation_level": None},
+    )
+    metadata.create_all(copy)
+    with copy.begin() as connection:
+        connection.execute(insert(designs), design._asdict())
+        connection.execute(insert(items), [row._asdict() for row in rows])
+    return copy
+
+
 def practice_is_over(sitting: Sitting, item: StoredItem) -> bool:
     passed = len(sitting.attempt_ticks) == len(item.expected) and meets(item.expected, sitting.attempt_ticks)
     return passed or sitting.attempts >= PRACTICE_ATTEMPTS
@@ -273,6 +305,11 @@ def _known_session(connection: Connection, token: str) -> Session:
     if session is None:
         raise UnknownSession
     return session
+
+
+def _finish(connection: Connection, session: Session, ending: Ending, now: float) -> None:
+    session.started_sitting.finished_at, session.started_sitting.ending = now, ending
+    slots.end_lease(connection, session)
 
 
 def _may_sit_again(session: Session) -> bool:
@@ -299,6 +336,9 @@ def _status(connection: Connection, sitting: Sitting, reply: Reply, counting: St
     """The status of a reply that holds no slot yet."""
     if not reply.ticks:
         return Status.REPORTED if reply.offensive else Status.SKIPPED
-    if reply.item.kind is ItemKind.TASK and free_slots(connection, sitting.design_id, reply.item.id) <= 0:
+    if (
+        reply.item.kind is ItemKind.TASK
+        and slots.free_slots(connection, sitting.design_id, reply.item.id) <= 0
+    ):
         return Status.SURPLUS
     return counting

@@ -1,6 +1,6 @@
 """A session is a worker's address in the app. A sitting is one paid visit to it, in one round.
 
-A sitting runs from consent to the completion code. Once it has ended, neither it nor its code changes.
+A sitting runs from consent to the completion code. The code is fixed at consent, and shown at the end.
 """
 
 import re
@@ -11,8 +11,9 @@ from enum import StrEnum
 from sqlalchemy import Connection, Engine, bindparam, func, insert, select, update
 
 from study.store.collection import State
-from study.store.prepared import run_prepared
-from study.store.schema import collection, designs, sessions, sittings, workers
+from study.store.counting import Verdict
+from study.store.database import run_prepared
+from study.store.schema import collection, designs, sessions, sittings, verdicts, workers
 
 
 class Channel(StrEnum):
@@ -26,7 +27,6 @@ class Channel(StrEnum):
 class Ending(StrEnum):
     COMPLETE = "complete"
     STOPPED = "stopped"  # by the study and not the worker, who therefore earns the full reward
-    CARRIED_OVER = "carried over"  # format 1 only: the visit went on in the next round, and is paid there
 
 
 @dataclass(slots=True)
@@ -44,9 +44,9 @@ class Sitting:
     leased: bool  # whether the unanswered part of the plan holds slots
     started_at: float  # the moment of consent
     seen_at: float
-    finished_at: float | None = None
-    ending: str = ""
-    code: str = ""
+    finished_at: float | None
+    ending: str
+    code: str
 
     @property
     def finished(self) -> bool:
@@ -77,6 +77,7 @@ class Session:
     name: str
     state: str
     latest_design_id: int
+    verdict: str | None  # the platform's, on the sitting
     sitting: Sitting | None  # None before consent
 
     @property
@@ -89,6 +90,11 @@ class Session:
         return self.state == State.CLOSED
 
     @property
+    def withdrawn(self) -> bool:
+        """Whether the platform has ended the sitting. `absent` is only inferred, and so stops nobody."""
+        return self.verdict in (Verdict.RETURNED, Verdict.REJECTED)
+
+    @property
     def started_sitting(self) -> Sitting:
         """The sitting of a worker who is known to have consented."""
         assert self.sitting
@@ -97,7 +103,8 @@ class Session:
     @property
     def open_sitting(self) -> Sitting | None:
         """The sitting, if it takes answers."""
-        return None if self.closed or self.sitting is None or self.sitting.finished else self.sitting
+        is_over = self.closed or self.withdrawn or self.sitting is None or self.sitting.finished
+        return None if is_over else self.sitting
 
 
 _SITTING_COLUMNS = [field.name for field in fields(Sitting)]
@@ -113,8 +120,9 @@ SESSIONS = select(
     workers.c.name,
     select(collection.c.state).scalar_subquery(),
     select(func.max(designs.c.id)).scalar_subquery(),
+    verdicts.c.verdict,
     *sittings.c[tuple(_SITTING_COLUMNS)],
-).select_from(sessions.join(workers).outerjoin(sittings))
+).select_from(sessions.join(workers).outerjoin(sittings).outerjoin(verdicts))
 """A row for each sitting, and for each session that has none yet."""
 
 _TOKEN = re.compile("[0-9a-f]{32}")
@@ -152,11 +160,11 @@ def add_session(
     return session_from(connection.execute(_BY_TOKEN, {"key": token}).one())
 
 
-def add_sitting(connection: Connection, session: Session, design_id: int, now: float) -> Sitting:
+def add_sitting(connection: Connection, session: Session, design_id: int, code: str, now: float) -> Sitting:
     """A sitting that has no plan yet."""
     blank = {column.name: column.type.python_type() for column in sittings.c if not column.nullable}
     del blank["id"]
-    given = {"token": session.token, "design_id": design_id, "started_at": now, "seen_at": now}
+    given = {"token": session.token, "design_id": design_id, "code": code, "started_at": now, "seen_at": now}
     connection.execute(insert(sittings), blank | given)
     session.sitting = session_from(connection.execute(_BY_TOKEN, {"key": session.token}).all()[0]).sitting
     return session.started_sitting

@@ -1,39 +1,66 @@
-"""Counters of free slots, so that assignment reads a few index entries however large the round is.
+"""Who holds which item. This module alone keeps the counters that let assignment read a few index entries.
 
-An item has `design.judges` slots. A person's answer that counts takes one, and so does a lease. A *lot* is a
-set of items of which a worker may see only one: a text under all its conditions or, if texts repeat, one
-item.
+An item has `design.judges` slots. A person's answer that counts takes one, and so does a *lease*: the
+unanswered part of a sitting's plan. A *lot* is a set of items of which a worker may see only one: a text
+under all its conditions or, if texts repeat, one item.
 """
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Engine, Row, bindparam, delete, func, insert, select, update
-
-from study.records import COUNTING, Design, ItemKind, Source
-from study.store.database import writing
-from study.store.schema import answers, designs, items, lots, sessions, sittings, slots, workers
-from study.store.sessions import Channel
-from study.store.statuses import ANSWERS, STATUS, WORKER
-
-# On Prolific, a replacement takes the whole place of someone who left, whose answers are usually withdrawn.
-_LEFT_PROLIFIC = (
-    (workers.c.platform == Channel.PROLIFIC) & sittings.c.id.is_not(None) & sittings.c.finished_at.is_(None)
+from sqlalchemy import (
+    Connection,
+    Engine,
+    Row,
+    Select,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    tuple_,
+    update,
 )
-_ANSWERS_IN_SLOTS = (
-    select(answers.c.item_id, func.count())
-    .select_from(ANSWERS)
-    .where(workers.c.source == Source.HUMAN, answers.c.status.in_(COUNTING))
-    .where(sittings.c.leased | (STATUS.in_(COUNTING) & ~workers.c.excluded & ~_LEFT_PROLIFIC))
-    .group_by(answers.c.item_id)
-)
-_LEASES = select(sittings.c.plan, sittings.c.position).where(sittings.c.leased)
-_OWN_ANSWERS = _ANSWERS_IN_SLOTS.where(answers.c.worker_id == bindparam("worker"))
+
+from study.records import COUNTING, ItemKind, Source
+from study.store.counting import REVIEWED_ANSWERS, STANDS, WORKER, Exclusion
+from study.store.database import locked, run_prepared
+from study.store.schema import answers, designs, exclusions, items, lots, sessions, sittings, slots, workers
+from study.store.sessions import SESSIONS, Channel, Session, save_sitting, session_from
+
+_Key = tuple[int, int, int]  # an `Exclusion` with its worker's id
+
+
+def _answers_in_slots(excluded: Select | Collection[_Key]) -> Select:
+    """By item. Someone who is at work, as of the parameter `since`, keeps the slots of all their answers."""
+    sitting = tuple_(workers.c.id, items.c.design_id, func.coalesce(answers.c.sitting_id, 0))
+    is_excluded = tuple_(workers.c.id, 0, 0).in_(excluded) | sitting.in_(excluded)
+    # On Prolific, a replacement takes the whole place of someone who left, whose answers are usually void.
+    is_unfinished = sittings.c.id.is_not(None) & sittings.c.finished_at.is_(None)
+    has_left = (workers.c.platform == Channel.PROLIFIC) & is_unfinished
+    given = REVIEWED_ANSWERS.join(workers).join(items)
+    return (
+        select(answers.c.item_id, func.count())
+        .select_from(given.outerjoin(sittings, sittings.c.id == answers.c.sitting_id))
+        .where(workers.c.source == Source.HUMAN, answers.c.status.in_(COUNTING))
+        .where(_AT_WORK | (STANDS & ~is_excluded & ~has_left))
+        .group_by(answers.c.item_id)
+    )
+
+
+# To the counters, a lease lasts until it is ended.
+_AT_WORK = sittings.c.leased & (sittings.c.seen_at >= bindparam("since", 0.0))
+_EXCLUDED = select(*exclusions.c["worker_id", "design_id", "sitting_id"])
+_LEASES = select(sittings.c.plan, sittings.c.position).where(_AT_WORK)
+_OWN_ANSWERS = _answers_in_slots(_EXCLUDED).where(answers.c.worker_id == bindparam("worker"))
 _OWN_LEASES = _LEASES.where(
     sittings.c.token.in_(select(sessions.c.token).where(sessions.c.worker_id == bindparam("worker")))
 )
+_SILENT = SESSIONS.where(sittings.c.leased, sittings.c.seen_at < bindparam("since"))
+_ADD = insert(answers).inline()
 
 _FREE = select(slots.c.free).where(slots.c.item_id == bindparam("item"))
 _ANY_LOT = select(lots.c.id).where(lots.c.design_id == bindparam("design")).limit(1)
@@ -51,56 +78,29 @@ _SUM = (
 )
 
 
-@contextmanager
-def recounting(connection: Connection, *worker_ids: int) -> Iterator[None]:
-    """Keep the counters true through any change to these workers' answers, leases or standing."""
-    before = _held_by(connection, worker_ids)
-    yield
-    before.subtract(_held_by(connection, worker_ids))
-    change_slots(connection, before)
+class RoundSlots(NamedTuple):
+    conditions: dict[str, str]  # by the id of each item that people judge
+    leased: Counter[str]  # by item id
+    people_needed: int  # further sittings that would fill the round, beyond those under way
 
 
-def change_slots(connection: Connection, freed: Mapping[str, int]) -> None:
-    """Add to the free slots of each item id."""
-    if changes := [{"item": item_id, "by": by} for item_id, by in freed.items() if by]:
-        connection.execute(_CHANGE, changes)
-        connection.execute(_SUM, [{"item": change["item"]} for change in changes])
-
-
-def free_slots(connection: Connection, design_id: int, item_id: str) -> int:
-    """How many slots of a task item neither an answer nor a lease has taken."""
-    count_slots(connection, design_id)
-    return connection.scalars(_FREE, {"item": item_id}).one()
-
-
-def forget_slots(connection: Connection) -> None:
-    """Call this after changing answers in bulk. The counters are rebuilt when next needed."""
-    connection.execute(delete(slots))
-    connection.execute(delete(lots))
-
-
-def mark_excluded(engine: Engine, names: Collection[str]) -> None:
-    """Tell the counters whom the analysis leaves out, so that others are given those workers' items."""
-    listed = WORKER.in_(list(names))
-    changed = select(workers.c.id).where(workers.c.excluded != listed if names else workers.c.excluded)
+def read_slots(engine: Engine, design_id: int, since: float, excluded: Collection[Exclusion]) -> RoundSlots:
+    """A round as a newcomer would find it, if those silent since then had left. Nothing is written."""
     with engine.connect() as connection:
-        if connection.scalar(changed.limit(1)) is None:
-            return
-    with writing(engine) as connection:
-        ids = connection.scalars(changed).all()
-        with recounting(connection, *ids):
-            connection.execute(update(workers).where(workers.c.id.in_(ids)).values(excluded=listed))
+        found = _lots(connection, design_id, list(_keys(connection, excluded)), since)
+        leased = _leased(connection, design_id, since)
+        screens = connection.scalars(select(designs.c.screens_per_worker).filter_by(id=design_id)).one()
+    # One person takes at most one item of a lot.
+    free = [sum(max(free, 0) for _, free in lot) for lot in found]
+    needed = max([math.ceil(sum(free) / screens), *free])
+    return RoundSlots({item.id: item.condition for lot in found for item, _ in lot}, leased, needed)
 
 
-def leased_items(connection: Connection, design_id: int) -> Counter[str]:
-    return _unanswered(connection.execute(_LEASES.where(sittings.c.design_id == design_id)))
-
-
-def people_needed(connection: Connection, design: Design) -> int:
-    """How many more sittings would take every free slot. One person takes at most one of a lot."""
-    query = select(func.sum(lots.c.free), func.max(lots.c.free))
-    free, most = connection.execute(query.where(lots.c.design_id == design.id, lots.c.free > 0)).one()
-    return max(math.ceil(free / design.screens_per_worker), most) if free else 0
+def update_slots(connection: Connection, design_id: int, since: float) -> None:
+    """Build the round's counters if need be, and end the leases of those silent since then."""
+    count_slots(connection, design_id)
+    for session in silent_sessions(connection, since):
+        end_lease(connection, session)
 
 
 def count_slots(connection: Connection, design_id: int) -> None:
@@ -108,7 +108,7 @@ def count_slots(connection: Connection, design_id: int) -> None:
     if connection.scalar(_ANY_LOT, {"design": design_id}):
         return
     lot_rows, slot_rows = [], []
-    for place, lot in enumerate(_interleaved(_lots(connection, design_id))):
+    for place, lot in enumerate(_interleaved(_lots(connection, design_id, _EXCLUDED, 0))):
         (lot_id, text_id, _), _ = lot[0]
         for (item_id, _, condition), free in lot:
             slot_rows.append({"item_id": item_id, "lot_id": lot_id, "condition": condition, "free": free})
@@ -121,11 +121,118 @@ def count_slots(connection: Connection, design_id: int) -> None:
         connection.execute(insert(slots), slot_rows)
 
 
-def _lots(connection: Connection, design_id: int) -> list[list[tuple[Row, int]]]:
+def free_slots(connection: Connection, design_id: int, item_id: str) -> int:
+    """How many slots of a task item neither an answer nor a lease has taken."""
+    count_slots(connection, design_id)
+    return connection.scalars(_FREE, {"item": item_id}).one()
+
+
+def silent_sessions(connection: Connection, since: float = math.inf) -> list[Session]:
+    """Those who hold a lease and have sent nothing since then, the longest silence first."""
+    found = map(session_from, run_prepared(connection, _SILENT, {"since": since}))
+    return sorted(found, key=lambda session: session.started_sitting.seen_at)
+
+
+def lease_plan(connection: Connection, session: Session, plan: list[str], now: float) -> None:
+    """Add these items to a plan that has run out."""
+    sitting = session.started_sitting
+    with _recounting(connection, session.worker_id):
+        sitting.plan = sitting.plan + plan
+        sitting.screens, sitting.leased, sitting.seen_at = len(sitting.plan), True, now
+        save_sitting(connection, sitting)
+
+
+def end_lease(connection: Connection, session: Session, *, keep_screen: bool = True) -> None:
+    """Give back the slots. The item on screen stays in the plan, so that a late answer is kept."""
+    sitting = session.started_sitting
+    with _recounting(connection, session.worker_id):
+        sitting.plan = sitting.plan[: sitting.position + (keep_screen and sitting.judging)]
+        sitting.leased = False
+        save_sitting(connection, sitting)
+
+
+def add_answer(connection: Connection, session: Session, answer: Mapping[str, Any]) -> None:
+    """Store the answer to a sitting's current item, and move on to the next."""
+    sitting = session.started_sitting
+    # The usual answer merely takes over the slot that its lease held.
+    with nullcontext() if sitting.leased and answer["ticks"] else _recounting(connection, session.worker_id):
+        run_prepared(connection, _ADD, {"worker_id": session.worker_id, "sitting_id": sitting.id, **answer})
+        sitting.position, sitting.seen_at = sitting.position + 1, answer["created_at"]
+        save_sitting(connection, sitting, "position", "seen_at")
+
+
+def change_answer(connection: Connection, worker_id: int, item_id: str, ticks: str, status: str) -> None:
+    own = update(answers).filter_by(worker_id=worker_id, item_id=item_id)
+    with _recounting(connection, worker_id):
+        connection.execute(own.values(ticks=ticks, status=status))
+
+
+def copy_exclusions(engine: Engine, excluded: Collection[Exclusion]) -> None:
+    """Tell the counters what study.toml leaves out, so that others are given those items."""
+    copied = _EXCLUDED.where(~exclusions.c.by_owner)
+    with engine.connect() as connection:
+        if _keys(connection, excluded) == set(map(tuple, connection.execute(copied))):
+            return
+    with locked(engine) as connection:
+        keys = _keys(connection, excluded)
+        changed = {key[0] for key in keys.symmetric_difference(map(tuple, connection.execute(copied)))}
+        with _recounting(connection, *changed):
+            connection.execute(delete(exclusions).where(~exclusions.c.by_owner))
+            for key in keys:
+                connection.execute(insert(exclusions).values((*key, False)))
+
+
+@contextmanager
+def lending(connection: Connection, item_ids: Iterable[str]) -> Iterator[None]:
+    """Inside the block, these leased items look free."""
+    lent = Counter(item_ids)
+    _change_slots(connection, lent)
+    yield
+    _change_slots(connection, {item_id: -count for item_id, count in lent.items()})
+
+
+@contextmanager
+def _recounting(connection: Connection, *worker_ids: int) -> Iterator[None]:
+    """Keep the counters true through any change to these workers' answers, leases or standing."""
+    before = _held_by(connection, worker_ids)
+    yield
+    before.subtract(_held_by(connection, worker_ids))
+    _change_slots(connection, before)
+
+
+def _change_slots(connection: Connection, freed: Mapping[str, int]) -> None:
+    if changes := [{"item": item_id, "by": by} for item_id, by in freed.items() if by]:
+        connection.execute(_CHANGE, changes)
+        connection.execute(_SUM, [{"item": change["item"]} for change in changes])
+
+
+def _held_by(connection: Connection, worker_ids: Iterable[int]) -> Counter[str]:
+    held: Counter[str] = Counter()
+    for worker_id in worker_ids:
+        own = {"worker": worker_id}
+        held.update(dict(connection.execute(_OWN_ANSWERS, own).all()))
+        held.update(_unanswered(connection.execute(_OWN_LEASES, own)))
+    return held
+
+
+def _keys(connection: Connection, excluded: Collection[Exclusion]) -> set[_Key]:
+    if not excluded:
+        return set()
+    named = select(WORKER, workers.c.id).where(WORKER.in_({one.worker for one in excluded}))
+    ids = dict(connection.execute(named).all())
+    return {
+        (ids[worker], design_id, sitting_id) for worker, design_id, sitting_id in excluded if worker in ids
+    }
+
+
+def _lots(
+    connection: Connection, design_id: int, excluded: Select | Collection[_Key], since: float
+) -> list[list[tuple[Row, int]]]:
     """A round's lots, each as its items with their free slots."""
     design = connection.execute(select(designs).where(designs.c.id == design_id)).one()
-    taken = leased_items(connection, design_id)
-    taken.update(dict(connection.execute(_ANSWERS_IN_SLOTS.where(items.c.design_id == design_id)).all()))
+    answered = _answers_in_slots(excluded).where(items.c.design_id == design_id)
+    taken = _leased(connection, design_id, since)
+    taken.update(dict(connection.execute(answered, {"since": since}).all()))
     query = select(items.c.id, items.c.text_id, items.c.condition).order_by(items.c.id)
     query = query.where(items.c.design_id == design_id, items.c.kind == ItemKind.TASK, ~items.c.model_only)
     members = defaultdict(list)
@@ -135,13 +242,8 @@ def _lots(connection: Connection, design_id: int) -> list[list[tuple[Row, int]]]
     return list(members.values())
 
 
-def _held_by(connection: Connection, worker_ids: Sequence[int]) -> Counter[str]:
-    held: Counter[str] = Counter()
-    for worker_id in worker_ids:
-        own = {"worker": worker_id}
-        held.update(dict(connection.execute(_OWN_ANSWERS, own).all()))
-        held.update(_unanswered(connection.execute(_OWN_LEASES, own)))
-    return held
+def _leased(connection: Connection, design_id: int, since: float) -> Counter[str]:
+    return _unanswered(connection.execute(_LEASES.filter_by(design_id=design_id), {"since": since}))
 
 
 def _unanswered(leases: Iterable[Row]) -> Counter[str]:

@@ -18,7 +18,6 @@ from study.store.answers import insert_rows, of_workers, put_answers, worker_ids
 from study.store.database import writing
 from study.store.imports import STANDS, ImportedFile, erased_names, is_listed, list_import
 from study.store.schema import answers, imports, submissions, workers
-from study.store.slots import forget_slots
 
 
 class Review(StrEnum):
@@ -82,9 +81,7 @@ def add_submissions(
             insert_rows(
                 connection, submissions, ("import_id", "worker_id", "item_id", *Version._fields), logged
             )
-        added, updated, _ = put_answers(
-            connection, Source.HUMAN, {key: _answer(standing[key]) for key in standing}
-        )
+        added, updated, _ = put_answers(connection, {key: _answer(standing[key]) for key in standing})
     overruled = sum(_is_overruled(version, standing[key][version.receipt]) for key, version in rows)
     known = max(len(rows) - added - updated - repeated - overruled, 0)
     return Imported(added, updated, known, repeated, overruled, len(given) - len(rows))
@@ -98,9 +95,8 @@ def take_back_submissions(connection: Connection, undone: Collection[int]) -> tu
     if gone := [{"worker": worker_id, "item": item_id} for worker_id, item_id in keys - log.keys()]:
         own = answers.c.worker_id == bindparam("worker"), answers.c.item_id == bindparam("item")
         connection.execute(delete(answers).where(*own), gone)
-        forget_slots(connection)
     left = {key: _answer(standing_versions(log[key])) for key in keys & log.keys()}
-    return len(gone), put_answers(connection, Source.HUMAN, left).updated
+    return len(gone), put_answers(connection, left).updated
 
 
 def logged_submissions(engine: Engine, platform: str) -> dict[int, list[Submission]]:

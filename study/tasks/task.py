@@ -189,14 +189,8 @@ def meets(expected: str, ticks: str) -> bool:
 
 
 def passes(expected: str, ticks: str) -> bool | None:
-    """The result of a check. Empty `ticks` are a skip.
-
-    A check without an instruction showed a text from the corpus, which a worker may have had good reason
-    to skip, so that skip has no result.
-    """
-    if ticks:
-        return meets(expected, ticks)
-    return False if INSTRUCTED in expected else None
+    """The result of a check. Empty `ticks` are a skip, which the consent allows, and which has no result."""
+    return meets(expected, ticks) if ticks else None
 
 
 def ignores_instruction(expected: str, ticks: str) -> bool:

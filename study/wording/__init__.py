@@ -1,6 +1,7 @@
 """What a study's workers read, in its language. The app, the exports and the model judges share it."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, cached_property
@@ -9,6 +10,7 @@ from unicodedata import bidirectional
 from weakref import WeakKeyDictionary
 
 from jinja2 import Environment
+from markupsafe import Markup
 
 from study.errors import UserError
 from study.folder import Study
@@ -24,6 +26,9 @@ from study.wording.messages import (
     wording_path,
 )
 from templates import bare_environment
+
+_HANDLE_OR_LINK = re.compile(r"\bRT\b|@\w+|https?://\S+|\[\w+\]", re.ASCII)
+_PHONE = re.compile(r"((?<!\d)(?:\+|\(?[0٠۰]|\((?=\d))\d[\d ().-]{5,20}\d)")
 
 
 class WorkerTranslator:
@@ -43,10 +48,19 @@ class WorkerTranslator:
         return PLACEHOLDER.sub(lambda found: str(values[found[1]]), shown) if values else shown
 
     def direction_of(self, text: str) -> str:
-        """HTML's `dir` for a text. A browser goes by the first letter, which is Latin in "RT @user"."""
+        """HTML's `dir` for a text, by most of its letters. A browser goes by the first, as in "RT @user"."""
         if not self._texts_run_left:
             return "auto"
-        return "rtl" if any(bidirectional(character) in ("R", "AL") for character in text) else "ltr"
+        letters = Counter(map(bidirectional, _HANDLE_OR_LINK.sub("", text)))
+        return "rtl" if letters["R"] + letters["AL"] >= letters["L"] else "ltr"
+
+    def phones_in_order(self, text: str) -> str:
+        """For a page. Among right-to-left words, a phone number's groups of digits would swap places."""
+        if not self._texts_run_left:
+            return text
+        parts = _PHONE.split(text)
+        parts[1::2] = [Markup('<bdi dir="ltr">{}</bdi>').format(number) for number in parts[1::2]]
+        return Markup().join(parts)
 
     @cached_property
     def templates(self) -> Environment:
@@ -58,6 +72,7 @@ class WorkerTranslator:
             direction="rtl" if self.language.right_to_left else "ltr",
             text_direction="rtl" if self._texts_run_left else "auto",
             direction_of=self.direction_of,
+            phones_in_order=self.phones_in_order,
             model_translated=self.model_translated,
         )
         return jinja

@@ -8,9 +8,9 @@ from study.errors import UserError
 from study.records import Layout, Status
 from study.store.answers import add_answers
 from study.store.designs import load_items
-from study.store.erasure import erase_worker, find_worker
 from study.store.judgments import answer_table
-from study.store.quality import worker_quality
+from study.store.quality import sitting_quality
+from study.store.workers import erase_worker, find_worker
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def reasons(study):
 
 def test_flags_exclude_nobody_by_default(mixed_crowd):
     study = mixed_crowd()
-    quality = worker_quality(answer_table(study.database), study.settings.report).set_index("worker")
+    quality = sitting_quality(answer_table(study.database), study.settings.report).set_index("worker")
     assert quality["flags"][quality["flags"] != ""].to_dict() == {
         "web:careless": "failed checks",
         "web:hasty": "too fast",
@@ -58,7 +58,6 @@ def test_settings_exclude(mixed_crowd):
         "web:hasty": "too fast",
         "web:late": "listed in exclude_workers",
     }
-    assert study.ledger().excluded_workers.keys() == {"web:careless", "web:hasty", "web:late"}
 
 
 def test_a_misspelt_worker_is_an_error(mixed_crowd):
@@ -80,7 +79,7 @@ def test_a_worker_who_only_skipped_is_not_said_to_count(mixed_crowd):
 def test_a_study_without_answers_has_empty_tables(designed_study):
     study = designed_study()
     assert judgments(study).empty
-    assert worker_quality(answer_table(study.database), study.settings.report).empty
+    assert sitting_quality(answer_table(study.database), study.settings.report).empty
 
 
 @pytest.mark.parametrize(("layout", "repeats"), [(Layout.LIST, 12), (Layout.POOLED, 0)])

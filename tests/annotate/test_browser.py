@@ -132,3 +132,41 @@ def test_a_phone_shows_every_code_and_flag_on_the_dashboard(designed_study, host
         "[...document.querySelectorAll('html, .scrolling')].filter(e => e.scrollWidth > e.clientWidth).length"
     )
     assert page.evaluate(cut) == 0
+
+
+def test_ticks_outlive_a_network_cut_and_a_look_at_the_previous_answer(designed_study, hosted, page):
+    study = designed_study(texts=2, checks=0, practice=0)
+    page.route("https://app.prolific.com/**", lambda route: route.fulfill(body="A stand-in for Prolific"))
+    page.goto(hosted(study) + "?PROLIFIC_PID=p1&SESSION_ID=s1")
+    click(page, "I agree")
+    click(page, "Start")
+    page.keyboard.press("2")
+    failures = [lambda route: route.abort(), lambda route: route.fulfill(status=502, body="Bad gateway")]
+    page.route("**/judge/*", lambda route: failures.pop()(route) if failures else route.continue_())
+    while failures:
+        page.keyboard.press("Enter")
+        page.get_by_text("your choices are still here").wait_for()
+    press(page, "Enter")
+    # What the N key sends on an Arabic keyboard.
+    page.dispatch_event("body", "keydown", {"key": "ى", "code": "KeyN"})
+    for link in ("Change previous answer", "Keep it as it was"):
+        with page.expect_navigation():
+            page.get_by_text(link).click()
+    assert page.get_by_label("None of these").is_checked()
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/submissions/complete?cc=*")
+    assert answer_table(study.database)["ticks"].tolist() == ["0100000000", "0000000000"]
+
+
+def test_a_long_word_is_not_broken_on_a_phone(designed_study, hosted, page):
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.goto(hosted(designed_study(checks=0, practice=0)))
+    click(page, "I agree")
+    click(page, "Start")
+    word = page.locator(".words span").first
+    one_line = word.bounding_box()["height"]
+    word.evaluate("span => span.textContent = 'electrodomésticos'")
+    assert word.bounding_box()["height"] == one_line
+    assert word.evaluate("span => span.scrollWidth <= span.clientWidth")
+    word.evaluate("span => span.textContent = 'x'.repeat(90)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320

@@ -247,3 +247,40 @@ def test_the_trial_link_shows_a_whole_sitting_and_stores_nothing(designed_study,
         assert owner.finish().code == "TRIAL"
         assert list(connection.connection.iterdump()) == before
     assert visit(study, link[:-1]).status == 404
+
+
+def test_a_sitting_keeps_the_prolific_code_that_was_set_when_it_began(designed_study, visit):
+    study = designed_study(serve={"prolific_code": "FIRST"})
+    settings = study.path / "study.toml"
+    worker = visit(study)  # one server throughout
+    settings.write_text(settings.read_text("utf-8").replace("FIRST", "PILOT"), "utf-8")
+    pilot = worker.open(worker.url + PROLIFIC).begin().url
+    settings.write_text(settings.read_text("utf-8").replace("PILOT", "MAIN"), "utf-8")
+    assert worker.open("http://127.0.0.1:8000/?PROLIFIC_PID=p2&SESSION_ID=s2").begin().finish().code == "MAIN"
+    assert worker.open(pilot).finish().code == "PILOT"
+    assert worker.response.headers["refresh"].endswith("cc=PILOT")
+
+
+def test_a_new_submission_does_not_resume_an_old_one(designed_study, visit):
+    worker = visit(designed_study(), PROLIFIC, cookies=True).begin().send(none="on")
+    start = "http://127.0.0.1:8000/?PROLIFIC_PID=5f3a9c"
+    assert worker.open(start + "&SESSION_ID=another").heading == "You cannot start this study"
+    assert worker.open(start).heading == "Text 2 of 8"
+
+
+def test_a_report_is_acknowledged_once(designed_study, visit):
+    worker = visit(designed_study(texts=3, checks=0)).begin()
+    assert "Thank you for your report" in worker.send(do="report").html
+    assert "Thank you for your report" not in worker.send(do="skip").html
+    assert "Thank you for your report" in worker.send(do="report").html and worker.code
+
+
+def test_right_to_left_pages_keep_phone_numbers_and_english_lines_in_order(designed_study, visit):
+    text = "<اتصل> على 050 123 4567\nAttention check: also tick “موسيقى”."
+    study = designed_study(texts=[text], checks=0, language="ar", serve={"contact": "ليلى +20 100 123 4567"})
+    worker = visit(study)
+    assert '<bdi dir="ltr">+20 100 123 4567</bdi>' in worker.html
+    lines = (
+        '<span dir="rtl">&lt;اتصل&gt; على <bdi dir="ltr">050 123 4567</bdi>\n</span><span dir="ltr">Attention'
+    )
+    assert lines in worker.begin().html

@@ -108,3 +108,38 @@ def test_a_wrong_exclusion_hides_only_the_rates(study, visit):
     html = visit(Study(study.path), study_links(study).owner).html
     assert "names typo" in html
     assert "lab:honest" in html
+
+
+def test_a_slip_in_the_settings_leaves_the_last_good_ones_in_force(study, visit, legivec):
+    owner, settings = visit(study, study_links(study).owner), study.path / "study.toml"
+    good = settings.read_text("utf-8").replace("# exclude_workers = []", 'exclude_workers = ["lab:careless"]')
+    settings.write_text(good, "utf-8")
+    assert "6 <small>/ 36" in owner.open(owner.url).html
+    settings.write_text(good.replace('careless"]', "careless"), "utf-8")
+    html = owner.open(owner.url).html
+    assert "not valid TOML" in html and "last good settings" in html and "6 <small>/ 36" in html
+    status = legivec("status", study.path, "--set", "paused").out
+    assert all(part in status for part in ("last good settings", "is paused", "6 of 36"))
+    assert legivec("judgments", study.path).code == 2
+    settings.write_text(good, "utf-8")
+    assert "last good" not in owner.open(owner.url).html
+
+
+def test_the_owner_excludes_and_includes_a_worker(study, visit, legivec):
+    owner = visit(study, study_links(study).owner)
+    owner.open(owner.url + "exclude", "POST", data={"worker": "lab:careless"})
+    assert "Left out: excluded by the owner" in owner.html and "6 <small>/ 36" in owner.html
+    assert set(study.ledger().judgments.query("excluded == 1")["worker"]) == {"lab:careless"}
+    assert "12 of 36" in legivec("status", study.path, "--include", "Careless").out
+    assert legivec("status", study.path, "--exclude", "nobody").code == 2
+
+
+def test_tiles_are_of_this_round_and_unused_links_hide_no_code(study, designed_study, visit, legivec):
+    worker_links(study, [f"judge-{number}" for number in range(300)])
+    designed_study(study=study)
+    visit(study).begin().send(do="skip")
+    status = legivec("status", study.path, "--set", "closed").out
+    assert "301 invited, 1 stopped; 0 flagged" in status
+    html = visit(study, study_links(study).owner).html
+    assert "<dt>Finished</dt><dd>0<" in html and "<dt>Flagged</dt><dd>0<" in html
+    assert sum(f"<code>{one.code}<" in html for one in study.ledger().sittings) == 3

@@ -5,8 +5,8 @@ import itertools
 from openpyxl import load_workbook
 
 from exports.importing import import_file
-from study.store.erasure import erase_worker, find_worker
 from study.store.submissions import logged_submissions
+from study.store.workers import erase_worker, find_worker
 from tests.exports.crowd import (
     annotation,
     stored,

@@ -13,7 +13,7 @@ from exports.options import ImportOptions
 from exports.undoing import undo_import
 from study.records import ItemKind
 from study.store.designs import load_items
-from study.store.erasure import erase_worker, find_worker
+from study.store.workers import erase_worker, find_worker
 from tests.exports.crowd import stored, task_items, ticks_of, toloka_row, turkle_row, write_rows
 
 OTHER = ("--platform", "other")

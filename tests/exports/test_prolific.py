@@ -6,7 +6,7 @@ import time
 import pytest
 
 from study.store.admission import ProlificVisitor
-from study.store.collection import new_token
+from study.store.collection import State, new_token
 from study.store.service import Reply, SessionService
 from study.tasks.task import right_answer
 from tests.exports.crowd import write_rows
@@ -80,7 +80,7 @@ def test_links_steps_and_lists(study, export):
     assert files["taskflow.csv"] == f"{link},9\n"
     assert all(fact in files["steps.md"] for fact in ("C0DE", "About 2 minutes", "£0.20 or $0.27", "warning"))
     assert "/owner/" not in "".join(files.values())
-    assert (files["approve-1.txt"], files["submissions-1.txt"]) == ("ann\nbob\n", "sann\nsbob\n")
+    assert (files["approve-1.txt"], files["submissions-1.txt"]) == ("ann,bob\n", "sann\nsbob\n")
     assert files["bonus-1.csv"] == "ann,0.50\nbob,0.50\n"  # Cat may yet finish
     assert [line[:16] for line in files["review-1.csv"].splitlines()[1:3]] == [
         "ann,sann,1,3,0,0",
@@ -98,7 +98,7 @@ def test_reviews_decide_what_counts(study, load, export):
     files = export("--bonus", "0.5", "--pay-per-screen", "0.04")
     assert (files["approve-2.txt"], files["bonus-1.csv"]) == ("ann\n", "ann,0.50\ncat,0.04\n")
     load(reviews(2, bob="APPROVED"))
-    assert left_out(study) == {"cat": "returned"} and export()["approve-3.txt"] == "ann\nbob\n"
+    assert left_out(study) == {"cat": "returned"} and export()["approve-3.txt"] == "ann,bob\n"
     load(3, "--undo")
     assert "bob" in left_out(study)
     load(1, 2, "--undo")
@@ -123,7 +123,8 @@ def test_no_wave_or_round_is_paid_twice_or_forgotten(study, designed_study, expo
         ("dan,0.70\n", "eve,0.70\n"),
         ("eve,0.70\n", "dan,0.70\n"),
     ]
-    assert sorted(files["submissions-2.txt"].split()) == ["sann", "sbob", "sdan", "seve"]
+    assert (files["approve-wave1-1.txt"], files["approve-wave2-1.txt"]) == ("ann,bob,dan\n", "eve\n")
+    assert files["submissions-wave2-1.txt"] == "seve\n"
     assert "Round 2" in files["steps-2.md"]
 
 
@@ -181,3 +182,24 @@ def test_a_damaged_submission_id_voids_no_work(study, load):
     rows[0]["Submission id"] = "6.10E+23"
     assert "another submission id for them: ann" in load(rows).err
     assert left_out(study) == {}
+
+
+def test_someone_stopped_by_closing_earns_the_reward(study, export):
+    SessionService(study.database, study.settings.serve).set_state(State.CLOSED)
+    files = export("--bonus", "0.5", "--pay-per-screen", "0.04")
+    assert files["approve-1.txt"] == "ann,bob,cat\n"
+    assert files["bonus-1.csv"] == "ann,0.50\nbob,0.50\ncat,0.50\n"
+
+
+def test_an_excluded_worker_is_paid_and_an_erased_one_is_not_forgotten(study, export, legivec):
+    legivec("status", study.path, "--exclude", "bob")
+    assert "Approve their submission" in legivec("erase", study.path, "ann", "--yes").err
+    assert export()["approve-1.txt"] == "bob\n"
+
+
+def test_a_renamed_column_can_be_named(study, load):
+    rows = reviews(ann="REJECTED", bob="APPROVED", cat="ACTIVE")
+    rows = [{"PROLIFIC_PID": row.pop("Participant id"), **row} for row in rows]
+    assert "--worker-column" in load(rows, "--platform", "prolific").err
+    assert load(rows, "--platform", "prolific", "--worker-column", "PROLIFIC_PID").code == 0
+    assert left_out(study) == {"ann": "rejected"}

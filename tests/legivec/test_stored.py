@@ -86,6 +86,10 @@ def test_format_2_keeps_its_sittings_pay_imports_matrix_and_columns(legivec, tmp
     }
     for file, now in printed.items():
         then = table((stored / file).read_text(encoding="utf-8"))
+        if file == "workers.csv":
+            # Format 2 pooled times and flags over a worker's sittings, and took a skipped check as failed.
+            then = then.drop(columns=["median_seconds", "flags"])
+            then[["checks", "checks_failed"]] -= then[["checks_skipped"]].to_numpy()
         pd.testing.assert_frame_equal(table(now)[then.columns], then)
     columns = load_other_columns(study.corpus_path, study.corpus()["text_id"])
     assert columns["region"].tolist() == ["north", "south", "east"] * 30

@@ -1,4 +1,4 @@
-"""Format 1 to format 2. The first release wrote format_1_rows.json, with simulated workers."""
+"""From format 1. The first release wrote format_1_rows.json, with simulated workers."""
 
 import json
 from pathlib import Path
@@ -17,6 +17,10 @@ ROWS = json.loads((Path(__file__).parent / "format_1_rows.json").read_bytes())
 def rows_of(table):
     names, *rows = ROWS[table]
     return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def last_sitting(study):
+    return [one for one in study.ledger().sittings if one.id][-1]
 
 
 @pytest.fixture
@@ -54,8 +58,9 @@ def test_every_visit_becomes_a_sitting_with_its_code_and_review(old_study):
     ledger = old_study().ledger()
     own_code = rows_of("sessions")[0]["code"]
     assert [
-        (one.name, one.design_id, one.code, one.rewarded, one.verdict, one.answers, one.counted)
+        (one.name, one.design_id, one.code, one.rewarded, one.review or None, one.answers, one.counted)
         for one in ledger.sittings
+        if one.id
     ] == [
         ("twice", 1, own_code, True, None, 3, 3),
         ("twice", 2, own_code, True, None, 3, 3),
@@ -67,7 +72,8 @@ def test_every_visit_becomes_a_sitting_with_its_code_and_review(old_study):
         ("crossing", 2, "OWNCODE", True, "rejected", 1, 0),
         ("working", 2, "", False, None, 1, 1),
     ]
-    assert ledger.invited == ["lab:invited"]
+    assert ledger.sittings[-1].worker == "lab:invited"
+    assert [one.screens_done for one in ledger.sittings if one.name == "crossing"] == [0, 3]
     kept = ["item_id", "ticks", "created_at"]
     assert ledger.answers[kept].to_dict("records") == [
         {name: row[name] for name in kept} for row in rows_of("answers")
@@ -83,8 +89,8 @@ def test_a_return_that_was_logged_as_a_rejection_is_a_return_again(old_study, mo
     submissions = [*rows_of("submissions"), logged | {"review": "rejected", "changed_at": None}]
     for table, rows in (("answers", answers), ("submissions", submissions)):
         monkeypatch.setitem(ROWS, table, [list(rows[0]), *(list(row.values()) for row in rows)])
-    sitting = old_study().ledger().sittings[-1]
-    assert (sitting.name, sitting.verdict, sitting.counted) == ("working", "returned", 0)
+    sitting = last_sitting(old_study())
+    assert (sitting.name, sitting.review, sitting.counted) == ("working", "returned", 0)
 
 
 def test_someone_at_work_goes_on_to_their_code(old_study):
@@ -104,7 +110,7 @@ def test_someone_who_continued_within_a_round_keeps_their_code(old_study):
 
 
 def test_someone_at_work_in_a_closed_study_has_their_code(old_study):
-    assert old_study("closed").ledger().sittings[-1].code == "OWNCODE"
+    assert last_sitting(old_study("closed")).code == "OWNCODE"
 
 
 def test_only_the_format_changes_in_study_toml(old_study):

@@ -13,17 +13,19 @@ from study.errors import UserError
 from study.records import ItemKind, Layout, Source
 from study.settings.serve import ServeSettings
 from study.store import schema
-from study.store.admission import ProlificVisitor, Refusal, Refused
+from study.store.admission import EntryRefused, ProlificVisitor, Refusal
 from study.store.answers import add_answers
 from study.store.collection import State, new_token
-from study.store.database import writing
+from study.store.counting import Exclusion, Verdict
+from study.store.database import locked, writing
 from study.store.designs import current_design, load_items
-from study.store.erasure import erase_worker, find_worker
 from study.store.judgments import answer_table
 from study.store.ledger import Ledger
-from study.store.service import Outcome, Reply, SessionService
-from study.store.slots import count_slots, forget_slots
-from study.store.verdicts import Verdict, set_verdicts
+from study.store.reviews import set_verdicts
+from study.store.service import Reply, ReplyOutcome, SessionService
+from study.store.slots import copy_exclusions, count_slots
+from study.store.workers import erase_worker, find_worker, set_excluded
+from study.tasks.sentiment import SENTIMENT
 
 LEASE = 15 * 60
 
@@ -44,7 +46,7 @@ class Crowd:
         return self.service.resume(token).sitting
 
     def refusal(self, prolific=None):
-        with pytest.raises(Refused) as refused:
+        with pytest.raises(EntryRefused) as refused:
             self.join(prolific)
         return refused.value.refusal
 
@@ -56,8 +58,9 @@ class Crowd:
         )
         return item.id
 
-    def finish(self, token):
+    def finish(self, token, seconds=0):
         while not self.finished(token):
+            self.now += seconds
             self.answer(token)
 
     def finished(self, token):
@@ -71,23 +74,29 @@ class Crowd:
         return answers[(answers["kind"] == "task") & answers["status"].isin(["counted", "late"])]
 
     def progress(self):
-        ledger = Ledger(self.study.database, self.study.current_settings(), self.now)
-        return ledger.progress(current_design(self.study.database))
+        return self.ledger().progress(current_design(self.study.database))
+
+    def ledger(self):
+        return Ledger(self.study.database, self.study.current_settings(), self.now)
+
+    def report(self, token):
+        item = self.service.item(self.sitting(token).current)
+        self.service.answer(token, Reply(item, "", offensive=True))
+        return item
 
     def review(self, token, verdict):
         with writing(self.study.database) as connection:
             set_verdicts(connection, {self.service.find(token).sitting.id: (verdict, None)})
 
     def assert_counters_are_true(self):
-        engine = self.study.database
-        with writing(engine) as connection:
-            design_id = connection.scalar(select(schema.designs.c.id).order_by(schema.designs.c.id.desc()))
-            tables = []
-            for _ in range(2):
+        """As they were kept, against a fresh count."""
+        engine, tables = self.study.database, []
+        design_id = current_design(engine).id
+        for transaction in (locked, writing):
+            with transaction(engine) as connection:
                 count_slots(connection, design_id)
                 own = schema.lots.c.design_id == design_id
                 tables.append(set(connection.execute(select(schema.slots.join(schema.lots)).where(own))))
-                forget_slots(connection)
         assert tables[0] == tables[1]
 
 
@@ -119,7 +128,7 @@ def test_the_announced_people_fill_every_slot(crowd, texts, conditions, judges, 
     while waiting or working:
         if waiting and (not working or rng.random() < 0.2):
             waiting -= 1
-            with suppress(Refused):  # rounding can leave the last person nothing to do
+            with suppress(EntryRefused):  # rounding can leave the last person nothing to do
                 working.append(c.join())
         elif c.finished(token := rng.choice(working)):
             working.remove(token)
@@ -171,7 +180,7 @@ def test_forty_workers_racing_on_two_servers_fill_180_slots(crowd):
     services = [c, Crowd(type(c.study)(c.study.path))]
 
     def work(number):
-        with suppress(Refused):
+        with suppress(EntryRefused):
             services[number % 2].finish(services[number % 2].join())
 
     with ThreadPoolExecutor(40) as pool:
@@ -208,9 +217,9 @@ def test_a_lease_that_lapses_before_the_first_answer_gives_no_code(crowd, design
     idle = c.service.sign_up(new_token()).token
     c.now += LEASE + 1
     c.finish(c.join())
-    with pytest.raises(Refused):
+    with pytest.raises(EntryRefused):
         c.service.resume(idle)
-    assert c.service.find(idle).sitting.code == ""
+    assert c.study.ledger().sittings[0].code == ""
     designed_study(study=c.study, texts=3, conditions=("a",), judges=1, checks=0, practice=0)
     assert (c.sitting(idle).design_id, len(c.sitting(idle).plan)) == (2, 3)
 
@@ -253,13 +262,13 @@ def test_only_a_correction_replaces_an_answer_and_none_long_after_the_end(crowd)
     c = crowd(texts=2, conditions=("a",), judges=1)
     token = c.join()
     first = c.answer(token)
-    for tick, outcome in (("0", Outcome.REPEATED), ("1", Outcome.STALE), ("", Outcome.STALE)):
+    for tick, outcome in (("0", ReplyOutcome.REPEATED), ("1", ReplyOutcome.STALE), ("", ReplyOutcome.STALE)):
         c.answer(token, first, tick)
         assert c.outcome is outcome
     last = c.answer(token)
     c.now += LEASE + 1
     c.answer(token, last, "1", correcting=True)
-    assert c.outcome is Outcome.TOO_LATE
+    assert c.outcome is ReplyOutcome.TOO_LATE
     assert set(c.answers()["ticks"]) == {"0" * 10}
 
 
@@ -319,7 +328,7 @@ def test_pausing_stops_newcomers_and_closing_gives_a_code_to_everyone_at_work(cr
     assert c.refusal() is Refusal.CLOSED
     assert [bool(sitting.code) for sitting in c.study.ledger().sittings] == [False, True]
     c.answer(token, on_screen)
-    assert (c.outcome, len(c.answers())) == (Outcome.TOO_LATE, 1)
+    assert (c.outcome, len(c.answers())) == (ReplyOutcome.TOO_LATE, 1)
     c.service.set_state(State.OPEN)
     c.finish(away)
     c.assert_counters_are_true()
@@ -383,4 +392,119 @@ def test_a_session_scans_no_table_that_grows_with_the_study(designed_study):
             for step in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {statement}", parameters)
         ]
     assert any("ix_lots_most_free" in step for step in plans)
-    assert {step.split()[1] for step in plans if step.startswith("SCAN")} <= {"collection", "anon_1"}
+    assert {step.split()[1] for step in plans if step.startswith("SCAN")} <= {
+        "collection",
+        "anon_1",
+        "exclusions",
+    }
+
+
+def test_a_hasty_sitting_is_flagged_and_left_out_alone(crowd, designed_study):
+    c = crowd(texts=3, conditions=("a",), judges=1, report={"exclude_too_fast": True})
+    c.finish(token := c.join(), seconds=5)
+    designed_study(
+        study=c.study, texts=6, conditions=("a",), judges=1, checks=0, practice=0, screens_per_worker=3
+    )
+    c.service.sit_again(token)
+    c.finish(token, seconds=0.2)
+    ledger = c.ledger()
+    found = [(one.median_seconds, one.flags, one.counted, one.reason) for one in ledger.sittings]
+    assert found == [(5, "", 3, ""), (0.2, "too fast", 0, "too fast")]
+    assert ledger.answers["reason"].tolist() == [""] * 3 + ["too fast"] * 3
+    assert c.progress().people_needed == 2
+    copy_exclusions(c.study.database, ledger.excluded_sittings)
+    c.finish(c.join(), seconds=5), c.finish(c.join(), seconds=5)
+    assert c.progress().total == (6, 0, 6)
+    c.assert_counters_are_true()
+
+
+def test_a_skipped_check_is_not_a_failed_one(crowd):
+    c = crowd(texts=1, checks=2)
+    with writing(c.study.database) as connection:
+        connection.execute(update(schema.items).filter_by(kind="check").values(expected="!" + "0" * 9))
+    token = c.join()
+    while not c.finished(token):
+        c.answer(token, tick="")
+    [sitting] = c.ledger().sittings
+    assert (sitting.checks_skipped, sitting.checks_failed, sitting.instructions_ignored) == (2, 0, 0)
+    assert sitting.flags == ""
+
+
+def test_a_returned_submission_takes_no_answers_and_earns_no_code(crowd):
+    c = crowd(texts=3, conditions=("a",), judges=1)
+    leaver = c.join(ProlificVisitor("pid", "first"))
+    c.answer(leaver)
+    on_screen = c.sitting(leaver).current
+    c.review(leaver, Verdict.RETURNED)
+    c.answer(leaver, on_screen)
+    assert (c.outcome, len(c.answers())) == (ReplyOutcome.TOO_LATE, 1)
+    assert c.refusal(ProlificVisitor("pid", "second")) is Refusal.SEEN
+    c.finish(c.join(ProlificVisitor("replacement", "s")))
+    c.service.set_state(State.CLOSED)
+    assert [one.rewarded for one in c.ledger().sittings] == [False, True]
+
+
+def test_someone_who_returned_before_answering_may_take_a_new_submission(crowd):
+    c = crowd(texts=3)
+    c.review(c.join(ProlificVisitor("pid", "first")), Verdict.RETURNED)
+    c.finish(c.join(ProlificVisitor("pid", "second")))
+    assert [(one.submission, one.counted) for one in c.ledger().sittings] == [("first", 0), ("second", 3)]
+
+
+@pytest.mark.parametrize("by_owner", [True, False])
+def test_an_excluded_worker_gives_up_their_slots_and_starts_no_more(crowd, designed_study, by_owner):
+    c = crowd(texts=2, conditions=("a",), judges=1)
+    engine = c.study.database
+    c.finish(token := c.join())
+    found = find_worker(engine, c.sitting(token).code)
+
+    def exclude(excluded):
+        if by_owner:
+            set_excluded(engine, found, excluded)
+        else:
+            copy_exclusions(engine, [Exclusion(found.worker)] * excluded)
+
+    exclude(True)
+    c.finish(c.join())
+    c.assert_counters_are_true()
+    designed_study(study=c.study, texts=4, checks=0, practice=0, screens_per_worker=2)
+    assert not c.service.can_sit_again(c.service.resume(token))
+    with pytest.raises(EntryRefused, match="BARRED"):
+        c.service.sit_again(token)
+    exclude(False)
+    assert c.service.can_sit_again(c.service.resume(token))
+
+
+def test_a_reported_text_never_comes_back_and_outlives_erasure(crowd, designed_study):
+    c = crowd(texts=4, repeat_texts=True, screens_per_worker=12)
+    reported = c.report(token := c.join())
+    c.finish(token)
+    c.assert_counters_are_true()
+    designed_study(study=c.study, texts=4, task=SENTIMENT, practice=0, screens_per_worker=3)
+    c.service.sit_again(token)
+    c.service.finish_instructions(token)
+    c.finish(token)
+    shown = [c.service.item(item_id).text for item_id in c.answers()["item_id"]]
+    assert (len(shown), shown.count(reported.text)) == (1 + 9 + 3, 1)
+    before = c.ledger().reported_texts
+    erase_worker(c.study.database, find_worker(c.study.database, c.sitting(token).code))
+    assert len(before) == 1 and c.ledger().reported_texts == before
+
+
+def test_of_two_votes_on_a_text_the_last_counts(designed_study):
+    study = designed_study(texts=1, task=SENTIMENT, practice=0)
+    for ticks in ("10000", "01000"):
+        [item] = load_items(study.database, current_design(study.database).id)
+        add_answers(study.database, "csv", Source.HUMAN, [("ann", item.id, ticks)])
+        designed_study(study=study, texts=1, task=SENTIMENT, practice=0)
+    assert study.ledger().votes["reason"].tolist() == ["voted again", ""]
+    assert study.ledger().counting_votes["vote"].tolist() == ["negative"]
+
+
+def test_the_ledger_reads_while_another_holds_the_write_lock(crowd):
+    c = crowd(texts=2, conditions=("a",), judges=1)
+    c.answer(c.join())
+    with locked(c.study.database):
+        assert (c.progress().total, c.progress().people_needed) == ((1, 1, 2), 0)
+        c.now += LEASE + 1
+        assert (c.progress().total, c.progress().people_needed) == ((1, 0, 2), 1)

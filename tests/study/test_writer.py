@@ -4,9 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import event, insert, select
 
-from study.store.database import open_database
+from study.store.database import Writer, open_database
 from study.store.schema import workers
-from study.store.writer import Writer
 
 
 @pytest.mark.parametrize("failing", [None, "c"])

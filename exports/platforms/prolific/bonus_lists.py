@@ -1,32 +1,41 @@
 """Prolific pays a bonus as often as it is listed, so a new list holds only what no earlier one had."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import count
+from pathlib import Path
+from statistics import mode
 
 from exports.options import ExportOptions
-from exports.platforms.prolific.old_lists import paid_by_old_lists, require_old_lists
-from exports.platforms.prolific.visits import UNPAID, Visit
 from exports.sending import Bundle
 from study.errors import UserError, listed, plural
-from study.store.bonuses import FORMAT_1_LIST, Bonus, all_bonuses, record_bonuses
-from study.store.ledger import Stage
-from study.store.verdicts import Verdict
+from study.store.counting import VOIDING, Verdict
+from study.store.ledger import SittingRecord, Stage
+from study.store.reviews import FORMAT_1_LIST, Bonus, all_bonuses, record_bonuses
+
+_NOTHING_PAID = Path("none")
+_LINE = re.compile(r'"?([A-Za-z0-9]+)"?[,;\t] ?"?([0-9]{1,4}(?:\.[0-9]+)?)"?')
 
 
-def add_bonus_lists(bundle: Bundle, visits: Sequence[Visit]) -> None:
+def earns_reward(sitting: SittingRecord) -> bool:
+    return sitting.rewarded and sitting.review not in VOIDING
+
+
+def add_bonus_lists(bundle: Bundle, by_study: Mapping[str, Sequence[SittingRecord]]) -> None:
+    sittings = [sitting for own in by_study.values() for sitting in own]
     options, recorded = bundle.options, all_bonuses(bundle.study.database)
     amounts = [amount for amount in (options.bonus, options.pay_per_screen) if amount is not None]
     if not all(0.001 <= amount < 10_000 for amount in amounts):
         raise UserError("--bonus and --pay-per-screen take an amount above zero, such as 0.50.")
     bonuses = _after_cancelling(bundle, recorded)
     if options.paid:
-        bonuses = paid_by_old_lists(bundle, visits, bonuses)
+        bonuses = _paid_by_old_lists(bundle, sittings, bonuses)
     if amounts:
-        require_old_lists(bundle, bonuses)
-        new = _add_new_lists(bundle, visits, bonuses)
-        _explain_omissions(bundle, visits, bonuses)
+        _require_old_lists(bundle, bonuses)
+        new = _add_new_lists(bundle, by_study, bonuses)
+        _explain_omissions(bundle, sittings, bonuses)
         bundle.notes += [] if new else ["No new bonus list: nothing is owed."]
         bonuses += new
     changed = sorted(set(bonuses) - set(recorded))
@@ -45,22 +54,21 @@ def _after_cancelling(bundle: Bundle, bonuses: Sequence[Bonus]) -> list[Bonus]:
     return [one._replace(cancelled=True) if one.list_number == number else one for one in bonuses]
 
 
-def _add_new_lists(bundle: Bundle, visits: Sequence[Visit], bonuses: Sequence[Bonus]) -> list[Bonus]:
-    earlier = defaultdict(list)
+def _add_new_lists(
+    bundle: Bundle, by_study: Mapping[str, Sequence[SittingRecord]], bonuses: Sequence[Bonus]
+) -> list[Bonus]:
+    paid = defaultdict(list)
     for bonus in filter(_stands, bonuses):
-        earlier[bonus.sitting_id].append(bonus)
-    # Prolific refuses a whole list if it has anyone from another of its studies. Without a STUDY_ID,
-    # the round is the best sign of that.
-    by_study = defaultdict(list)
-    for visit in visits:
-        last, paid = visit.last, [bonus for one in visit.sittings for bonus in earlier.get(one.id, ())]
-        if (owed := _owed(visit, paid, bundle.options))[0] > 0:
-            where = f"Prolific's study {listed([last.platform_study])}"
-            by_study[where if last.platform_study else f"round {last.design_id}"].append((last, *owed))
+        paid[bonus.sitting_id].append(bonus)
+    owed = defaultdict(list)
+    for where, sittings in by_study.items():
+        for sitting in sittings:
+            if (due := _owed(sitting, paid[sitting.id], bundle.options))[0] > 0:
+                owed[where].append((sitting, *due))
     first = max((bonus.list_number for bonus in bonuses), default=0) + 1
     free = (n for n in count(first) if not (bundle.out / f"bonus-{n}.csv").exists())
     new = []
-    for (where, lines), number in zip(by_study.items(), free, strict=False):
+    for (where, lines), number in zip(owed.items(), free, strict=False):
         new += [Bonus(number, sitting.id, cents, screens) for sitting, cents, screens in lines]
         amounts: Counter[str] = Counter()
         for sitting, cents, _ in lines:
@@ -69,7 +77,7 @@ def _add_new_lists(bundle: Bundle, visits: Sequence[Visit], bonuses: Sequence[Bo
             f"bonus-{number}.csv", "".join(f"{name},{cents / 100:.2f}\n" for name, cents in amounts.items())
         )
         bundle.notes.append(
-            f"Pay bonus-{number}.csv once, in {where}: "
+            f"Pay bonus-{number}.csv once, in Prolific's study {where}: "
             f"{amounts.total() / 100:.2f} for {plural(len(amounts), 'worker')}."
         )
     return new
@@ -79,29 +87,95 @@ def _stands(bonus: Bonus) -> bool:
     return bool(bonus.cents) and not bonus.cancelled
 
 
-def _owed(visit: Visit, paid: Sequence[Bonus], options: ExportOptions) -> tuple[int, int | None]:
+def _owed(sitting: SittingRecord, paid: Sequence[Bonus], options: ExportOptions) -> tuple[int, int | None]:
     """Cents, and the screens that they pay for. Another amount never reopens what was settled."""
-    if visit.earns_reward:
+    if earns_reward(sitting):
         is_settled = any(bonus.screens is None for bonus in paid)
         cents = round((options.bonus or 0) * 100) - sum(bonus.cents or 0 for bonus in paid)
         return 0 if is_settled else cents, None
     # Whoever is approved has the full reward, and whoever is at work may yet earn it.
-    if visit.last.verdict in (*UNPAID, Verdict.APPROVED) or visit.last.stage is Stage.WORKING:
+    if (
+        sitting.review in (Verdict.APPROVED, Verdict.REJECTED, Verdict.ABSENT)
+        or sitting.stage is Stage.WORKING
+    ):
         return 0, 0
     # Someone may have had a finisher's bonus, and returned the submission afterwards.
     if any(bonus.screens is None for bonus in paid):
         return 0, 0
-    screens = visit.total("screens_done") - sum(bonus.screens or 0 for bonus in paid)
+    screens = sitting.screens_done - sum(bonus.screens or 0 for bonus in paid)
     return round((options.pay_per_screen or 0) * screens * 100), screens
 
 
-def _explain_omissions(bundle: Bundle, visits: Sequence[Visit], bonuses: Sequence[Bonus]) -> None:
+def _explain_omissions(bundle: Bundle, sittings: Sequence[SittingRecord], bonuses: Sequence[Bonus]) -> None:
     if numbers := sorted({bonus.list_number for bonus in filter(_stands, bonuses)} - {FORMAT_1_LIST}):
         bundle.notes.append(
             f"Not listed again: {listed(f'bonus-{number}.csv' for number in numbers)}. "
             "If such a list was wrong or lost, and never paid, pass --cancel-bonus with its number."
         )
     if bundle.options.pay_per_screen and (
-        working := sum(visit.last.stage is Stage.WORKING for visit in visits)
+        working := sum(sitting.stage is Stage.WORKING for sitting in sittings)
     ):
         bundle.notes.append(f"Still at work, and so not paid by the screen yet: {plural(working, 'worker')}.")
+
+
+def _require_old_lists(bundle: Bundle, bonuses: Sequence[Bonus]) -> None:
+    """Format 1 kept no note of its lists. Only the owner knows where they are, and which were paid."""
+    if unknown := sum(bonus.cents is None for bonus in bonuses):
+        found = sorted(map(str, bundle.out.glob("bonus-*.csv")))
+        raise UserError(
+            f"An earlier legivec may have put {plural(unknown, 'sitting')} on a bonus list, and kept no note "
+            "of it. So that nobody is paid twice, pass --paid FILE for each such list that you paid, in any "
+            f"round or folder, or --paid {_NOTHING_PAID}. This is needed once. Nothing was written."
+            + (f" In {bundle.out}: {listed(found)}." if found else "")
+        )
+
+
+def _paid_by_old_lists(
+    bundle: Bundle, sittings: Sequence[SittingRecord], bonuses: Sequence[Bonus]
+) -> list[Bonus]:
+    """The bonuses, with the amounts that --paid gives. An amount that was given before stays."""
+    old = {bonus.sitting_id: bonus for bonus in bonuses if bonus.list_number == FORMAT_1_LIST}
+    by_name = defaultdict(list)
+    for sitting in sorted(sittings, key=lambda sitting: not sitting.rewarded):
+        if sitting.id in old:
+            by_name[sitting.name].append(sitting)
+    names = set(by_name)
+    for path in sorted({path.resolve() for path in bundle.options.paid if path != _NOTHING_PAID}):
+        lines = [(name, cents) for name, cents in _read_list(path) if name in names]
+        if not lines:
+            raise UserError(
+                f"{path} names nobody who worked here before the upgrade. Leave it out of --paid."
+            )
+        # Whoever got less than most finishers was paid by the screen, and finished later.
+        finishers = {sitting.name for sitting in sittings if sitting.rewarded}
+        full = mode([cents for name, cents in lines if name in finishers] or [0])
+        for name, cents in lines:
+            if by_name[name]:
+                sitting = by_name[name].pop(0)
+                screens = None if sitting.rewarded and cents >= full else sitting.screens_done
+                if not old[sitting.id].cents:
+                    old[sitting.id] = Bonus(FORMAT_1_LIST, sitting.id, cents, screens)
+    newly_paid = {bonus.sitting_id for bonus in set(old.values()) - set(bonuses)}
+    later = [bonus for bonus in bonuses if bonus.list_number != FORMAT_1_LIST]
+    if again := sorted(
+        {one.list_number for one in later if one.sitting_id in newly_paid and not one.cancelled}
+    ):
+        raise UserError(
+            f"Workers on these lists are also on {listed(f'bonus-{number}.csv' for number in again)}. "
+            "If you have not paid that yet, add --cancel-bonus with its number."
+        )
+    total = sum(bonus.cents or 0 for bonus in old.values())
+    bundle.notes.append(
+        f"Taken as paid before the upgrade: {total / 100:.2f} in all. Delete the other bonus lists from "
+        "before it, so that nobody pays them."
+    )
+    return [*(bonus._replace(cents=bonus.cents or 0) for bonus in old.values()), *later]
+
+
+def _read_list(path: Path) -> list[tuple[str, int]]:
+    """Each line's participant and cents."""
+    lines = path.read_text("utf-8-sig", "replace").splitlines()
+    found = [_LINE.fullmatch(line.strip()) for line in lines if line.strip()]
+    if not found or not all(found):
+        raise UserError(f"{path} is no bonus list, whose lines are all like 5f3a9c,0.50.")
+    return [(line[1], round(float(line[2]) * 100)) for line in found if line]

@@ -10,11 +10,11 @@ from exports.receiving.results import ResultsFile
 from exports.receiving.summary import Received
 from study.errors import UserError, listed, plural
 from study.records import Source
+from study.store.counting import Verdict
 from study.store.imports import earlier_imports
 from study.store.ledger import Ledger, SittingRecord
 from study.store.reviews import SittingReview, add_reviews
 from study.store.sessions import Channel
-from study.store.verdicts import Verdict
 from study.tables import column_key
 
 COLUMNS = ("Submission id", "Participant id", "Status")
@@ -30,12 +30,18 @@ _FEW = 2  # an owner previews once or twice, whereas a wave of workers is larger
 
 
 def prolific_sittings(ledger: Ledger) -> list[SittingRecord]:
-    return [sitting for sitting in ledger.sittings if sitting.channel == Channel.PROLIFIC]
+    return [
+        sitting
+        for sitting in ledger.sittings
+        if sitting.id and sitting.worker.startswith(f"{Channel.PROLIFIC}:")
+    ]
 
 
 def store_reviews(file: ResultsFile, platform: str) -> Received:
     if file.options.source not in (None, Source.HUMAN):
         raise UserError(f"{file.path} holds reviews of people's work, and no answers. Leave out --source.")
+    if not file.has(COLUMNS[0]):
+        raise UserError(f"{file.path} is not Prolific's export, which has the columns {listed(COLUMNS)}.")
     sittings = prolific_sittings(file.study.ledger())
     reviews, unmatched = _listed_reviews(file, sittings)
     entry = file.as_import(platform, [Source.HUMAN])
@@ -46,7 +52,7 @@ def store_reviews(file: ResultsFile, platform: str) -> Received:
     if doubtful := {
         one.id: one.name
         for one in sittings
-        if one.name in unmatched and one.id not in in_file and not one.verdict
+        if one.name in unmatched and one.id not in in_file and not one.review
     }:
         file.remarks.append(
             f"Not reviewed, since the file has another submission id for them: {listed(doubtful.values())}."
@@ -66,8 +72,9 @@ def _listed_reviews(
     by_visit = defaultdict(list)
     for sitting in sittings:
         by_visit[sitting.name, sitting.submission].append(sitting.id)
-    verdicts = file.read(file.cells("Status"), _verdict)
-    names = file.read(file.cells("Participant id"), worker_name)
+    statuses = file.required("status", "Status")
+    verdicts = file.read(statuses, _verdict)
+    names = file.read(file.required("worker", "Participant id"), worker_name)
     rows = zip(names, file.cells("Submission id"), verdicts, file.moments("Reviewed at"), strict=True)
     reviews, strangers = [], []
     for name, submission, verdict, moment in rows:
@@ -78,10 +85,8 @@ def _listed_reviews(
     if strangers and not reviews:
         reason = "this submission never started here, so the file seems to be from another study"
         file.refuse(dict.fromkeys(range(len(strangers)), reason))
-    statuses = Counter(cell.strip().lower() for cell in file.cells("Status"))
-    file.remarks.append(
-        f"Submissions: {listed(f'{count:,} {status}' for status, count in statuses.items())}."
-    )
+    counts = Counter(cell.strip().lower() for cell in statuses)
+    file.remarks.append(f"Submissions: {listed(f'{count:,} {status}' for status, count in counts.items())}.")
     if strangers:
         file.remarks.append(f"{plural(len(strangers), 'submission')} by people who never started this study.")
     return reviews, strangers
@@ -96,7 +101,7 @@ def _absent(
     unlisted = [
         sitting
         for sitting in sittings
-        if sitting.id not in in_file and sitting.verdict in (None, Verdict.ABSENT)
+        if sitting.id not in in_file and sitting.review in ("", Verdict.ABSENT)
         # A preview may have been made before the first round that Prolific's study ran in.
         if sitting.design_id in rounds or sitting.platform_study in studies - {""}
     ]
@@ -112,7 +117,7 @@ def _absent(
             f"Not in Prolific's export, as your own preview is not: {listed(one.name for one in absent)}. "
             "They take no place and are on no pay list, until you import an export that has them."
         )
-    if unchecked := sum(one.verdict is None for one in unlisted if one not in absent):
+    if unchecked := sum(not one.review for one in unlisted if one not in absent):
         file.remarks.append(
             f"{plural(unchecked, 'sitting')} began after this download or in another Prolific study. "
             "Import an export that has them before you pay."

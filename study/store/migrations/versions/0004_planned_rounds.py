@@ -2,6 +2,7 @@
 
 Earlier rounds were tested on every pair of conditions, so that is their plan. Of their settings, only
 `mask` shows in what was stored. Format 1's conditions are completed here, once.
+A sitting has its code from the start, and a Prolific submission is always one sitting.
 """
 
 import json
@@ -12,9 +13,17 @@ import sqlalchemy as sa
 from alembic import op
 
 from study.corpus.cleaning import masked
+from study.store.collection import new_code
 
 revision = "0004"
 down_revision = "0003"
+
+_SITTINGS = (
+    "SELECT sittings.*, platform FROM sittings JOIN sessions ON sessions.token = sittings.token "
+    "JOIN workers ON workers.id = worker_id WHERE "
+)
+_LISTS = "SELECT list_number FROM bonuses WHERE sitting_id ="
+_LAST = "(SELECT max(id) FROM sittings WHERE token = :token)"
 
 
 def upgrade() -> None:
@@ -32,7 +41,37 @@ def upgrade() -> None:
     op.create_table(
         "kept_reports", sa.Column("item_id", sa.Text, sa.ForeignKey("items.id"), primary_key=True)
     )
+    op.drop_index("ix_workers_excluded", "workers")
+    op.execute("ALTER TABLE workers DROP COLUMN excluded")
+    op.execute("DELETE FROM slots")
+    op.execute("DELETE FROM lots")
+    _give_codes(op.get_bind(), op.get_context().config.attributes["prolific_code"])  # type: ignore[union-attr]
+    _join_crossing_visits(op.get_bind())
     _complete_rounds(op.get_bind(), op.get_context().config.attributes["folder"])  # type: ignore[union-attr]
+
+
+def _give_codes(connection: sa.Connection, prolific_code: str) -> None:
+    prolific_code = prolific_code or connection.scalar(sa.text("SELECT prolific_code FROM collection"))
+    for sitting in connection.execute(sa.text(_SITTINGS + "finished_at IS NULL")).all():
+        code = {"id": sitting.id, "code": prolific_code if sitting.platform == "prolific" else new_code()}
+        connection.execute(sa.text("UPDATE sittings SET code = :code WHERE id = :id"), code)
+
+
+def _join_crossing_visits(connection: sa.Connection) -> None:
+    """In format 1, a submission could go on in the next round. Its screens and pay go to its last sitting."""
+    for sitting in connection.execute(
+        sa.text(_SITTINGS + "ending = 'carried over' AND platform = 'prolific'")
+    ).all():
+        for statement in (
+            "UPDATE sittings SET plan = :plan || ' ' || plan, position = position + :position, "
+            f"screens = screens + :position, started_at = :started_at WHERE id = {_LAST}",
+            "UPDATE sittings SET plan = '', position = 0, screens = 0 WHERE id = :id",
+            # Both may be on list 0, where only the earliest can have an amount.
+            f"DELETE FROM bonuses WHERE sitting_id = {_LAST} AND list_number IN ({_LISTS} :id AND cents > 0)",
+            f"DELETE FROM bonuses WHERE sitting_id = :id AND list_number IN ({_LISTS} {_LAST})",
+            f"UPDATE bonuses SET sitting_id = {_LAST} WHERE sitting_id = :id",
+        ):
+            connection.execute(sa.text(statement), sitting._asdict())
 
 
 def _complete_rounds(connection: sa.Connection, folder: Path) -> None:

@@ -1,27 +1,26 @@
-"""Erasing a worker on request: the only way in which judgments are ever removed."""
+"""Finding a worker, to exclude them or to erase them. Only erasure ever removes a judgment."""
 
 from typing import NamedTuple
 
-from sqlalchemy import Engine, delete, func, select
+from sqlalchemy import Engine, delete, func, insert, select
 
 from study.errors import UserError, listed
-from study.records import ItemKind
+from study.records import ItemKind, Status
+from study.store.counting import WORKER
 from study.store.database import writing
 from study.store.imports import remember_erasure
-from study.store.schema import answers, items, sessions, sittings, workers
+from study.store.schema import answers, exclusions, items, kept_reports, sessions, sittings, workers
 from study.store.sessions import Channel
-from study.store.slots import forget_slots
-from study.store.statuses import WORKER
 from study.text.folding import match_key
 
 
-class Found(NamedTuple):
+class FoundWorker(NamedTuple):
     id: int
     worker: str  # as in the judgment table: "<platform>:<name>"
     answers: int  # as `legivec status` counts them, without checks and skips
 
 
-def find_worker(engine: Engine, given: str) -> Found:
+def find_worker(engine: Engine, given: str) -> FoundWorker:
     """A worker by full name or name alone, in any case or width, or by a code of their own.
 
     The code is the only name that an anonymous worker knows.
@@ -37,7 +36,7 @@ def find_worker(engine: Engine, given: str) -> Found:
         everyone = connection.execute(select(workers.c.id, WORKER, count, workers.c.platform)).all()
         coded = set(connection.scalars(with_code)) if key else set()
     found = [
-        Found(worker_id, name, answered)
+        FoundWorker(worker_id, name, answered)
         for worker_id, name, answered, platform in everyone
         if key in (match_key(name), match_key(name.partition(":")[2]))
         # Prolific's code is the same for everyone.
@@ -51,12 +50,24 @@ def find_worker(engine: Engine, given: str) -> Found:
     return found[0]
 
 
-def erase_worker(engine: Engine, worker: Found) -> None:
-    """Remove the worker with their sittings and answers. Their slots come free."""
+def set_excluded(engine: Engine, worker: FoundWorker, excluded: bool) -> None:
+    """Leave the worker's answers out and let them start no more sittings, or take that back."""
+    row = {"worker_id": worker.id, "design_id": 0, "sitting_id": 0, "by_owner": True}
     with writing(engine) as connection:
+        connection.execute(delete(exclusions).filter_by(**row))
+        if excluded:
+            connection.execute(insert(exclusions), row)
+
+
+def erase_worker(engine: Engine, worker: FoundWorker) -> None:
+    """Remove the worker with their sittings and answers. The texts that they reported stay reported."""
+    reported = select(answers.c.item_id).filter_by(worker_id=worker.id, status=Status.REPORTED)
+    with writing(engine) as connection:
+        connection.execute(
+            insert(kept_reports).from_select(["item_id"], reported.except_(select(kept_reports)))
+        )
         connection.execute(delete(answers).where(answers.c.worker_id == worker.id))
         connection.execute(delete(workers).where(workers.c.id == worker.id))
-        forget_slots(connection)
         remember_erasure(connection, worker.worker)
     if engine.dialect.name == "sqlite":
         # The write-ahead log still holds the old pages.
