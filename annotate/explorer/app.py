@@ -85,7 +85,8 @@ def download() -> Response:
 @blueprint.get("/method")
 def method() -> Response:
     space = _space()
-    return jsonify(words=list(space.feature_words.names), start=(space.commonest(2) * 2)[:2])
+    start = (space.commonest(2) * 2)[:2]
+    return jsonify(words=list(space.feature_words.names), start=start, sampled=space.sampled)
 
 
 @blueprint.get("/axis")

@@ -68,6 +68,7 @@ def mentions(space: Space, is_evaluation: np.ndarray, changed: pd.Series) -> csr
     """
     originals = space.texts.originals
     lists, weights = space.weights.lists[originals], space.weights.list_weights[originals]
+    changed = changed[space.usable[originals[changed.index]]]
     with suppress(UserError):  # a stored matrix cannot weigh a text again
         for first in range(0, len(changed), _BATCH):
             batch = changed.iloc[first : first + _BATCH]

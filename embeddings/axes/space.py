@@ -26,7 +26,7 @@ from study.errors import UserError, listed
 from study.folder import Study
 from study.folder.results import Result
 from study.io.array_cache import cache_key, cached_arrays, file_stamp
-from study.io.terminal import Progress, no_progress
+from study.io.terminal import Progress, no_progress, say
 from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, Method, Weights, top_columns
 from study.methods.model_names import SHOWN, ModelName
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 LIST_LENGTH = 10
 _SEEDED_MODELS = tuple(name.value for name in ModelName if name.seeded)
-_CHUNK = 4096
+_CHUNK, _SLOW_CHUNK = 4096, 512  # texts between two reports of progress
 _PARTS = ("values", "rows", "starts", "lists", "list_weights")
 _KEPT_OPEN = 6
 
@@ -98,6 +98,12 @@ class Space:
     def usable(self) -> np.ndarray:
         """By text: it is not a copy, and the method gives it some weight."""
         return self.texts.is_original & (self.weights.lists[:, 0] != NO_COLUMN)
+
+    @property
+    def sampled(self) -> tuple[int, int] | None:
+        """How many of how many distinct texts a slow method weighed, if that is not all of them."""
+        most = self.method.most_texts
+        return (most, count) if most and most < (count := int(self.texts.is_original.sum())) else None
 
     def commonest(self, count: int) -> list[str]:
         """The feature words that come first in most texts."""
@@ -183,6 +189,8 @@ def open_space(study: Study, name: str = SHOWN, progress: Progress = no_progress
         if key not in _open:
             method = open_method(study, name)
             _open[key] = Space(study, method, _indexed_weights(study, method, progress))
+            if sampled := _open[key].sampled:
+                say("{} is slow, so it weighs a random sample: {:,} of {:,} texts.".format(name, *sampled))
             if len(_open) > _KEPT_OPEN:
                 del _open[next(iter(_open))]
         return _open[key]
@@ -237,7 +245,8 @@ def weighted_lists(weights: Weights) -> tuple[np.ndarray, np.ndarray]:
 def _indexed_weights(study: Study, method: Method, progress: Progress) -> IndexedWeights:
     # A user's name for a method may hold anything, so it does not become a folder's.
     root = study.cache_path / "explorer" / f"method-{cache_key(method.condition.name)}"
-    sources = method.condition.fingerprint, file_stamp(study.corpus_path), study.settings.text.model_dump()
+    texts = file_stamp(study.corpus_path), study.settings.text.model_dump(), method.most_texts
+    sources = method.condition.fingerprint, *texts
     return IndexedWeights(
         *cached_arrays(root, sources, _PARTS, lambda: _build(study.corpus(), method, progress))
     )
@@ -247,20 +256,22 @@ def _build(corpus: pd.DataFrame, method: Method, progress: Progress) -> list[np.
     from scipy import sparse
 
     count, width = len(corpus), len(method.feature_words)
-    lists = np.empty((count, LIST_LENGTH), np.int32)
-    list_weights = np.empty((count, LIST_LENGTH), np.float32)
+    weighed = method.affordable(corpus[~corpus["copy_of"].isin(corpus["text_id"])])
+    lists = np.full((count, LIST_LENGTH), NO_COLUMN, np.int32)
+    list_weights = np.zeros((count, LIST_LENGTH), np.float32)
     dense, sparse_chunks = None, []
-    for first in range(0, count, _CHUNK):
-        span = slice(first, min(first + _CHUNK, count))
-        chunk = method.corpus_weights(corpus.iloc[span])
-        lists[span], list_weights[span] = weighted_lists(chunk)
+    step = _CHUNK if method.most_texts is None else _SLOW_CHUNK
+    for first in range(0, len(weighed), step):
+        texts = weighed.iloc[first : first + step]
+        chunk, rows = method.corpus_weights(texts), texts.index.to_numpy()
+        lists[rows], list_weights[rows] = weighted_lists(chunk)
         if isinstance(chunk, np.ndarray):
-            dense = np.empty((width, count), np.float32) if dense is None else dense
-            dense[:, span] = chunk.T
+            dense = np.zeros((width, count), np.float32) if dense is None else dense
+            dense[:, rows] = chunk.T
         else:
             sparse_chunks.append(chunk)
-        progress("Indexing the texts", span.stop / count)
+        progress("Indexing the texts", (first + len(texts)) / len(weighed))
     if dense is not None:
         return [dense.ravel(), np.empty(0, np.int32), np.arange(width + 1) * count, lists, list_weights]
     matrix = sparse.vstack(sparse_chunks, format="csr").tocsc()
-    return [matrix.data, matrix.indices, matrix.indptr, lists, list_weights]
+    return [matrix.data, weighed.index.to_numpy(np.int32)[matrix.indices], matrix.indptr, lists, list_weights]

@@ -67,6 +67,7 @@ def run(
         language,
         study=study.path.resolve().name,
         method=name,
+        sampled=space.sampled,
         most_per_kind=most_per_kind(len(findings.concepts)),
         sizes=space.group_sizes(groups),
         direction_of=worker_translator(study).direction_of,
@@ -81,7 +82,7 @@ def run(
     say(f"Compared {compared} ({groups.column}) with {name}: {posts}.")
     if empty := differences.left_out["empty"]:
         say(f"Left out {plural(empty, 'row')} with no {'date' if groups.period else 'value'} there.")
-    if unread := differences.left_out["unread"]:
+    if (unread := differences.left_out["unread"]) and not space.sampled:
         say(f"Left out {plural(unread, 'row')} that {name} gives no concept.")
     say(f"Found {plural(len(findings.significant), 'difference')}. Open {out / PAGE}.")
     say_next("explore", path)

@@ -38,6 +38,7 @@ async function openMethod() {
   const method = await askMethod(`method?${new URLSearchParams(reader())}`);
   if (!method) return null;
   offerFeatureWords(method.words);
+  $("weighed").textContent = method.sampled ? phrase("weighed", ...method.sampled.map(whole)) : "";
   columns.offerValues();
   return { x: method.start[0], y: method.start[1] };
 }

@@ -1,6 +1,7 @@
 """`legivec concepts` and `rank --where`, from a file to the page that is sent on."""
 
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from babel.messages.extract import extract_from_dir
 
 from embeddings.axes import rank_texts
 from embeddings.axes.mentions import find_evaluations
+from embeddings.methods.lookup import LookupMethod
 from legivec.creating import create_study
 from study.corpus.reading import ReadOptions
 from study.settings import Settings
@@ -78,6 +80,18 @@ def test_a_groups_name_and_near_copies_are_no_topic(legivec, tmp_path):
     found = pd.read_csv(tmp_path / "out/concepts.csv").query("p_adjusted < 0.05 and difference > 0")
     assert "sports" in set(found["concept"]) and not {"food", "color", "music"} & set(found["concept"])
     assert found.set_index("concept").loc["sports", "words"] == "football"
+
+
+def test_a_slow_method_weighs_a_sample_and_says_so(study, legivec, tmp_path, monkeypatch):
+    copy = shutil.copytree(study, tmp_path / "study", ignore=shutil.ignore_patterns("concepts"))
+    whole = rank_texts(copy, "battery", top=None)
+    monkeypatch.setattr(LookupMethod, "most_texts", 50)
+    monkeypatch.setattr("embeddings.axes.space._open", {})
+    done = legivec("concepts", copy, "--by", "brand")
+    assert "random sample: 50 of 121" in done.err and re.search("(49|50) distinct posts", done.err)
+    assert "random sample: 50 of 121" in (copy / "concepts/by-brand/concepts.html").read_text("utf-8")
+    some = rank_texts(copy, "battery", top=None).merge(whole, on="text_id")
+    assert len(some) in (49, 50) and ((some["score_x"] > 0) == (some["score_y"] > 0)).all()
 
 
 def test_dates_give_trends_in_either_language(study, legivec, tmp_path):
