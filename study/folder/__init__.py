@@ -135,7 +135,7 @@ class Study:
 
     @cached_property
     def database(self) -> Engine:
-        """The store, created or migrated on first use."""
+        """The store, created or upgraded on first use."""
         from study.store.database import open_database
 
         settings = self.settings

@@ -1,7 +1,7 @@
 """Bringing a study of an older format up to date, once, when it is opened.
 
 Each step looks at what is stored and not at the format's number, so an interrupted upgrade can run again.
-The database has its own migrations, in study/store/migrations.
+The database is upgraded by study.store.upgrade.
 """
 
 import re

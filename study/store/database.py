@@ -1,4 +1,4 @@
-"""Connections, migrations, and the ways to write."""
+"""Opening the database, and the ways to write to it."""
 
 import sqlite3
 import threading
@@ -15,25 +15,26 @@ from sqlalchemy.dialects import registry
 from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from study.errors import UserError
-from study.store.schema import lots, slots
+from study.store.schema import lots, metadata, revisions, slots
 
 Result = TypeVar("Result")
 _Job = tuple[Callable[[Connection], Any], Future]
 
 REVISION = "0004"
-"""The newest migration. Comparing with it spares most commands the import of Alembic."""
+_OLDER_FORMATS = {"0001": 1, "0003": 2}  # by revision
 
 _WRITE_LOCK = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(7777)"}
 
 
 def open_database(url: str, sqlite_path: Path, prolific_code: str = "") -> Engine:
-    """Open or create the store. A migration needs `prolific_code`, which format 1 kept only in study.toml."""
+    """Open or create the store. `prolific_code` is for the upgrade of an older one."""
     engine = _postgresql(url) if url else _sqlite(sqlite_path)
     try:
         with engine.connect() as connection:
             revision = _revision(connection)
         if revision != REVISION:
-            _migrate(engine, sqlite_path.parent, prolific_code)
+            with locked(engine) as connection:
+                _create_or_upgrade(connection, sqlite_path.parent, prolific_code)
     except exc.DatabaseError as error:
         raise UserError(f"Cannot open the database {engine.url}: {error.orig}") from error
     return engine
@@ -165,21 +166,19 @@ def _postgresql(url: str) -> Engine:
 
 
 def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    has_tables = inspect(connection).has_table(revisions.name)
+    return connection.scalar(revisions.select()) if has_tables else None
 
 
-def _migrate(engine: Engine, folder: Path, prolific_code: str) -> None:
-    from alembic.command import upgrade
-    from alembic.config import Config
-    from alembic.util import CommandError
+def _create_or_upgrade(connection: Connection, folder: Path, prolific_code: str) -> None:
+    revision = _revision(connection)  # again under the lock, since another process may have been first
+    if revision is None:
+        metadata.create_all(connection, checkfirst=False)
+    elif revision in _OLDER_FORMATS:
+        from study.store.upgrade import upgrade
 
-    config = Config()
-    config.set_main_option("script_location", "study.store:migrations")
-    with locked(engine) as connection:
-        config.attributes.update(connection=connection, folder=folder, prolific_code=prolific_code)
-        try:
-            upgrade(config, "head")
-        except CommandError as error:
-            raise UserError(f"{engine.url} was written by a newer legivec. Upgrade legivec.") from error
+        upgrade(connection, _OLDER_FORMATS[revision], folder, prolific_code)
+    elif revision != REVISION:
+        raise UserError(f"{connection.engine.url} was written by a newer legivec. Upgrade legivec.")
+    connection.execute(revisions.delete())
+    connection.execute(revisions.insert(), {"version_num": REVISION})

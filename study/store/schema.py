@@ -1,4 +1,4 @@
-"""The tables, the same in SQLite and PostgreSQL. A change here needs a migration."""
+"""The tables, the same in SQLite and PostgreSQL. A change here needs a new `database.REVISION`."""
 
 from sqlalchemy import (
     JSON,
@@ -9,6 +9,7 @@ from sqlalchemy import (
     Index,
     Integer,
     MetaData,
+    String,
     Table,
     Text,
     UniqueConstraint,
@@ -16,6 +17,9 @@ from sqlalchemy import (
 )
 
 metadata = MetaData()
+
+# One row. Older releases look under this name, and refuse a revision that they do not know.
+revisions = Table("alembic_version", metadata, Column("version_num", String(32), primary_key=True))
 
 designs = Table(
     "designs",

@@ -1,17 +1,46 @@
-"""From format 1. The first release wrote format_1_rows.json, with simulated workers."""
+"""Upgrading the database. The first release wrote format_1_rows.json, with simulated workers."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
-from alembic.command import upgrade
-from alembic.config import Config
-from sqlalchemy import JSON, MetaData, create_engine, make_url
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import JSON, Boolean, DefaultClause, MetaData, create_engine, make_url
 
+from study.errors import UserError
 from study.folder import Study
+from study.store.database import open_database, writing
+from study.store.schema import metadata
 from study.store.service import Reply, SessionService
 
+STORED = Path(__file__).parents[1] / "legivec" / "stored"
 ROWS = json.loads((Path(__file__).parent / "format_1_rows.json").read_bytes())
+
+
+def plain_engine(database_url, folder):
+    url = database_url and make_url(database_url).set(drivername="postgresql+psycopg")
+    return create_engine(url or f"sqlite:///{folder / 'study.db'}")
+
+
+def copy_tables(name, connection, folder):
+    """Give a database of either kind the empty tables of a stored study, and its revision."""
+    source = create_engine(
+        f"sqlite:///{shutil.copy(STORED / name / 'study' / 'study.db', folder / 'old.db')}"
+    )
+    (tables := MetaData()).reflect(source)
+    for table in tables.sorted_tables:
+        for column in table.c:
+            column.type = column.type.as_generic()
+            if isinstance(column.type, Boolean):
+                column.server_default = column.server_default and DefaultClause("0")
+    tables.create_all(connection)
+    revisions = tables.tables["alembic_version"]
+    with source.connect() as old:
+        connection.execute(revisions.insert().values(old.execute(revisions.select()).one()._asdict()))
+    source.dispose()
+    return tables
 
 
 def rows_of(table):
@@ -30,13 +59,9 @@ def old_study(tmp_path, database_url):
     def store(state="open", change="SELECT 1"):
         settings = f'format = 1  # mine\r\nlanguage = "en"\r\ndatabase_url = "{database_url}"\r\n'
         (tmp_path / "study.toml").write_bytes(f'{settings}[serve]\r\nprolific_code = "OWNCODE"\r\n'.encode())
-        url = database_url and make_url(database_url).set(drivername="postgresql+psycopg")
-        engine = create_engine(url or f"sqlite:///{tmp_path / 'study.db'}")
+        engine = plain_engine(database_url, tmp_path)
         with engine.begin() as connection:
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", "study.store:migrations")
-            upgrade(config, "0001")
-            (stored := MetaData()).reflect(connection)
+            stored = copy_tables("format-1", connection, tmp_path)
             for table in map(stored.tables.get, ROWS):
                 parsed = [column.name for column in table.c if isinstance(column.type, JSON)]
                 rows = [row | {name: json.loads(row[name]) for name in parsed} for row in rows_of(table.name)]
@@ -120,3 +145,24 @@ def test_only_the_format_changes_in_study_toml(old_study):
     typed, mode = settings.read_bytes(), settings.stat().st_mode
     study.ledger()
     assert (settings.read_bytes(), settings.stat().st_mode) == (typed.replace(b"t = 1", b"t = 3"), mode)
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_an_upgraded_database_has_the_tables_of_a_new_one(database_url, tmp_path, name):
+    with (old := plain_engine(database_url, tmp_path)).begin() as connection:
+        copy_tables(name, connection, tmp_path)
+    old.dispose()
+    with (engine := open_database(database_url, tmp_path / "study.db")).connect() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": "not_used"})
+        assert compare_metadata(context, metadata) == []
+    engine.dispose()
+
+
+def test_a_newer_or_damaged_database_is_left_alone(tmp_path):
+    with writing(open_database("", tmp_path / "newer.db")) as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(UserError, match="newer legivec"):
+        open_database("", tmp_path / "newer.db")
+    (tmp_path / "damaged.db").write_bytes(b"not a database" * 100)
+    with pytest.raises(UserError, match="Cannot open the database"):
+        open_database("", tmp_path / "damaged.db")
