@@ -167,6 +167,8 @@ def _table_of_rows(path: Path, form: str, rows: Iterator[Row], keys: set[str], r
 
 def _is_data(first: list[str], below: list[Row]) -> bool:
     """Whether a first row is numbered like those below it, and mostly has numbers where the next one has."""
+    if column_key(ID_COLUMN) in map(column_key, first):  # as after the numbered columns of a DataFrame
+        return False
     is_numbered = is_number(first[0]) and all(is_number(cells[0]) for _, cells in below)
     pairs = zip(first, below[0][1] if below else first, strict=False)
     above_numbers = [is_number(cell) for cell, under in pairs if is_number(under)]
