@@ -29,7 +29,7 @@ from embeddings.methods import open_method
 from embeddings.methods.supplied import supplied_methods
 from legivec.designing import design_context
 from study.corpus.cleaning import masked
-from study.design.context import Request
+from study.design.context import RoundRequest
 from study.design.designers import design_round
 from study.design.dimensions.fit_round import text_ranges
 from study.design.dimensions.words import TypicalWords
@@ -135,7 +135,7 @@ def write_sheets(options):
         if name.startswith("named:"):
             legivec.name(study, name.removeprefix("named:"))
     also = supplied_methods(study, dict(pair.split("=", 1) for pair in options.also))
-    request = Request(FIT, options.dimensions, conditions=options.conditions, supplied=also)
+    request = RoundRequest(FIT, options.dimensions, conditions=options.conditions, supplied=also)
     draft = design_round(design_context(study, request))
     print(*draft.notes, sep="\n")
     items = sorted((item for item in draft.items if item.listed), key=lambda item: item.id)  # ids are random

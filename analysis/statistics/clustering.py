@@ -18,6 +18,7 @@ from study.design.workload import MIN_WORKERS
 
 LEVEL = 0.95
 SMALLEST_P = 1e-300
+_ROUNDING_ERROR = 1e-20  # what weighted tallies leave of a variance of 0
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def clustered_variance(*tallies: Tally) -> ClusteredVariance:
     meetings = [tally.meetings for tally in tallies]
     by_meeting = _squared_gap([margin.influence for margin in meetings]) / (1 - 1 / _count(meetings))
     variance, df = max(by_worker + by_text - by_meeting, by_worker, by_text), min(text_df, worker_df)
-    if pairs and variance > 0 and all(_mostly_shared(a.workers, b.workers) for a, b in pairs):
+    if pairs and variance > _ROUNDING_ERROR and all(_mostly_shared(a.workers, b.workers) for a, b in pairs):
         # Leniency mostly cancels in a difference, so busy workers cost only their part of it (Welch).
         df = max(df, 1 / ((by_text / variance) ** 2 / text_df + (1 - by_text / variance) ** 2 / worker_df))
     return ClusteredVariance(

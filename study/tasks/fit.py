@@ -13,8 +13,6 @@ from typing import TYPE_CHECKING
 
 from study.tasks.relatedness import Relatedness
 from study.tasks.task import (
-    MUST_LEAVE,
-    MUST_TICK,
     DimensionSample,
     ExampleWord,
     KnownAnswer,
@@ -80,14 +78,9 @@ class Fit(Relatedness):
 
     def practice(self, _: Translate, rng: Random) -> list[KnownAnswer]:
         """The first teaches that a group of words stands for its theme."""
-        marks = {
-            _("goal, match, players"): MUST_TICK,
-            _("joy"): MUST_TICK,
-            _("cup, coffee, tea"): MUST_LEAVE,
-            _("illness"): MUST_LEAVE,
-        }
+        right, wrong = [_("goal, match, players"), _("joy")], [_("cup, coffee, tea"), _("illness")]
         text = _("Our team scored in the last minute and won the cup. Best day ever!")
-        return [KnownAnswer.shuffled("1", text, marks, rng), *super().practice(_, rng)[1:]]
+        return [KnownAnswer.of("1", text, right + wrong, right).shuffled(rng), *super().practice(_, rng)[1:]]
 
     def rows(self, answers: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
         if "rank" in listed:

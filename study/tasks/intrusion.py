@@ -11,9 +11,6 @@ from typing import ClassVar
 
 from study.methods.conditions import ROUND_MARK
 from study.tasks.task import (
-    INSTRUCTED,
-    MUST_LEAVE,
-    MUST_TICK,
     DimensionSample,
     ExampleWord,
     Feedback,
@@ -79,9 +76,7 @@ class Intrusion(Task):
             ([_("ticket"), _("airport"), _("suitcase"), _("hotel"), _("passport")], _("cow")),
         ]
         return [
-            KnownAnswer.shuffled(
-                str(number), self.prompt(_), dict.fromkeys(group, MUST_LEAVE) | {intruder: MUST_TICK}, rng
-            )
+            KnownAnswer.of(str(number), self.prompt(_), [*group, intruder], [intruder]).shuffled(rng)
             for number, (group, intruder) in enumerate(lessons, 1)
         ]
 
@@ -97,9 +92,8 @@ class Intrusion(Task):
         ]
         for number, group in cycle(rng.sample(list(enumerate(groups, 1)), len(groups))):
             intruder = rng.choice([word for other in groups if other is not group for word in other])
-            marks = dict.fromkeys(group, MUST_LEAVE) | {intruder: INSTRUCTED}
             instruction = _("Attention check: choose “%(word)s”.", word=intruder)
-            yield KnownAnswer.shuffled(str(number), instruction, marks, rng)
+            yield KnownAnswer.of(str(number), instruction, [*group, intruder], named=intruder).shuffled(rng)
 
 
 INTRUSION = Intrusion()

@@ -6,9 +6,6 @@ from random import Random
 from typing import ClassVar
 
 from study.tasks.task import (
-    INSTRUCTED,
-    MUST_LEAVE,
-    MUST_TICK,
     ExampleWord,
     Feedback,
     KnownAnswer,
@@ -86,12 +83,7 @@ class Relatedness(Task):
             ),
         ]
         return [
-            KnownAnswer.shuffled(
-                str(number),
-                text,
-                dict.fromkeys(unrelated, MUST_LEAVE) | dict.fromkeys(related, MUST_TICK),
-                rng,
-            )
+            KnownAnswer.of(str(number), text, related + unrelated, related).shuffled(rng)
             for number, (text, related, unrelated) in enumerate(lessons, 1)
         ]
 
@@ -116,8 +108,8 @@ class Relatedness(Task):
                 "and also tick “%(word)s”.",
                 word=named,
             )
-            marks = dict.fromkeys(others, MUST_LEAVE) | {named: INSTRUCTED, topic: MUST_TICK}
-            yield KnownAnswer.shuffled(str(number), f"{passage}\n{instruction}", marks, rng)
+            check = KnownAnswer.of(str(number), f"{passage}\n{instruction}", [*others, topic], [topic], named)
+            yield check.shuffled(rng)
 
 
 def _passages(_: Translate) -> list[tuple[str, str]]:

@@ -8,9 +8,6 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from study.tasks.task import (
-    INSTRUCTED,
-    MUST_LEAVE,
-    MUST_TICK,
     ExampleWord,
     Feedback,
     KnownAnswer,
@@ -68,14 +65,11 @@ class Sentiment(Task):
         )
 
     def practice(self, _: Translate, rng: Random) -> list[KnownAnswer]:
-        lessons = {
-            "both": _("I love the camera on this phone, but I hate the battery."),
-            "neutral": _("The tax office opens at nine on weekdays."),
-        }
-        return [
-            KnownAnswer(vote, text, self.choices(_), _marks(vote, MUST_TICK))
-            for vote, text in lessons.items()
+        lessons = [
+            ("both", _("I love the camera on this phone, but I hate the battery."), _("both")),
+            ("neutral", _("The tax office opens at nine on weekdays."), _("neutral")),
         ]
+        return [KnownAnswer.of(vote, text, self.choices(_), [right]) for vote, text, right in lessons]
 
     def checks(
         self, _: Translate, vocabulary: Sequence[str], size: int, rng: Random
@@ -92,16 +86,12 @@ class Sentiment(Task):
         screens = list(zip(VOTE_CHOICES, passages, choices, strict=True))
         for vote, passage, word in cycle(rng.sample(screens, len(screens))):
             instruction = _("Attention check: choose “%(word)s”.", word=word)
-            yield KnownAnswer(vote, f"{passage}\n{instruction}", choices, _marks(vote, INSTRUCTED))
+            yield KnownAnswer.of(vote, f"{passage}\n{instruction}", choices, named=word)
 
     def rows(self, answers: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
         """A row per answer, with its `vote`."""
         votes = [VOTE_CHOICES[ticks.index("1")] for ticks in answers["ticks"]]
         return answers.drop(columns="ticks").assign(vote=votes)
-
-
-def _marks(vote: str, mark: str) -> str:
-    return "".join(mark if choice == vote else MUST_LEAVE for choice in VOTE_CHOICES)
 
 
 SENTIMENT = Sentiment()

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
 
 if TYPE_CHECKING:
     from random import Random
@@ -92,9 +92,17 @@ class KnownAnswer(NamedTuple):
     expected: str
 
     @classmethod
-    def shuffled(cls, key: str, text: str, marks: Mapping[str, str], rng: Random) -> KnownAnswer:
+    def of(
+        cls, key: str, text: str, words: Sequence[str], right: Sequence[str] = (), named: str = ""
+    ) -> Self:
+        """Of `words`, only those in `right` are to be ticked, and the one that the text has `named`."""
+        marks = dict.fromkeys(right, MUST_TICK) | {named: INSTRUCTED}
+        return cls(key, text, tuple(words), "".join(marks.get(word, MUST_LEAVE) for word in words))
+
+    def shuffled(self, rng: Random) -> Self:
+        marks = dict(zip(self.words, self.expected, strict=True))
         words = tuple(rng.sample(list(marks), len(marks)))
-        return cls(key, text, words, "".join(marks[word] for word in words))
+        return self._replace(words=words, expected="".join(marks[word] for word in words))
 
 
 class Task(ABC):
