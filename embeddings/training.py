@@ -23,7 +23,7 @@ from embeddings.methods.scoring import Scorer
 from embeddings.models import files as model_files
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
-from embeddings.readouts.fitting import fit_readout
+from embeddings.readouts import blended
 from study.design.diagnostics import describe_collapse, find_collapse
 from study.errors import UserError
 from study.folder import Study
@@ -32,7 +32,7 @@ from study.folder.scored_labels import FROM_THE_LABELS, record_scored_labels, sc
 from study.folder.training_facts import TrainingFacts, write_training_facts
 from study.io.terminal import Progress, no_progress
 from study.methods.model_names import ModelName
-from study.settings.train import TrainSettings
+from study.settings.train import RecordedSettings, TrainSettings
 
 _MODELS_AT_ONCE = 2  # side by side they share no cache lines, but each needs its own memory
 _DIAGNOSED_TEXTS = 2_000
@@ -165,8 +165,7 @@ def training_lock(study: Study) -> Iterator[None]:
 def with_readouts(training: TrainingSet, model: Model) -> Model:
     """The model with its readouts fitted, on training texts alone."""
     own_texts = training.corpus_ids(model).take(np.flatnonzero(training.trained_on))
-    fit = fit_readout(model, [own_texts, training.texts])
-    return replace(model, trained_on=training.trained_on, readout_fit=fit)
+    return blended.with_readouts(replace(model, trained_on=training.trained_on), [own_texts, training.texts])
 
 
 def _draft_folder(study: Study, training: TrainingSet) -> Path:
@@ -231,7 +230,9 @@ def _publish(study: Study, training: TrainingSet, drafts: Path) -> None:
 
 def _facts(training: TrainingSet) -> TrainingFacts:
     return TrainingFacts(
-        settings=TrainSettings(**{**training.values, "threads": usable_threads(training.settings.threads)}),
+        settings=RecordedSettings(
+            **{**training.values, "threads": usable_threads(training.settings.threads)}
+        ),
         dimensions=len(training.dictionary.feature_words),
         training_texts=len(training.texts),
         training_tokens=training.tokens,

@@ -16,7 +16,6 @@ from study.folder.training_facts import TrainingFacts
 from study.methods.conditions import LOOKUP, MODEL
 from study.methods.model_names import Preset
 from study.records import NEGATIVE, NEUTRAL, POSITIVE, SampledTexts, Source
-from study.settings.train import TrainSettings
 from study.store.sessions import Channel
 from study.text.language import Language
 
@@ -141,13 +140,6 @@ class _MethodsText:
                     "These are the training and development texts, and unlabelled ones from outside the "
                     "corpus. [Name their source.]"
                 )
-            if settings.is_plain:
-                yield _(
-                    "Seeded and random models shared every setting, and word vectors were frozen while text "
-                    "vectors were inferred."
-                )
-            else:
-                yield _("Word vectors were frozen while text vectors were inferred.")
             if settings.preset is Preset.PAPER:
                 yield _("The other settings were those published for the method.")
             else:
@@ -155,12 +147,7 @@ class _MethodsText:
                     "The other settings were legivec's automatic ones, which depart from the "
                     "published method."
                 )
-            if settings.sharp_seeds:
-                yield _(
-                    "Seeds favoured each word's main links, and their length grew with the links' strength."
-                )
-            if not settings.is_plain:
-                yield from _seeded_only(settings, _)
+            yield from (_(sentence, bias=settings.bias) for sentence in settings.departures())
             if self._frozen_training is None and any(map(model_of, conditions)):
                 yield _(
                     "[These are the study's current models. Check that the judged ones were trained alike.]"
@@ -322,19 +309,3 @@ def _totals(sample: list[SampledTexts], key: Callable[[SampledTexts], str]) -> C
     for group in sample:
         totals[key(group)] += group.texts
     return totals
-
-
-def _seeded_only(settings: TrainSettings, _: Wording) -> Iterator[str]:
-    yield _("Random models shared these settings, and the following applied to the seeded models alone.")
-    if settings.non_negative:
-        yield _("Word and output vectors were kept non-negative.")
-    if settings.bias:
-        yield _("A bias of {bias} was added to every dot product.", bias=settings.bias)
-    if settings.decay or settings.anchor:
-        yield _("After each epoch, vectors were pulled back toward their start.")
-    if settings.weigh_words:
-        yield _("Words with weak dictionary links or none were subsampled further.")
-    if settings.share_negatives:
-        yield _("Neighbouring words shared their negative samples.")
-    if settings.count_repeats is False:
-        yield _("PV-DBOW inferred a text's vector from its distinct words.")

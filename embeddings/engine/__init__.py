@@ -3,13 +3,12 @@
     texts = TokenIds.of([[0, 1, 2], [2, 1]])
     hyper = Hyperparameters(Architecture.DBOW, dimensions=16)
     vectors = train(texts, counts, hyper)
-    Inference(vectors, counts, hyper).infer(texts)
+    native.Inference(vectors, counts, hyper).infer(texts)
 
 Importing this package loads neither Numba nor gensim.
 """
 
 from embeddings.engine.hyperparameters import Architecture, Hyperparameters
-from embeddings.engine.inference import Inference
 from embeddings.engine.run import DivergenceError, EpochCallback, train
 from embeddings.engine.tables import TokenIds, WordVectors, random_start
 
@@ -18,7 +17,6 @@ __all__ = [
     "DivergenceError",
     "EpochCallback",
     "Hyperparameters",
-    "Inference",
     "TokenIds",
     "WordVectors",
     "random_start",

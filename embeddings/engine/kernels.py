@@ -11,14 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from embeddings.engine import rows
-from embeddings.engine.compiling import kernel, routine
 from embeddings.engine.hyperparameters import Hyperparameters
-from embeddings.engine.simd import LANES
+from embeddings.engine.simd import LANES, kernel, routine
 from embeddings.engine.tables import aligned_zeros
 
 _TEXT, _POOLED, _STEP = range(3)
 RUN_WORDS = 16  # that share a set of negatives
-_NO_FLOOR = -np.inf
 
 
 class Network(NamedTuple):
@@ -35,7 +33,6 @@ class Network(NamedTuple):
     frozen: bool
     shares_negatives: bool
     bias: float
-    floor: float  # the least weight
 
 
 class Workspace(NamedTuple):
@@ -64,7 +61,7 @@ def network(
     return Network(
         words.ctypes.data, outputs.ctypes.data, 4 * words.shape[1], noise, hyper.window,
         kind.has_text_vectors, kind.pools_context, hyper.mean, frozen, hyper.share_negatives and not frozen,
-        float(hyper.bias), 0.0 if hyper.non_negative and not frozen else _NO_FLOOR,
+        float(hyper.bias),
     )  # fmt: skip
 
 
@@ -112,10 +109,8 @@ def _update(
         rows.score(work.inputs, count, block, negatives, word, part == 0, rate, net.bias, errors, size)
         if net.frozen:
             rows.descend_frozen(work.sinks[0], block, errors, ahead, size)
-        elif net.pools or net.floor == _NO_FLOOR:
-            rows.descend(work.inputs, work.sinks, count, block, errors, ahead, net.floor, size)
         else:
-            rows.descend_floored(work.inputs, count, block, errors, ahead, net.floor, size)
+            rows.descend(work.inputs, work.sinks, count, block, errors, ahead, size)
 
 
 @routine
@@ -141,7 +136,7 @@ def _learn_text(net: Network, work: Workspace, length: int, rate: float) -> None
         if net.pools:
             rows.clear(pooled, 2 * size)
             for i in range(count):
-                rows.add(pooled, inputs[i], 1 / count if net.mean else 1.0, _NO_FLOOR, size)
+                rows.add(pooled, inputs[i], 1 / count if net.mean else 1.0, size)
             first, inputs[0], sinks[0] = inputs[0], pooled, step
         next_word = kept[at + 1 if at + 1 < length else 0]
         moves_on = not net.shares_negatives or at + 1 == length or (at + 1) % RUN_WORDS == 0
@@ -150,7 +145,7 @@ def _learn_text(net: Network, work: Workspace, length: int, rate: float) -> None
             inputs[0] = first
             # As in gensim, the inputs of a sum share the step, and each input of a mean takes all of it.
             for i in range(1 if net.frozen else count):
-                rows.add(inputs[i], step, 1.0 if net.mean else 1 / count, net.floor, size)
+                rows.add(inputs[i], step, 1.0 if net.mean else 1 / count, size)
 
 
 @routine
@@ -239,7 +234,7 @@ def _idle_row(net: Network, work: Workspace) -> np.int64:
 def _step_pairs(net: Network, work: Workspace, count: int, label: float) -> None:
     inputs, block, errors = work.inputs, work.block, work.errors
     rows.score_pairs(inputs, count, block, label, net.bias, errors, net.size)
-    rows.descend_floored(inputs, count, block, errors, work.ahead, net.floor, net.size)
+    rows.descend(inputs, inputs, count, block, errors, work.ahead, net.size)
 
 
 @kernel

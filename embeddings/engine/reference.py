@@ -1,7 +1,6 @@
 """The reference engine: gensim in its fastest mode, `corpus_file`.
 
-gensim has no bias and no floor. The bias becomes one more dimension, whose product is reset to it between
-epochs, and negative weights are raised to zero at the same time.
+gensim has no bias, so it becomes one more dimension, whose product is reset to it between epochs.
 """
 
 from collections.abc import Callable
@@ -52,12 +51,6 @@ def gensim_model(
     return model
 
 
-def set_keep_probabilities(model: Word2Vec, keep: np.ndarray) -> None:
-    if keep.min() < 1:
-        model.sample = model.sample or 1  # at 0, gensim would ignore the thresholds
-        model.wv.expandos["sample_int"][:] = keep.astype(np.float64) * (2**32 - 1)
-
-
 def _set_bias(model: Word2Vec, hyper: Hyperparameters) -> None:
     if hyper.bias:
         size = abs(hyper.bias) ** 0.5
@@ -93,12 +86,10 @@ class GensimTrainer(CallbackAny2Vec):
         counts: np.ndarray,
         hyper: Hyperparameters,
         start: WordVectors,
-        keep: np.ndarray,
         threads: int,
     ) -> None:
         self._texts, self._hyper = texts.cut(_LONGEST_TEXT), hyper
         self._model = gensim_model(counts, hyper, start, len(self._texts), threads)
-        set_keep_probabilities(self._model, keep)
         named = slice(hyper.dimensions)
         self.vectors = WordVectors(self._model.wv.vectors[:, named], self._model.syn1neg[:, named])
         self.text_vectors = (
@@ -127,8 +118,5 @@ class GensimTrainer(CallbackAny2Vec):
 
     def on_epoch_end(self, model: Word2Vec) -> None:
         self._done += 1
-        if self._hyper.non_negative:
-            for table in (self.vectors.words, self.vectors.outputs):
-                np.maximum(table, 0, out=table)
         _set_bias(model, self._hyper)
         self._after_epoch(self._done)

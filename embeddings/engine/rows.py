@@ -4,8 +4,7 @@ With input rows x_i, output rows o_j, labels y_j (1 for the word, 0 for a negati
 
     g_ij = a_j · (y_j − σ(x_i · o_j + bias))      x_i += Σ_j g_ij · o_j      o_j += Σ_i g_ij · x_i
 
-As in gensim, g_ij is 0 once the argument of σ reaches ±6. A weight that a step would take below `floor`
-stays there. See simd.py for how these functions become machine code.
+As in gensim, g_ij is 0 once the argument of σ reaches ±6. simd.py turns these functions into machine code.
 """
 
 from functools import reduce
@@ -13,7 +12,7 @@ from functools import reduce
 from embeddings.engine.simd import LANES, Cpu, Value, operation
 
 _LARGEST_DOT = 6
-_LARGEST_ERROR = 0.2
+_LARGEST_STEP = 0.5
 
 
 @operation
@@ -55,17 +54,23 @@ def score_pairs(
 ) -> None:
     """Like `score`, with one label for all lanes and a rate for each pair, which `errors` holds on entry.
 
-    A rate may stand for many pairs, and a step that large could overshoot, so g_ij is clipped. Beyond
-    ±6, σ is taken as 0 or 1, so that a weight which did overshoot comes back.
+    A rate may stand for many pairs, and inputs and outputs that step at once can overshoot each other
+    without end, so the matrix g is scaled down to a norm of at most 0.5. Beyond ±6, σ is taken as 0 or 1.
     """
     outputs = [cpu.item(block, j) for j in range(LANES)]
+    squares = cpu.variable(cpu.constant(0))
     with cpu.loop(count) as i:
         place = cpu.address(errors, cpu.ir.mul(i, i.type(LANES)))
         dots = _dots(cpu, cpu.item(inputs, i), outputs, bias, size)
         error = cpu.ir.fmul(
             cpu.load(place), cpu.ir.fsub(cpu.splat(label), cpu.saturating_sigmoid(_LARGEST_DOT, dots))
         )
-        cpu.store(cpu.clip(_LARGEST_ERROR, error), place)
+        cpu.store(error, place)
+        cpu.ir.store(cpu.fma(error, error, cpu.ir.load(squares)), squares)
+    factor = cpu.shrinkage(_LARGEST_STEP, cpu.totals([cpu.ir.load(squares)] * LANES))
+    with cpu.loop(count) as i:
+        place = cpu.address(errors, cpu.ir.mul(i, i.type(LANES)))
+        cpu.store(cpu.ir.fmul(cpu.load(place), factor), place)
 
 
 @operation
@@ -77,30 +82,29 @@ def descend(
     block: Value,
     errors: Value,
     ahead: Value,
-    floor: Value,
     size: Value,
 ) -> None:
     """Update the outputs, add each input's step to its sink, and prefetch the rows `ahead`.
 
     One column of the block stays in registers while every input passes by, so an output row is read and
-    written once however many inputs share it. The floor holds for the outputs only.
+    written once however many inputs share it.
     """
-    _descend(cpu, inputs, sinks, count, block, errors, ahead, size, floor, throughout=False)
-
-
-@operation
-def descend_floored(
-    cpu: Cpu,
-    inputs: Value,
-    count: Value,
-    block: Value,
-    errors: Value,
-    ahead: Value,
-    floor: Value,
-    size: Value,
-) -> None:
-    """`descend` for inputs that are their own sinks, with the floor held for all rows after each input."""
-    _descend(cpu, inputs, inputs, count, block, errors, ahead, size, floor, throughout=True)
+    outputs = [cpu.item(block, j) for j in range(LANES)]
+    with cpu.columns(size) as column:
+        held = [cpu.variable(cpu.load(output, column)) for output in outputs]
+        for j in range(LANES):
+            cpu.prefetch(cpu.item(ahead, j), column)
+        with cpu.loop(count) as i:
+            x, sink = cpu.load(cpu.item(inputs, i), column), cpu.item(sinks, i)
+            first = cpu.ir.gep(errors, [cpu.ir.mul(i, i.type(LANES))])
+            weights = [cpu.splat(cpu.item(first, j)) for j in range(LANES)]
+            before = [cpu.ir.load(output) for output in held]
+            cpu.store(_weighted_sum(cpu, sink, column, weights, before), sink, column)
+            for output, weight, value in zip(held, weights, before, strict=True):
+                cpu.ir.store(cpu.fma(weight, x, value), output)
+        # Backwards, so that a row which also fills an idle lane ends with its real update.
+        for output, value in reversed(list(zip(outputs, held, strict=True))):
+            cpu.store(cpu.ir.load(value), output, column)
 
 
 @operation
@@ -116,56 +120,17 @@ def descend_frozen(cpu: Cpu, sink: Value, block: Value, errors: Value, ahead: Va
 
 
 @operation
-def add(cpu: Cpu, row: Value, other: Value, factor: Value, floor: Value, size: Value) -> None:
+def add(cpu: Cpu, row: Value, other: Value, factor: Value, size: Value) -> None:
     """row += factor · other."""
     factors = cpu.splat(factor)
     with cpu.columns(size) as column:
-        total = cpu.fma(factors, cpu.load(other, column), cpu.load(row, column))
-        cpu.store(cpu.at_least(floor, total), row, column)
+        cpu.store(cpu.fma(factors, cpu.load(other, column), cpu.load(row, column)), row, column)
 
 
 @operation
 def clear(cpu: Cpu, row: Value, size: Value) -> None:
     with cpu.columns(size) as column:
         cpu.store(cpu.constant(0), row, column)
-
-
-@operation
-def prefetch(cpu: Cpu, row: Value, size: Value) -> None:
-    with cpu.columns(size) as column:
-        cpu.prefetch(row, column)
-
-
-def _descend(
-    cpu: Cpu,
-    inputs: Value,
-    sinks: Value,
-    count: Value,
-    block: Value,
-    errors: Value,
-    ahead: Value,
-    size: Value,
-    floor: Value,
-    throughout: bool,
-) -> None:
-    outputs = [cpu.item(block, j) for j in range(LANES)]
-    with cpu.columns(size) as column:
-        held = [cpu.variable(cpu.load(output, column)) for output in outputs]
-        for j in range(LANES):
-            cpu.prefetch(cpu.item(ahead, j), column)
-        with cpu.loop(count) as i:
-            x, sink = cpu.load(cpu.item(inputs, i), column), cpu.item(sinks, i)
-            first = cpu.ir.gep(errors, [cpu.ir.mul(i, i.type(LANES))])
-            weights = [cpu.splat(cpu.item(first, j)) for j in range(LANES)]
-            before = [cpu.ir.load(output) for output in held]
-            total = _weighted_sum(cpu, sink, column, weights, before)
-            cpu.store(cpu.at_least(floor, total) if throughout else total, sink, column)
-            for output, weight, value in zip(held, weights, before, strict=True):
-                moved = cpu.fma(weight, x, value)
-                cpu.ir.store(cpu.at_least(floor, moved) if throughout else moved, output)
-        # Backwards, so that a row which also fills an idle lane ends with its real update.
-        for output, value in reversed(list(zip(outputs, held, strict=True))):
-            cpu.store(cpu.at_least(floor, cpu.ir.load(value)), output, column)
 
 
 def _dots(cpu: Cpu, row: Value, outputs: list[Value], bias: Value, size: Value) -> Value:

@@ -1,23 +1,26 @@
-"""One training run, on either engine."""
+"""One training run, on either engine, saved between epochs so that it can go on after Ctrl-C or a kill."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from embeddings.engine.checkpoint import Checkpoint
 from embeddings.engine.hyperparameters import Hyperparameters
-from embeddings.engine.sampling import keep_probabilities
 from embeddings.engine.tables import TokenIds, WordVectors, random_start
 from study.errors import UserError
+from study.io.files import replacing
 from study.methods.model_names import EngineName
 
 EpochCallback = Callable[[int, WordVectors], None]
 """Called with 0 before training and with the number of epochs done after each. Copy what you keep."""
 
-_ROWS_IN_CACHE = 256
 _LARGEST_WEIGHT = 100  # healthy weights stay under about 10
+_HEADER = b"legivec checkpoint, format 1, epochs done: "
+LEAST_SECONDS = 3.0  # between saves
+WORK_PER_SAVE = 30  # times as long as a save takes, which keeps the cost near 3%
+_GUESSED_BYTES_PER_SECOND = 1e9
 
 
 class DivergenceError(UserError):
@@ -40,7 +43,6 @@ def train(
     hyper: Hyperparameters,
     start: WordVectors | None = None,
     *,
-    weights: np.ndarray | None = None,
     engine: EngineName = EngineName.NATIVE,
     threads: int = 1,
     progress: Callable[[float], None] = lambda share: None,
@@ -49,8 +51,7 @@ def train(
 ) -> WordVectors:
     """Learn word and output vectors from `start` (default: random), which is left unchanged.
 
-    `counts` has each vocabulary word's frequency in `texts`, and `weights` the share of its occurrences to
-    learn from, before subsampling. With one thread the result repeats bit for
+    `counts` has each vocabulary word's frequency in `texts`. With one thread the result repeats bit for
     bit. With a `checkpoint` file, which must belong to these very arguments, a broken run goes on from it.
     """
     shape = len(counts), hyper.dimensions
@@ -58,21 +59,12 @@ def train(
         raise UserError("No text has a word of the vocabulary. Add texts, or lower min_count.")
     if start and not start.words.shape == start.outputs.shape == shape:
         raise ValueError(f"The start vectors must have shape {shape}.")
-    first = start or random_start(*shape, hyper.seed)
-    keep = keep_probabilities(counts, hyper.subsampling, weights)
-    trainer = _trainer(engine)(texts, counts, hyper, first, keep, threads)
+    trainer = _trainer(engine)(texts, counts, hyper, start or random_start(*shape, hyper.seed), threads)
     vectors = trainer.vectors
     saved = Checkpoint(checkpoint, vectors.words, vectors.outputs, trainer.text_vectors)
 
     def after_epoch(done: int) -> None:
         _check_bounded(vectors, hyper, done)
-        if start and hyper.anchor:
-            _pull(vectors.words, start.words, hyper.anchor)
-            _pull(vectors.outputs, start.outputs, hyper.anchor)
-        if hyper.decay:
-            share = hyper.decay * hyper.rate_at((done - 0.5) / hyper.epochs) / hyper.learning_rate
-            _decay(vectors.words, first.words, share)
-            _decay(vectors.outputs, first.outputs, share)
         if done < hyper.epochs:
             saved.save_if_due(done)
         if on_epoch:
@@ -108,12 +100,39 @@ def _check_bounded(vectors: WordVectors, hyper: Hyperparameters, epoch: int) -> 
         )
 
 
-def _decay(table: np.ndarray, start: np.ndarray, share: float) -> None:
-    for first in range(0, len(table), _ROWS_IN_CACHE):
-        some = slice(first, first + _ROWS_IN_CACHE)
-        table[some] += np.float32(share) * (start[some] - table[some])
+class Checkpoint:
+    """A file that holds a line of text and then the bytes of each table. Without a path it does nothing."""
 
+    def __init__(self, path: Path | None, *tables: np.ndarray) -> None:
+        self._path = path
+        # Blocks of rows, so that no second copy of a large table is ever in memory.
+        self._blocks = [
+            table[first : first + 4096] for table in tables for first in range(0, len(table), 4096)
+        ]
+        self._bytes = sum(table.nbytes for table in tables)
+        self._schedule(self._bytes / _GUESSED_BYTES_PER_SECOND)
 
-def _pull(table: np.ndarray, start: np.ndarray, share: float) -> None:
-    seeded = np.flatnonzero(start.any(axis=1))
-    table[seeded] += np.float32(share) * (start[seeded] - table[seeded])
+    def restore(self) -> int:
+        """Fill the tables from the file, if there is one. Returns the number of epochs done."""
+        if not (self._path and self._path.is_file()):
+            return 0
+        with self._path.open("rb") as file:
+            header = file.readline(100)
+            done = header.removeprefix(_HEADER).strip()
+            if not done.isdigit() or self._path.stat().st_size != len(header) + self._bytes:
+                raise UserError(f"{self._path} is damaged. Delete it to train this model from the start.")
+            for block in self._blocks:
+                block[:] = np.frombuffer(file.read(block.nbytes), block.dtype).reshape(block.shape)
+        return int(done)
+
+    def save_if_due(self, done: int) -> None:
+        started = time.monotonic()
+        if not self._path or started < self._due:
+            return
+        with replacing(self._path) as draft, draft.open("wb") as file:
+            file.write(_HEADER + b"%d\n" % done)
+            file.writelines(block.tobytes() for block in self._blocks)
+        self._schedule(time.monotonic() - started)
+
+    def _schedule(self, seconds_to_save: float) -> None:
+        self._due = time.monotonic() + max(LEAST_SECONDS, WORK_PER_SAVE * seconds_to_save)

@@ -4,12 +4,14 @@ Each function here runs once, at compile time, and emits portable LLVM IR: a Pyt
 into registers, and `with cpu.columns(...)` is a loop at run time. A row is given by its address.
 """
 
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from llvmlite import binding, ir
-from numba import config, types
+from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -74,15 +76,10 @@ class Cpu:
             step *= 2
         return vectors[0]
 
-    def at_least(self, floor: Value, values: Value) -> Value:
-        """`values`, raised to the number `floor` where they are lower. NaN stays NaN."""
-        floors = self.splat(floor)
-        return self.ir.select(self.ir.fcmp_ordered("<", values, floors), floors, values)
-
-    def clip(self, limit: float, values: Value) -> Value:
-        """`values`, kept between -limit and limit."""
-        above = self.ir.fcmp_ordered(">", values, self.constant(limit))
-        return self.at_least(_FLOAT(-limit), self.ir.select(above, self.constant(limit), values))
+    def shrinkage(self, limit: float, squares: Value) -> Value:
+        """min(1, limit / √squares)."""
+        factor = self.ir.fdiv(self.constant(limit), self._call(f"llvm.sqrt.v{LANES}f32", _VECTOR, squares))
+        return self.ir.select(self.ir.fcmp_ordered("<", factor, self.constant(1)), factor, self.constant(1))
 
     def zero_beyond(self, limit: float, x: Value, values: Value) -> Value:
         """`values` in the lanes where |x| < limit, and zero in the others."""
@@ -151,3 +148,27 @@ def operation(emit: Callable[..., None]) -> Any:
 
     declare.__name__ = emit.__name__
     return intrinsic(declare)
+
+
+# Kernels allocate nothing, so they can do without reference counts, which threads would contend for.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINED_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
+
+# Numba notices changes to a kernel's own file only, so the code that it inlines goes into the cache name.
+_REVISION = zlib.crc32(
+    b"".join(Path(__file__).with_name(name).read_bytes() for name in ("simd.py", "rows.py"))
+)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """A function that Python calls. It is cached beside the source, or else in the user's cache folder."""
+    function.__qualname__ += f"_{_REVISION:08x}"
+    try:
+        return njit(**_OPTIONS, cache=True)(function)
+    except RuntimeError:  # neither folder can be written: compile in each process
+        return njit(**_OPTIONS)(function)
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """A function that only kernels call."""
+    return njit(**_INLINED_OPTIONS)(function)

@@ -52,12 +52,22 @@ class TokenIds:
         positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
         return TokenIds(self.ids[positions], offsets, self.rows)
 
-    def distinct(self, words: int) -> "TokenIds":
-        """A copy with only the first occurrence of each of the vocabulary's `words` in each text."""
-        rows = self.validated_rows(words)[self.ids[self.offsets[0] : self.offsets[-1]]]
-        owners = np.repeat(np.arange(len(self)), self.lengths)[rows >= 0]
-        rows = rows[rows >= 0]
-        firsts = np.sort(np.unique(owners * words + rows, return_index=True)[1])
+    def sample(self, texts: int, tokens: int, first: int = 0) -> "TokenIds":
+        """Random texts, always the same ones, up to either limit. The `first` texts are preferred."""
+        order = np.random.default_rng(0).permutation(len(self))
+        chosen = np.append(order[order < first], order[order >= first])[:texts]
+        return self.take(chosen[: np.searchsorted(self.lengths[chosen].cumsum(), tokens) + 1])
+
+    def known(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each token that has a row, the number of its text and that row."""
+        ids = self.ids[self.offsets[0] : self.offsets[-1]]
+        rows = ids if self.rows is None else self.rows[ids]
+        return np.repeat(np.arange(len(self)), self.lengths)[rows >= 0], rows[rows >= 0]
+
+    def distinct(self) -> "TokenIds":
+        """A copy with only the first occurrence of each known word in each text."""
+        owners, rows = self.known()
+        firsts = np.sort(np.unique(owners << 32 | rows, return_index=True)[1])
         return TokenIds(rows[firsts], np.searchsorted(owners[firsts], np.arange(len(self) + 1)))
 
     def cut(self, longest: int) -> "TokenIds":

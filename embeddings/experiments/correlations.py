@@ -93,9 +93,8 @@ def _learned(
     after = train(
         training.texts.span(0, int(training.trained_on.sum())),
         training.vocabulary.counts,
-        replace(hyper, epochs=hyper.text_epochs, anchor=0, decay=0),
+        replace(hyper, epochs=hyper.text_epochs),
         bulk,
-        weights=None if model.weights is None else model.weights[:trained],
         engine=training.settings.engine,
         progress=report,
     )

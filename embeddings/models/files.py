@@ -9,7 +9,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +18,16 @@ import numpy as np
 from embeddings.dictionary.dictionary import Dictionary
 from embeddings.engine import Hyperparameters, WordVectors
 from embeddings.engine.tables import padded_width
-from embeddings.models.model import Model
-from embeddings.models.presets import PAPER
-from embeddings.models.readout_fit import ReadoutFit
-from embeddings.models.seeding import WordTables
+from embeddings.models.model import BlendFit, Model, mean_vector
+from embeddings.models.terms import TermVectors
 from study.errors import UserError
 from study.folder import Study
 from study.io.files import replacing, write_text
 from study.methods.model_names import ModelName
 from study.settings.text import TextSettings
-from study.settings.train import TrainSettings
+from study.settings.train import RETIRED_SETTINGS, RecordedSettings
 
-FORMAT = 2
+FORMAT = 3
 _CURRENT = "current.json"
 _HEAD = "model.json"
 _FOLDER = re.compile(r"(seeded|random)-(dbow|dm)-[0-9a-f]{8}")
@@ -61,14 +59,13 @@ def load_model(study: Study, name: str) -> Model:
 
 
 def write_model(model: Model, folder: Path) -> None:
-    fitted = model.readout_fit.arrays() if model.readout_fit else {}
+    fitted = model.fitted_arrays()
     arrays = {
-        "words": model.tables.trained.words,
-        "outputs": model.tables.trained.outputs,
+        "words": model.trained.words,
+        "outputs": model.trained.outputs,
         "counts": model.counts,
         "texts": model.text_vectors,
         "trained_on": model.trained_on,
-        **({} if model.weights is None else {"weights": model.weights}),
         **{f"extra_{name}": array for name, array in fitted.items()},
     }
     for name, array in arrays.items():
@@ -81,7 +78,7 @@ def write_model(model: Model, folder: Path) -> None:
         "seeded": model.seeded,
         "hyperparameters": asdict(model.hyperparameters),
         "text": model.text_settings.model_dump(mode="json"),
-        "settings": model.settings.model_dump(mode="json", exclude={"threads"}),
+        "settings": model.settings.model_dump(mode="json", exclude={"threads", *RETIRED_SETTINGS}),
         "extras": list(fitted),
         "vocabulary": model.vocabulary,
         "lemmas": model.lemmas,
@@ -132,10 +129,16 @@ def _stored_model(study: Study, folder: Path, head: dict[str, Any]) -> Model:
     def mapped(name: str) -> np.ndarray:
         return np.asarray(np.load(folder / Path(f"{name}.npy").name, mmap_mode="r", allow_pickle=False))
 
-    fitted = {name: mapped(f"extra_{name}") for name in head["extras"]}
-    settings = TrainSettings(**head["settings"]) if head["format"] > 1 else _format_1_settings(study)
+    def part(kind: Any) -> Any:
+        names = [field.name for field in fields(kind)]
+        return kind(*map(arrays.__getitem__, names)) if names[0] in arrays else None
+
     dictionary = Dictionary.load(folder / "dictionary.npz")
-    trained = WordVectors(mapped("words"), mapped("outputs"))
+    arrays = {name: mapped(name) for name in ("words", "outputs", "counts", "texts", "trained_on")}
+    arrays |= {name: mapped(f"extra_{name}") for name in head["extras"]}
+    if head["format"] < FORMAT:
+        _convert_older(study, head, arrays, dictionary)
+    settings = RecordedSettings(**head["settings"])
     return Model(
         hyperparameters=Hyperparameters(**head["hyperparameters"]),
         seeded=head["seeded"],
@@ -144,34 +147,49 @@ def _stored_model(study: Study, folder: Path, head: dict[str, Any]) -> Model:
         settings=settings,
         vocabulary=head["vocabulary"],
         lemmas=head["lemmas"],
-        counts=mapped("counts"),
-        tables=WordTables(trained, head["vocabulary"][len(trained.words) :], dictionary, settings),
-        weights=mapped("weights") if settings.weigh_words else None,
-        text_vectors=mapped("texts"),
-        trained_on=mapped("trained_on"),
-        readout_fit=ReadoutFit.from_arrays(fitted) if fitted else None,
+        counts=arrays["counts"],
+        trained=WordVectors(arrays["words"], arrays["outputs"]),
+        link_weights=arrays["link_weights"],
+        terms=part(TermVectors),
+        word_shares=mapped("weights") if settings.weigh_words else None,
+        text_vectors=arrays["texts"],
+        trained_on=arrays["trained_on"],
+        centre=arrays["centre"],
+        blend=part(BlendFit),
         stored_fingerprint=head["fingerprint"],
     )
 
 
-def _format_1_settings(study: Study) -> TrainSettings:
-    """Format 1 kept a model's settings only among the study's results."""
+def _convert_older(
+    study: Study, head: dict[str, Any], arrays: dict[str, np.ndarray], links: Dictionary
+) -> None:
+    """Fill in what formats 1 and 2 did not store, so that such a model reads texts as it did."""
+    for name in RETIRED_SETTINGS:
+        head["hyperparameters"].pop(name, None)
+    arrays["link_weights"] = links.weights
+    if head["format"] > 1:
+        return
     from study.folder.training_facts import read_training_facts  # loads pandas
 
+    # Format 1 kept the settings among the results, gave random models no centre, and blended no word sums.
     facts = read_training_facts(study)
-    known = (facts.settings if facts else study.settings.train).model_dump(exclude_none=True)
-    # The settings that it lacked had the paper's values, whatever the preset.
-    return TrainSettings(**PAPER | known)
+    head["settings"] = facts.settings.model_dump() if facts else {}
+    arrays.setdefault("centre", mean_vector(arrays["texts"][arrays["trained_on"]]))
+    nothing = np.zeros(len(links.feature_words), np.float32)
+    scales = np.zeros(len(arrays["counts"]), np.float32)
+    arrays |= {"word_drift": nothing, "word_scales": scales, "sum_centre": nothing, "sum_weight": nothing[:1]}
 
 
 def _validate_model(model: Model) -> Model:
-    words, trained = len(model.vocabulary), model.tables.trained
-    per_word = [model.counts] if model.weights is None else [model.counts, model.weights]
+    words, trained = len(model.vocabulary), model.trained
+    per_word = [model.counts] if model.word_shares is None else [model.counts, model.word_shares]
     if not (
         trained.words.shape == trained.outputs.shape
         and trained.words.shape[1:] == (padded_width(model.hyperparameters.dimensions),)
         and np.count_nonzero(model.counts) <= len(trained.words) <= words
         and all(array.shape == (words,) for array in per_word)
+        and model.link_weights.shape == model.dictionary.weights.shape
+        and (not model.terms or model.terms.fits(len(trained.words), model.hyperparameters.dimensions))
     ):
         raise ValueError("The tables do not match the vocabulary.")
     if model.counts.min() < 0 or not model.counts.any():

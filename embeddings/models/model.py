@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,18 +13,39 @@ import numpy as np
 
 from embeddings.arguments import validate_texts
 from embeddings.dictionary.dictionary import Dictionary
-from embeddings.engine import Hyperparameters, Inference, TokenIds, WordVectors
+from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVectors
+from embeddings.engine.tables import padded
 from embeddings.languages.signs import is_word
 from embeddings.languages.tokenizer import Tokenizer
-from embeddings.models.readout_fit import ReadoutFit
-from embeddings.models.seeding import WordTables, word_seeds
+from embeddings.models.seeding import Seeds
+from embeddings.models.terms import TermVectors
 from study.errors import UserError
 from study.methods.model_names import Start
 from study.settings.text import TextSettings
-from study.settings.train import TrainSettings
+from study.settings.train import RecordedSettings
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
+
+    from embeddings.engine.native import Inference
+
+_TOKENS_AT_ONCE = 300_000
+
+
+@dataclass(frozen=True, eq=False)
+class BlendFit:
+    """What the readouts `mapped` and `blended` fitted. readouts/blended.py makes and reads it."""
+
+    mapping: np.ndarray  # (dimensions, feature words)
+    text_weight: np.ndarray  # one number: the mapped text vector's part in the blend
+    # By trained word: the feature words to which its vector points most, and how strongly.
+    learnt_features: np.ndarray
+    learnt_weights: np.ndarray
+    damping: np.ndarray  # by feature word: 1, or less for one that would be in too many lists
+    word_drift: np.ndarray  # the way that training moved all words
+    word_scales: np.ndarray  # by word
+    sum_centre: np.ndarray  # the training texts' mean sum of word vectors
+    sum_weight: np.ndarray  # one number: that sum's part in the blend
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,16 +57,19 @@ class Model:
     seeded: bool
     dictionary: Dictionary
     text_settings: TextSettings
-    settings: TrainSettings  # as it was trained, with the values of the preset filled in
+    settings: RecordedSettings  # as it was trained, with the values of the preset filled in
     vocabulary: list[str]
     lemmas: Mapping[str, str]  # of the words that are seeded through another form
     counts: np.ndarray
-    tables: WordTables
-    weights: np.ndarray | None  # how much each word counts, under the setting weigh_words
+    trained: WordVectors  # of the words with a count, padded as the engine reads them
+    link_weights: np.ndarray  # the dictionary's, after the corpus chose among each word's senses
+    terms: TermVectors | None = None  # without them, a text's vector is inferred as in the paper
+    word_shares: np.ndarray | None = None  # by which format 2 thinned words out in inference
     # One row for each text of the corpus, and whether that text was trained on.
     text_vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
     trained_on: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
-    readout_fit: ReadoutFit | None = None
+    centre: np.ndarray | None = None  # the training texts' mean vector
+    blend: BlendFit | None = None
     stored_fingerprint: str = ""
 
     def __repr__(self) -> str:
@@ -61,20 +85,21 @@ class Model:
 
     @property
     def word_vectors(self) -> np.ndarray:
-        return self.tables.words[:, : self.hyperparameters.dimensions]
+        return self._all_words[:, : self.hyperparameters.dimensions]
 
     @property
     def output_vectors(self) -> np.ndarray:
-        return self.tables.outputs[:, : self.hyperparameters.dimensions]
+        return self._all_outputs[:, : self.hyperparameters.dimensions]
 
     @cached_property
-    def seeds(self) -> np.ndarray | None:
-        """Each word's seed vector, zero if it has none; None for a random model."""
-        if not self.seeded:
-            return None
-        return word_seeds(
-            self.dictionary, [self.lemmas.get(word, word) for word in self.vocabulary], self.settings
-        )
+    def links(self) -> Dictionary:
+        """The dictionary as this model reads it."""
+        return replace(self.dictionary, weights=self.link_weights)
+
+    @cached_property
+    def unseen_seeds(self) -> Seeds:
+        """Of the words after the trained ones. Stored, they would be nine tenths of a small model."""
+        return Seeds(self.links, self.vocabulary[len(self.trained.words) :], self.settings)
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -91,11 +116,18 @@ class Model:
             return self.stored_fingerprint
         described = [asdict(self.hyperparameters), self.dictionary.fingerprint, self.vocabulary]
         digest = hashlib.sha256(json.dumps(described).encode())
-        digest.update(self.tables.trained.words.data)
-        digest.update(self.tables.trained.outputs.data)
-        for array in self.readout_fit.arrays().values() if self.readout_fit else ():
-            digest.update(array.tobytes())
+        for array in (self.trained.words, self.trained.outputs, *self.fitted_arrays().values()):
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:12]
+
+    def fitted_arrays(self) -> dict[str, np.ndarray]:
+        """What was fitted besides the bulk pass, by the name under which it is stored."""
+        arrays = {"link_weights": self.link_weights} | (
+            {} if self.centre is None else {"centre": self.centre}
+        )
+        for part in filter(None, (self.terms, self.blend)):
+            arrays |= vars(part)
+        return arrays
 
     def row(self, token: str, lemma: str | None = None) -> int:
         """The vocabulary row of a token, else that of its lemma, else -1."""
@@ -132,7 +164,18 @@ class Model:
             [True, False]
         """
         texts = texts if isinstance(texts, TokenIds) else self.encode(texts)
-        vectors = self._inference.infer(texts, threads, progress)
+        if self.terms:
+            vectors = np.empty((len(texts), self.hyperparameters.dimensions), np.float32)
+            for first, last in texts.chunks(_TOKENS_AT_ONCE):
+                some = texts.span(first, last)
+                vectors[first:last] = self.terms.vectors(
+                    some, len(self.vocabulary), self.unseen_seeds.__getitem__
+                )
+                progress(last / len(texts))
+        else:
+            is_dbow = self.hyperparameters.architecture is Architecture.DBOW
+            once = is_dbow and self.settings.count_repeats is False
+            vectors = self._inference.infer(texts.distinct() if once else texts, threads, progress)
         vectors[~self._has_word(texts)] = 0
         return vectors
 
@@ -179,17 +222,37 @@ class Model:
 
     @cached_property
     def _inference(self) -> Inference:
-        outputs = self.tables.outputs
+        from embeddings.engine.native import Inference  # loads Numba
+
         # PV-DBOW infers from the output vectors alone, which saves building the other table.
-        words = self.tables.words if self.hyperparameters.architecture.pools_context else outputs
-        return Inference(WordVectors(words, outputs), self.counts, self.hyperparameters, self.weights)
+        words = self._all_words if self.hyperparameters.architecture.pools_context else self._all_outputs
+        return Inference(
+            WordVectors(words, self._all_outputs), self.counts, self.hyperparameters, self.word_shares
+        )
 
     @cached_property
-    def _is_word(self) -> np.ndarray:
-        """By row; the extra last place answers for row -1."""
-        return np.array([*map(is_word, self.vocabulary), False])
+    def _all_words(self) -> np.ndarray:
+        return self._with_seeds(self.trained.words)
+
+    @cached_property
+    def _all_outputs(self) -> np.ndarray:
+        return self._with_seeds(self.trained.outputs)
+
+    def _with_seeds(self, trained: np.ndarray) -> np.ndarray:
+        if len(trained) == len(self.vocabulary):
+            return trained
+        return padded(trained[:, : len(self.feature_words)], self.unseen_seeds[:])
 
     def _has_word(self, texts: TokenIds) -> np.ndarray:
-        by_id = self._is_word if texts.rows is None else self._is_word[texts.rows]
-        places = np.flatnonzero(by_id[texts.ids[texts.offsets[0] : texts.offsets[-1]]])
-        return np.diff(np.searchsorted(places, texts.offsets - texts.offsets[0])) > 0
+        """Whether each text has a known token that is not just a mark."""
+        owners, rows = texts.known()
+        used = np.flatnonzero(np.bincount(rows)).tolist()
+        words = np.zeros(len(self.vocabulary), bool)
+        words[used] = [is_word(self.vocabulary[row]) for row in used]
+        return np.bincount(owners[words[rows]], minlength=len(texts)) > 0
+
+
+def mean_vector(vectors: np.ndarray) -> np.ndarray:
+    """Of the texts with a known word. A lone text keeps half of its vector, and so its feature words."""
+    known = np.count_nonzero(vectors.any(axis=1))
+    return (vectors.sum(axis=0, dtype=np.float64) / max(known, 2)).astype(np.float32)

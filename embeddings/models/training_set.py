@@ -18,15 +18,34 @@ from embeddings.engine.runs import usable_threads
 from embeddings.engine.tables import padded
 from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.model import Model
-from embeddings.models.presets import fill_in_preset
-from embeddings.models.seeding import WordTables, word_seeds, word_weights
+from embeddings.models.seeding import Seeds, choose_senses
+from embeddings.models.terms import TermCounts
 from embeddings.models.token_ids import EncodedTexts, encode_study, encode_texts
 from study.errors import UserError
 from study.folder import Study, original_ids
 from study.io.terminal import Progress, no_progress
-from study.methods.model_names import ModelName
+from study.methods.model_names import ModelName, Preset
 from study.settings.text import TextSettings
-from study.settings.train import PLAIN_TRAINING, TrainSettings
+from study.settings.train import RETIRED_SETTINGS, RecordedSettings, TrainSettings
+
+_PAPER = {"epochs": 20, "min_count": 5, "subsampling": 1e-5, "bias": 0.0}
+_DEPARTURES = ("dm_mean", "share_negatives", "sharp_seeds", "choose_senses", "term_vectors")
+# Senses and term vectors are learnt from at most this much, which bounds their time and memory.
+_MOST_TEXTS, _MOST_TOKENS = 100_000, 5_000_000
+
+
+def fill_in_preset(settings: TrainSettings, tokens: int) -> dict[str, Any]:
+    """Every setting, for a corpus with this many training tokens."""
+    tokens, is_auto = max(1, tokens), settings.preset is Preset.AUTO
+    scaled = {
+        "epochs": min(30, max(3, round(5 * (2.5e6 / tokens) ** (1 / 3)))),
+        "min_count": 2 if tokens < 1e6 else 3 if tokens < 1e7 else 5,
+        # Thinning starts at about 400 occurrences, so a small corpus loses only its function words.
+        "subsampling": float(f"{min(1e-3, max(1e-5, 150 / tokens)):.1g}"),
+        "bias": -3.2,
+    }
+    preset = (scaled if is_auto else _PAPER) | dict.fromkeys(_DEPARTURES, is_auto)
+    return settings.model_dump(mode="json") | preset | settings.model_dump(mode="json", exclude_none=True)
 
 
 @dataclass(frozen=True)
@@ -67,8 +86,9 @@ class TrainingSet:
         Args:
             changes: Values of study.toml's [train] table, such as {"epochs": 5}.
         """
+        present = self.settings.model_dump(exclude=set(RETIRED_SETTINGS))
         try:
-            return replace(self, settings=TrainSettings(**{**self.settings.model_dump(), **changes}))
+            return replace(self, settings=TrainSettings(**{**present, **changes}))
         except ValidationError as error:
             problem = error.errors()[0]
             raise UserError(f"The [train] setting {problem['loc'][0]}: {problem['msg']}.") from error
@@ -107,18 +127,20 @@ class TrainingSet:
         return Vocabulary(words, counts[kept], inflected, rows, sorted(seeded.difference(words)))
 
     @cached_property
-    def seeds(self) -> np.ndarray:
-        """Of the trained words."""
-        return word_seeds(self.dictionary, self._lemmas[: len(self.vocabulary.words)], self.filled_settings)
-
-    @property
-    def weights(self) -> np.ndarray | None:
-        """How much each trained word counts in a seeded model, under the setting weigh_words."""
-        return None if self._all_weights is None else self._all_weights[: len(self.vocabulary.words)]
+    def links(self) -> Dictionary:
+        """The dictionary as the models read it."""
+        if not self.values["choose_senses"]:
+            return self.dictionary
+        return replace(self.dictionary, weights=choose_senses(self.dictionary, self._lemmas, self._sample))
 
     @cached_property
-    def filled_settings(self) -> TrainSettings:
-        return TrainSettings(**self.values)
+    def seeds(self) -> np.ndarray:
+        """Of the trained words."""
+        return Seeds(self.links, self._lemmas, self.filled_settings)[:]
+
+    @cached_property
+    def filled_settings(self) -> RecordedSettings:
+        return RecordedSettings(**self.values)
 
     def hyperparameters(self, architecture: Architecture | str, **changes: Any) -> Hyperparameters:
         """Return what `fit` needs to train one architecture under these settings.
@@ -141,7 +163,7 @@ class TrainingSet:
             return random_start(len(self.vocabulary.words), hyper.dimensions, hyper.seed)
         if hyper.dimensions != len(self.dictionary.feature_words):
             raise UserError("A seeded model has one dimension per feature word. Leave `dimensions` out.")
-        words = self.seeds * np.float32(self.values["seed_length"])
+        words = self.seeds.copy()
         words[list(withheld)] = 0
         if not words.any() and not len(withheld):
             raise UserError(
@@ -167,21 +189,17 @@ class TrainingSet:
         Args:
             hyper: The result of `hyperparameters`.
             progress: Called with the fraction completed, from 0 to 1.
-            seeded: Start from the dictionary's seeds. Otherwise the start is random and training is plain:
-                whatever `hyper` has to keep seeds readable, such as `bias` and `decay`, is left out.
+            seeded: Start from the dictionary's seeds. Otherwise the start is random.
             withheld: Vocabulary rows that start without their seeds.
             on_epoch: Called with the epochs done and the model so far, from epoch 0 on.
             threads: Cores to use. With one, training repeats bit for bit.
             checkpoint: A file from which an interrupted run goes on.
         """
-        if not seeded:
-            hyper = replace(hyper, **{k: v for k, v in PLAIN_TRAINING.items() if hasattr(hyper, k)})
         vectors = train(
             self.texts,
             self.vocabulary.counts,
             hyper,
             self.start(hyper, seeded, withheld),
-            weights=self.weights if seeded else None,
             engine=self.settings.engine,
             threads=threads,
             progress=progress,
@@ -214,13 +232,17 @@ class TrainingSet:
 
     @cached_property
     def _lemmas(self) -> list[str]:
-        """Of the trained words, and then of the absent ones."""
-        known = self.vocabulary
-        return [known.lemmas.get(word, word) for word in known.words] + known.absent
+        """Of the trained words."""
+        return [self.vocabulary.lemmas.get(word, word) for word in self.vocabulary.words]
 
     @cached_property
-    def _all_weights(self) -> np.ndarray | None:
-        return word_weights(self.dictionary, self._lemmas) if self.values["weigh_words"] else None
+    def _sample(self) -> TokenIds:
+        """The corpus's own training texts come before any unlabelled one."""
+        return self.texts.sample(_MOST_TEXTS, _MOST_TOKENS, first=int(self.trained_on.sum()))
+
+    @cached_property
+    def _term_counts(self) -> TermCounts:
+        return TermCounts(self._sample, len(self.vocabulary.words))
 
     @property
     def _training_ids(self) -> TokenIds:
@@ -229,18 +251,21 @@ class TrainingSet:
     def _model(self, hyper: Hyperparameters, seeded: bool, vectors: WordVectors) -> Model:
         known = self.vocabulary
         absent = known.absent if seeded else []
-        trained = WordVectors(padded(vectors.words), padded(vectors.outputs))
+        terms = None
+        if self.values["term_vectors"] and hyper.architecture.has_text_vectors:
+            terms = self._term_counts.learn(vectors.words + vectors.outputs, self.seeds if seeded else None)
         return Model(
             hyper,
             seeded,
             self.dictionary,
             self.text_settings,
-            self.filled_settings.for_model(seeded),
+            self.filled_settings,
             known.words + absent,
             known.lemmas,
             np.pad(known.counts, (0, len(absent))),
-            WordTables(trained, absent, self.dictionary, self.filled_settings),
-            self._all_weights if seeded else None,
+            WordVectors(padded(vectors.words), padded(vectors.outputs)),
+            self.links.weights,
+            terms,
         )
 
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from functools import partial
@@ -16,7 +15,6 @@ from study.errors import UserError, listed
 from study.io.terminal import leaving_garbage_to_exit, say, say_next
 
 if TYPE_CHECKING:
-    from embeddings.models.model import Model
     from embeddings.readouts.rankings import Rankings
     from study.folder import Study
 
@@ -80,11 +78,10 @@ def run(
         raise UserError("--condition stands in place of --model and --readout, and has no --drivers.")
     with nullcontext() if condition else _tuned_for_batches():
         reader = None if condition else open_reader(study, model, readout)
-        with _building_tables(reader.model) if reader else nullcontext():
-            if input_file:
-                text_ids, texts = _read_input(input_file, study, encoding, text_column, id_column)
-            else:
-                text_ids, texts = _number_typed(texts or [])
+        if input_file:
+            text_ids, texts = _read_input(input_file, study, encoding, text_column, id_column)
+        else:
+            text_ids, texts = _number_typed(texts or [])
         as_table = output_format is Format.TABLE
         if reader:
             name = reader.name
@@ -115,15 +112,6 @@ def _tuned_for_batches() -> Iterator[None]:
             yield
     finally:
         sys.setswitchinterval(usual)
-
-
-@contextmanager
-def _building_tables(model: "Model") -> Iterator[None]:
-    """Rebuild the seeds of untrained words on another core meanwhile. Inference needs them first."""
-    with ThreadPoolExecutor(1) as pool:
-        built = pool.submit(lambda: model.output_vectors)
-        yield
-        built.result()
 
 
 def _read_input(

@@ -9,11 +9,11 @@ from study.errors import UserError
 from study.folder import Study
 from study.folder.results import Result, advice_on_damage
 from study.methods.model_names import ModelName
-from study.settings.train import TrainSettings
+from study.settings.train import RETIRED_SETTINGS, RecordedSettings
 
 
 class TrainingFacts(BaseModel, frozen=True):
-    settings: TrainSettings  # of the seeded models, with the values of the preset filled in
+    settings: RecordedSettings  # with the values of the preset filled in
     dimensions: int
     training_texts: int
     training_tokens: int
@@ -23,11 +23,12 @@ class TrainingFacts(BaseModel, frozen=True):
 
 
 def write_training_facts(study: Study, facts: TrainingFacts) -> None:
-    shared = facts.model_dump(mode="json", exclude={"settings"})
+    values = facts.settings.model_dump(mode="json", exclude=set(RETIRED_SETTINGS))
+    values |= facts.model_dump(mode="json", exclude={"settings"})
     rows = [
         (name, setting, value if isinstance(value, str) else json.dumps(value))
         for name in ModelName
-        for setting, value in (facts.settings.for_model(name.seeded).model_dump(mode="json") | shared).items()
+        for setting, value in values.items()
     ]
     study.write_result(Result.TRAINING, pd.DataFrame(rows, columns=["model", "setting", "value"]))
 
@@ -39,7 +40,7 @@ def read_training_facts(study: Study) -> TrainingFacts | None:
         return None
     seeded = table[table["model"] == ModelName.SEEDED_DBOW]
     values = dict(zip(seeded["setting"], seeded["value"], strict=True))
-    settings = {name: value for name, value in values.items() if name in TrainSettings.model_fields}
+    settings = {name: value for name, value in values.items() if name in RecordedSettings.model_fields}
     try:
         return TrainingFacts.model_validate({**values, "settings": settings})
     except ValidationError as error:

@@ -17,12 +17,13 @@ from study.settings.report import ReportSettings
 from study.settings.section import Section
 from study.settings.serve import ServeSettings
 from study.settings.text import TextSettings
-from study.settings.train import TrainSettings
+from study.settings.train import RETIRED_SETTINGS, TrainSettings
 from study.text.language import Language
 
 FORMAT = 3
 # Tables and settings that earlier releases wrote. They are skipped, with advice if they were set.
 RETIRED = {"readout": "Name the readout with the model, as in seeded-dbow:mapped."}
+RETIRED |= {f"train.{name}": "Training no longer needs it." for name in RETIRED_SETTINGS}
 _say_once = cache(say)
 
 

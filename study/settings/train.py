@@ -1,29 +1,15 @@
 """The [train] table."""
 
-from typing import Any, Self
+from collections.abc import Iterator
 
 from pydantic import Field
 
 from study.methods.model_names import EngineName, Preset
 from study.settings.section import Section
 
-# These keep seeded dimensions on their feature words, and cost a random model about 3 points of F-score.
-# Shared negatives belong with them, since they diverge without the bias.
-PLAIN_TRAINING: dict[str, Any] = {
-    "anchor": 0.0,
-    "decay": 0.0,
-    "bias": 0.0,
-    "non_negative": False,
-    "weigh_words": False,
-    "count_repeats": True,
-    "share_negatives": False,
-}
-
 
 class TrainSettings(Section):
-    """How the models are trained. The preset fills in every setting that is left empty. Random models
-    share all of them but anchor, decay, bias, non_negative, weigh_words, count_repeats and share_negatives,
-    where they always have the paper's value."""
+    """How all four models are trained. The preset fills in every setting that is left empty."""
 
     preset: Preset = Field(
         Preset.AUTO,
@@ -37,8 +23,8 @@ class TrainSettings(Section):
     epochs: int | None = Field(
         None, ge=0, le=10_000, description="Passes over all training texts. Paper: 20."
     )
-    text_epochs: int | None = Field(
-        None, ge=1, le=10_000, description="Passes over a text to find its vector, with word vectors frozen."
+    text_epochs: int = Field(
+        20, ge=1, le=10_000, description="Passes over a text to infer its vector, if term_vectors is false."
     )
     min_count: int | None = Field(
         None, ge=1, description="Words that occur less often are ignored, unless they have a seed. Paper: 5."
@@ -49,55 +35,67 @@ class TrainSettings(Section):
         lt=1,
         description="Words above this share of all tokens are thinned out; 0 keeps all. Paper: 1e-5.",
     )
-    window: int | None = Field(
-        None, ge=1, le=100, description="Most context words on either side of a word. Paper: 5."
-    )
+    window: int = Field(5, ge=1, le=100, description="Most context words on either side of a word.")
     negatives: int = Field(15, ge=1, le=100, description="Negative samples for each predicted word.")
-    learning_rate: float | None = Field(None, gt=0, description="Learning rate at the start. Paper: 0.025.")
+    learning_rate: float = Field(0.025, gt=0, description="Learning rate at the start.")
     final_learning_rate: float = Field(0.0001, ge=0, description="Learning rate at the end.")
     dm_mean: bool | None = Field(None, description="PV-DM averages its inputs, not sums them. Paper: false.")
-    seed_outputs: bool | None = Field(
-        None, description="Output vectors also start at the seeds, not at zero. Paper: false."
-    )
-    seed_length: float = Field(1.0, gt=0, le=10, description="Length of a typical seed vector at the start.")
-    anchor: float | None = Field(
-        None,
-        ge=0,
-        le=1,
-        description="Share of the way back to its seed that a word is moved after each epoch. Paper: 0.",
-    )
-    decay: float | None = Field(
-        None,
-        ge=0,
-        le=1,
-        description="Like anchor, but for every word, and falling with the learning rate. Paper: 0.",
-    )
+    seed_outputs: bool = Field(False, description="Output vectors also start at the seeds, not at zero.")
     bias: float | None = Field(
         None,
         ge=-5,
         le=0,
         description="Added to every dot product, so that unrelated words need no offset. Paper: 0.",
     )
-    non_negative: bool | None = Field(
-        None, description="Word and output vectors never go below zero. Paper: false."
+    share_negatives: bool | None = Field(
+        None, description="Up to 16 words of a text share their negatives, which is faster. Paper: false."
     )
     sharp_seeds: bool | None = Field(
         None, description="Seeds favour a word's main links, and are longer for strong words. Paper: false."
     )
-    weigh_words: bool | None = Field(
-        None, description="Words with weak links or none are thinned out further. Paper: false."
+    choose_senses: bool | None = Field(
+        None, description="Links that a word's contexts do not bear out are weakened. Paper: false."
     )
-    count_repeats: bool | None = Field(
-        None, description="A word that a text repeats counts each time in its PV-DBOW vector. Paper: true."
-    )
-    share_negatives: bool | None = Field(
-        None, description="Up to 16 words of a text share their negatives, which is faster. Paper: false."
+    term_vectors: bool | None = Field(
+        None, description="A text's vector is summed from its words and word pairs. Paper: false."
     )
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether seeded models are trained just like random ones."""
-        return all(getattr(self, name) in (None, value) for name, value in PLAIN_TRAINING.items())
 
-    def for_model(self, seeded: bool) -> Self:
-        return self if seeded else self.model_copy(update=PLAIN_TRAINING)
+class RecordedSettings(TrainSettings):
+    """The settings that a stored model was trained with. Those below exist only in formats 1 and 2."""
+
+    seed_length: float = 1.0
+    anchor: float | None = None
+    decay: float | None = None
+    non_negative: bool | None = None
+    weigh_words: bool | None = None
+    count_repeats: bool | None = None
+
+    def departures(self) -> Iterator[str]:
+        """Sentences for a methods text on how training left the paper's. `{bias}` is left to fill in."""
+        seeded_only = self.term_vectors is None and (self.decay or self.non_negative or self.weigh_words)
+        sentences = {
+            "Seeds favoured each word's main links, and their length grew with the links' strength.": (
+                self.sharp_seeds
+            ),
+            "Links that a word's contexts in the training texts did not bear out were weakened.": (
+                self.choose_senses
+            ),
+            "A text's vector was not inferred but summed from its words' seeds (for a random model, their "
+            "trained vectors) and from vectors that words and word pairs took from their training texts.": (
+                self.term_vectors
+            ),
+            "Random models shared these settings, and the following applied to the seeded models alone.": (
+                seeded_only
+            ),
+            "Word and output vectors were kept non-negative.": self.non_negative,
+            "A bias of {bias} was added to every dot product.": self.bias,
+            "After each epoch, vectors were pulled back toward their start.": self.decay or self.anchor,
+            "Words with weak dictionary links or none were subsampled further.": self.weigh_words,
+            "Neighbouring words shared their negative samples.": self.share_negatives,
+            "PV-DBOW inferred a text's vector from its distinct words.": self.count_repeats is False,
+        }
+        return (sentence for sentence, applies in sentences.items() if applies)
+
+
+RETIRED_SETTINGS = sorted(RecordedSettings.model_fields.keys() - TrainSettings.model_fields.keys())

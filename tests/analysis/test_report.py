@@ -17,7 +17,7 @@ from analysis.report.markdown import markdown_table
 from analysis.report.wording import TERMS, p_value
 from analysis.statistics.contrasts import compare
 from analysis.statistics.simulation import latin_square
-from embeddings.models.presets import fill_in_preset
+from embeddings.models.training_set import fill_in_preset
 from study.folder.scored_labels import record_scored_labels
 from study.folder.training_facts import TrainingFacts, write_training_facts
 from study.records import Source, Status

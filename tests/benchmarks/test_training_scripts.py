@@ -1,4 +1,3 @@
-import pandas as pd
 import pytest
 
 from embeddings.dictionary.of_study import install_dictionary
@@ -24,8 +23,6 @@ def study(make_study, tmp_path_factory):
     [
         ("training_speed.py", (*TINY, "--threads", 1), "×"),
         ("training_quality.py", (*TINY, "--epochs", 1, "--seeds", 1), "gensim"),
-        ("training_limits.py", TINY, "dbow"),
-        ("inference_speed.py", (*TINY, "--texts", 5, "--quality"), "×"),
         ("scaling.py", ("--texts", 300, "--epochs", 2, "--threads", 1), "| 300 |"),
         ("train_command.py", ("--texts", 40, "--threads", 1, "--no-warm-up"), "×"),
         ("sentiment.py", (), "tfidf"),
@@ -33,21 +30,3 @@ def study(make_study, tmp_path_factory):
 )
 def test_a_script_runs_to_its_last_figure(run_benchmark, study, script, options, last_line):
     assert last_line in run_benchmark(script, study.path, *options).splitlines()[-1]
-
-
-def test_training_readability(run_benchmark, study, tmp_path):
-    ids = [f"t{number}" for number in range(10)]
-    tables = {
-        "topics": {
-            "topic": ["Food", "Feelings"],
-            "concepts": ["food", "emotion"],
-            "en": ["dining", "feelings"],
-        },
-        "topics_en_texts": {"text_id": ids, "text": ["pizza", "love"] * 5},
-        "topics_en_ticks": {"text_id": ids * 2, "Food": [1, 0] * 10, "Feelings": [0, 1] * 10},
-    }
-    for name, table in tables.items():
-        pd.DataFrame(table).to_csv(tmp_path / f"{name}.csv", index=False)
-    assert "| auto | 100.0 | 100.0 |" in run_benchmark(
-        "training_readability.py", tmp_path, study.path, "--variants", "auto", "paper"
-    )

@@ -12,11 +12,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import embeddings
-from embeddings.engine import Architecture, Hyperparameters, Inference, TokenIds, WordVectors, kernels
-from embeddings.engine.sampling import keep_probabilities, noise_table
+from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVectors, kernels
+from embeddings.engine.hyperparameters import keep_probabilities, noise_table
+from embeddings.engine.native import Inference, read_only
 from embeddings.engine.simd import LANES
 from embeddings.engine.tables import padded
-from embeddings.engine.threads import read_only
 
 WORDS, RATE = 60, 0.1
 
@@ -97,21 +97,20 @@ def next_random(state):
 
 
 def plain_step(table, inputs, outputs, targets, rates, label, bias):
-    """All errors are computed first. Then the inputs step in turn, and no weight goes below zero."""
+    """All errors are computed first. Then the inputs step in turn."""
     dots = table[inputs] @ outputs[targets].T + bias
     predicted = np.where(np.abs(dots) < 6, 1 / (1 + np.exp(-dots)), dots > 0)
-    for row, errors in zip(inputs, np.clip(rates * (label - predicted), -0.2, 0.2), strict=True):
+    steps = rates * (label - predicted)
+    for row, errors in zip(inputs, steps / max(1, np.linalg.norm(steps) / 0.5), strict=True):
         before = table[row].copy()
-        table[row] = np.maximum(0, before + errors @ outputs[targets])
-        outputs[targets] = np.maximum(0, outputs[targets] + np.outer(errors, before))
+        table[row] = before + errors @ outputs[targets]
+        outputs[targets] += np.outer(errors, before)
 
 
 @given(st.sampled_from([7, 33, 264]), st.sampled_from([1, 7]), st.integers(0, 1000))
 def test_a_pass_with_shared_negatives_equals_the_formula(dimensions, negatives, seed):
     random = np.random.default_rng(seed)
-    hyper = Hyperparameters(
-        "dbow", dimensions, window=1, negatives=negatives, bias=-3, non_negative=True, share_negatives=True
-    )
+    hyper = Hyperparameters("dbow", dimensions, window=1, negatives=negatives, bias=-3, share_negatives=True)
     table, outputs = np.maximum(0, random.normal(0, 4 * dimensions**-0.5, (2, WORDS + 1, dimensions)))
     table[-1] = 0
     text = random.permutation(WORDS)[:6].tolist()
@@ -194,7 +193,7 @@ def test_chunks_and_copies_keep_every_text(texts, size):
     ids = TokenIds.of(texts)
     spans = [ids.span(*chunk) for chunk in ids.chunks(size)]
     assert [span[i].tolist() for span in spans for i in range(len(span))] == texts
-    distinct, cut = ids.distinct(10), ids.cut(size)
+    distinct, cut = ids.distinct(), ids.cut(size)
     assert [distinct[i].tolist() for i in range(len(texts))] == [list(dict.fromkeys(text)) for text in texts]
     pieces = [text[first : first + size] for text in texts for first in range(0, len(text) or 1, size)]
     assert [cut[i].tolist() for i in range(len(cut))] == pieces

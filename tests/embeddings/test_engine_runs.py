@@ -12,13 +12,11 @@ from embeddings.engine import (
     Architecture,
     DivergenceError,
     Hyperparameters,
-    Inference,
     TokenIds,
-    WordVectors,
-    checkpoint,
     random_start,
     train,
 )
+from embeddings.engine.native import Inference
 from embeddings.engine.runs import dask_cluster, run_all
 from study.errors import UserError
 
@@ -57,8 +55,8 @@ def test_topics_are_learnt_on_two_threads(engine, architecture):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("architecture", ["dbow", "dm"])
 def test_a_resumed_run_equals_an_unbroken_one(engine, architecture, tmp_path, monkeypatch):
-    monkeypatch.setattr(checkpoint, "LEAST_SECONDS", 0)
-    monkeypatch.setattr(checkpoint, "WORK_PER_SAVE", 0)
+    monkeypatch.setattr("embeddings.engine.run.LEAST_SECONDS", 0)
+    monkeypatch.setattr("embeddings.engine.run.WORK_PER_SAVE", 0)
     hyper = replace(HYPER, architecture=architecture, subsampling=0.002, epochs=4)
     run = partial(train, TEXTS, COUNTS, hyper, engine=engine, checkpoint=tmp_path / "saved")
 
@@ -92,14 +90,6 @@ def test_gensim_really_sums_in_pv_dm():
 def test_divergence_stops_with_advice(architecture):
     with pytest.raises(DivergenceError, match=r"diverged in epoch 1.*learning_rate"):
         train(TEXTS, COUNTS, replace(HYPER, architecture=architecture, learning_rate=50))
-
-
-def test_an_anchor_holds_seeded_words_only():
-    seeds = np.zeros((len(COUNTS), 24), np.float32)
-    seeds[:24] = np.eye(24)
-    learned = train(TEXTS, COUNTS, replace(HYPER, anchor=1), WordVectors(seeds, seeds))
-    assert learned.words[:24] == pytest.approx(np.eye(24), abs=1e-6)
-    assert learned.words[24:30].any(axis=1).all()
 
 
 def test_ids_outside_the_vocabulary_never_reach_a_kernel():
@@ -186,11 +176,10 @@ def test_the_end_of_a_very_long_text_is_learnt(engine):
 
 
 @pytest.mark.parametrize("engine", ["native", "gensim"])
-def test_weights_stay_non_negative_and_bounded_on_repeated_words(engine):
+def test_weights_stay_bounded_on_repeated_words(engine):
     texts = TokenIds.of([[0] * 60, [1, 2] * 30, list(range(40))] * 100)
     hyper = Hyperparameters(
-        "dbow", 8, 3, 20, subsampling=0, learning_rate=0.05, bias=-3, non_negative=True, share_negatives=True
+        "dbow", 8, 3, 20, subsampling=0, learning_rate=0.05, bias=-3, share_negatives=True
     )
     learned = train(texts, np.bincount(texts.ids), hyper, engine=engine)
-    assert learned.words.min() == learned.outputs.min() == 0
-    assert 0.5 < learned.outputs.max() < 20
+    assert 0.5 < np.abs(learned.outputs).max() < 20

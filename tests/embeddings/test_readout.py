@@ -15,8 +15,7 @@ from hypothesis.extra.numpy import arrays
 from embeddings.dictionary.dictionary import EXTRA_WORDS
 from embeddings.methods import open_method
 from embeddings.models.training_set import prepare_training
-from embeddings.readouts import READOUTS
-from embeddings.readouts.fitting import fit_readout
+from embeddings.readouts import READOUTS, blended
 from embeddings.readouts.output import write_csv, write_tables
 from embeddings.readouts.rankings import Rankings, strongest_drivers
 from embeddings.readouts.reader import Reader, open_reader
@@ -47,8 +46,8 @@ def words(explanation):
 
 def with_arrays(model, **values):
     """The default readout, with some of its fitted arrays set to one value throughout."""
-    filled = {name: np.full_like(getattr(model.readout_fit, name), value) for name, value in values.items()}
-    return Reader(replace(model, readout_fit=replace(model.readout_fit, **filled)), "blended")
+    filled = {name: np.full_like(getattr(model.blend, name), value) for name, value in values.items()}
+    return Reader(replace(model, blend=replace(model.blend, **filled)), "blended")
 
 
 @pytest.mark.parametrize("name", ["seeded-dbow", "random-dm", "seeded-dm:mapped", "seeded-dbow:blended"])
@@ -93,8 +92,6 @@ def test_centred_is_the_own_dimensions_less_the_training_texts_mean(study, model
     expected = reader.model.embed([PHONE])[0] - reader.model.embed(training_texts).mean(axis=0)
     expected /= np.linalg.norm(expected)
     assert reader.weights([PHONE])[0] == pytest.approx(expected, abs=1e-3)
-    unfitted = Reader(replace(reader.model, readout_fit=None), "centred")
-    assert unfitted.weights([PHONE])[0] == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_random_model_has_the_fitted_readouts_as_baselines(study):
@@ -146,7 +143,7 @@ def test_no_feature_word_is_a_hub(make_study):
     study.write_corpus(corpus.assign(text=corpus["text"] + " tomorrow"))
     training = prepare_training(study)
     model = training.fit(training.hyperparameters("dbow", epochs=2), seeded=True)
-    model = replace(model, readout_fit=fit_readout(model, [training.texts]))
+    model = blended.with_readouts(model, [training.texts])
 
     def worst_share(reader):
         best = largest_columns(reader.weights(study.corpus()["text"]), 10)
@@ -162,7 +159,7 @@ def test_the_default_follows_the_text_vector_too(reader):
 
 
 def test_the_default_adds_the_mapped_sum_of_the_distinct_words(reader):
-    model, fit = reader.model, reader.model.readout_fit
+    model, fit = reader.model, reader.model.blend
     total = np.zeros(264)
     for row in map(model.row, ["pizza", "oboe"]):
         count = model.counts[row]
@@ -182,7 +179,7 @@ def test_no_test_text_shapes_a_readout(make_study):
         study.write_corpus(corpus.assign(text=corpus["text"].mask(corpus["split"].eq("test"), test_text)))
         training = prepare_training(study)
         model = training.fit(training.hyperparameters("dbow", epochs=1), seeded=True)
-        return with_readouts(training, model).readout_fit.arrays()
+        return with_readouts(training, model).fitted_arrays()
 
     one, other = fitted(PHONE), fitted(LUNCH)
     assert [name for name in one if not np.array_equal(one[name], other[name])] == []
@@ -278,7 +275,7 @@ def test_explain_shows_drivers_and_a_words_neighbours(study, legivec):
 
 
 def test_many_batches_on_threads_keep_their_order_and_quoting(study, reader, legivec, tmp_path, monkeypatch):
-    monkeypatch.setattr("embeddings.readouts.batches._BATCH_TEXTS", 7)
+    monkeypatch.setattr("embeddings.readouts.reader._BATCH_TEXTS", 7)
     texts = [*study.corpus()["text"].head(60), "zzqx", ""]
     ids = [f'a,"{number}"\n%s' for number in range(len(texts))]
     with (tmp_path / "in.csv").open("w", encoding="utf-8", newline="") as file:

@@ -14,8 +14,7 @@ import pytest
 
 from embeddings.models import token_ids as encoding
 from embeddings.models.files import load_model
-from embeddings.models.presets import fill_in_preset
-from embeddings.models.training_set import TrainingSet, prepare_training
+from embeddings.models.training_set import TrainingSet, fill_in_preset, prepare_training
 from embeddings.training import renew_scores, require_finished_training, train_study
 from study.errors import UserError
 from study.folder import Study
@@ -23,7 +22,7 @@ from study.folder.results import Result
 from study.folder.scored_labels import scores_are_stale
 from study.folder.training_facts import read_training_facts
 from study.methods.model_names import ModelName
-from study.settings.train import PLAIN_TRAINING, TrainSettings
+from study.settings.train import TrainSettings
 
 QUICK = {"epochs": 3, "threads": 1}
 DICTIONARY = """\
@@ -88,15 +87,10 @@ def test_stored_text_vectors_are_the_inferred_ones(trained, name):
     assert not model.embed(["", "zzqx qqzx", "!!! ?", "https://example.org"]).any()
 
 
-def test_what_keeps_seeds_readable_does_not_touch_the_random_baseline(trained):
-    plain = prepare_training(trained).with_settings(PLAIN_TRAINING)
-    for name in ModelName:
-        stored, model = load_model(trained, name), plain.fit_named(name)
-        vectors = model.infer(plain.corpus_ids(model))
-        assert np.array_equal(stored.text_vectors, vectors) == stored.settings.is_plain == (not name.seeded)
-    described = trained.read_result("training").query("setting == 'bias'").set_index("model")["value"]
-    assert (described["seeded-dm"], described["random-dm"]) == ("-3.2", "0.0")
-    assert read_training_facts(trained).settings.bias == -3.2
+def test_seeded_and_random_models_differ_in_their_start_alone(trained):
+    seeded, random = (load_model(trained, name) for name in ("seeded-dm", "random-dm"))
+    assert seeded.hyperparameters == random.hyperparameters and seeded.settings == random.settings
+    assert read_training_facts(trained).settings.bias == random.hyperparameters.bias == -3.2
 
 
 def test_the_last_model_of_a_broken_run_repeats_bit_for_bit_with_two_threads(retrainable, monkeypatch):
@@ -120,7 +114,7 @@ def test_the_last_model_of_a_broken_run_repeats_bit_for_bit_with_two_threads(ret
 def test_the_fingerprint_covers_the_fitted_readout(trained):
     stored = load_model(trained, "seeded-dbow")
     same = replace(stored, stored_fingerprint="")
-    other = replace(same, readout_fit=replace(same.readout_fit, centre=same.readout_fit.centre + 1))
+    other = replace(same, centre=same.centre + 1)
     assert stored.fingerprint == same.fingerprint != other.fingerprint
 
 
@@ -203,7 +197,7 @@ def test_a_signalled_process_leaves_a_checkpoint_to_go_on_from(small_study, name
     study = small_study(epochs=10_000, threads=2)
     script = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from embeddings.engine import checkpoint; checkpoint.LEAST_SECONDS = 0.2\n"
+        "from embeddings.engine import run; run.LEAST_SECONDS = 0.2\n"
         "from legivec.cli import main; main()"
     )
     command = [sys.executable, "-c", script, "train", study.path]

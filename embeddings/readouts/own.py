@@ -1,4 +1,4 @@
-"""What every readout does."""
+"""What every readout does, and the two that read a model's own dimensions without the dictionary."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -6,10 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import TokenIds
 from embeddings.models.model import Model
-from embeddings.models.readout_fit import ReadoutFit
-from study.errors import UserError
 
 
 class Readout(ABC):
@@ -32,13 +31,25 @@ class Readout(ABC):
         return self.weights(words, self.model.infer(words))
 
 
-class FittedReadout(Readout):
-    """A readout that needs what was fitted to the dictionary at the end of training."""
+class Paper(Readout):
+    """The text vector's raw dimensions, as in Keshi et al. (2018)."""
 
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        if model.readout_fit is None:
-            raise UserError(
-                f"{model.name} was not fitted for the readout {self.name}. Run `legivec train` again."
-            )
-        self.fit: ReadoutFit = model.readout_fit
+    name = "paper"
+    description = "The largest of the text's own dimensions in {model}, raw, as published"
+
+    def weights(self, texts: TokenIds, vectors: np.ndarray) -> np.ndarray:
+        return np.array(vectors, np.float32)
+
+
+class Centred(Readout):
+    """The same, less the training texts' mean, and of length 1 so that long and short texts compare."""
+
+    name = "centred"
+    description = "The largest of the text's own dimensions in {model}, less their training mean"
+
+    def weights(self, texts: TokenIds, vectors: np.ndarray) -> np.ndarray:
+        return centre_vectors(self.model, vectors)
+
+
+def centre_vectors(model: Model, vectors: np.ndarray) -> np.ndarray:
+    return unit_rows(vectors - model.centre) * vectors.any(axis=1, keepdims=True)
