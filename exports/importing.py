@@ -80,10 +80,15 @@ def import_results(
     """
     opened = Study.of(study)
     paths = [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
-    columns = item_column, worker_column, answer_column, status_column, seconds_column
+    if worker and anonymous:
+        raise UserError("Pass either --worker or --anonymous, not both.")
     options = ImportOptions(
-        choice(ImportPlatform, "platform", platform) if platform else None,
-        *(column and str(column) for column in columns),
+        platform=choice(ImportPlatform, "platform", platform) if platform else None,
+        item_column=item_column,
+        worker_column=worker_column,
+        answer_column=answer_column,
+        status_column=status_column,
+        seconds_column=seconds_column,
         worker=worker,
         anonymous=anonymous,
         server=server,
@@ -92,7 +97,7 @@ def import_results(
         corrected=corrected,
         encoding=encoding,
         source=choice(Source, "source", source) if source else None,
-        tick_marks=(tick,) if isinstance(tick, str) else tuple(tick),
+        tick=(tick,) if isinstance(tick, str) else tuple(tick),
         another_person=another_person,
     )
     if undo:
@@ -137,7 +142,11 @@ def import_file(study: Study, path: Path, options: ImportOptions | None = None) 
     options = options or ImportOptions()
     current_design(study.database)
     file = ResultsFile(study, _read_rows(path, study, options), path, options)
-    return _platform_of(file).receive(file)
+    platform = _platform_of(file)
+    if unused := [name for name in platform.refused_import_options if getattr(options, name)]:
+        flags = listed("--" + name.replace("_", "-") for name in unused)
+        raise UserError(f"{path} comes from {platform.name}, whose files have no use for {flags}.")
+    return platform.receive(file)
 
 
 @without_garbage_collection()
@@ -167,7 +176,7 @@ def _read_rows(path: Path, study: Study, options: ImportOptions) -> pd.DataFrame
             return table
         wanted += platform.header_names
     mapped = filter(None, (options.item_column, options.worker_column, options.answer_column))
-    wanted += [name for name in mapped if not name.isdigit()]
+    wanted += [name for name in mapped if not str(name).isdigit()]
     return read_table(path, language=study.language, encoding=options.encoding, wanted=wanted)
 
 

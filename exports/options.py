@@ -45,5 +45,5 @@ class ImportOptions:
     corrected: bool = False
     encoding: str | None = None
     source: Source | None = None
-    tick_marks: tuple[str, ...] = ()
+    tick: tuple[str, ...] = ()
     another_person: bool = False

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -35,7 +36,7 @@ _CONCEPTS_SHOWN = 20
 _COVERAGE_SAMPLE = 2_000
 
 
-Texts = str | PathLike[str] | pd.DataFrame | pd.Series
+Texts: TypeAlias = str | PathLike[str] | pd.DataFrame | pd.Series
 
 
 def init(

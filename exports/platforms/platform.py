@@ -20,6 +20,7 @@ from study.store.ledger import Ledger
 class Platform:
     name: ClassVar[str]  # as given to --platform, and the first part of a worker's name
     export_options: ClassVar[tuple[str, ...]] = ()  # the fields of ExportOptions that it takes
+    refused_import_options: ClassVar[tuple[str, ...]] = ()  # fields of ImportOptions
     shows_tasks: ClassVar[bool] = True  # otherwise it sends workers to `legivec serve`
     header_names: ClassVar[tuple[str, ...]] = ()  # columns of its results, to find them below a title row
 

@@ -66,7 +66,7 @@ class Toloka(Platform):
             items,
             workers,
             file.answers(f"OUTPUT:{TICKS}"),
-            seconds,
+            file.seconds() if file.options.seconds_column else seconds,
             pages if any(pages) else None,
             file.cells("ASSIGNMENT:status", role="status"),
             file.moments("ASSIGNMENT:accepted", "ASSIGNMENT:rejected"),

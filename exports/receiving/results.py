@@ -185,6 +185,8 @@ class ResultsFile:
                 break
             if len(flags) > 1 or any(map(str.isdigit, flags.values())):
                 return self.flagged(flags)
+        if self.options.tick:
+            raise UserError(f"{self.path} has its answers in one column, and no marks. Leave out --tick.")
         return self.required("answer", *names)
 
     def flagged(
@@ -212,8 +214,8 @@ class ResultsFile:
         self, rows: list[tuple[str, ...]], names: list[str], workers: Sequence[str], items: Sequence[SentItem]
     ) -> dict[str, frozenset[str] | None]:
         """What is a tick for each worker; None where any usual mark is."""
-        if self.options.tick_marks:
-            if not all(chosen := frozenset(map(mark_of, self.options.tick_marks))):
+        if self.options.tick:
+            if not all(chosen := frozenset(map(mark_of, self.options.tick))):
                 raise UserError(
                     "--tick takes the mark of a tick, such as x. Nothing, 0 and no never are one."
                 )

@@ -70,6 +70,8 @@ _ESCAPE = re.compile(
     r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|(\w{2,32};)|(?:amp|lt|gt|quot)(?![\w=]))"
     r"|(?:\\u[0-9a-fA-F]{4})+"
 )
+# Slack's links and channels, and Discord's emoji.
+_CHAT_TAG = re.compile(r"<(?:https?://[^|<>\s]+\|([^<>]+)|#C\w+\|([\w-]+)|a?(:\w+:)\d{5,})>")
 _HEADING_OR_SPOILER = re.compile(r"^#{1,6} +|>!(.{1,500}?)!<", re.MULTILINE)
 
 
@@ -114,6 +116,7 @@ def as_displayed(text: str) -> str:
     >>> as_displayed("<p>Fish &amp; chips<br>won\\u2019t do &lt;3</p>")
     'Fish & chips\nwon’t do <3'
     """
+    text = _CHAT_TAG.sub(r"\1\2\3", text) if "<" in text else text
     if "<" in text and _FORMATTED.search(text):
         text = _BLOCK_TAGS.sub("\n\n", _LINE_BREAK.sub("\n", _INLINE_TAG.sub("", text))).strip()
     if "&" in text or "\\u" in text:

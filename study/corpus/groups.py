@@ -26,9 +26,9 @@ _NAMES_FOR_LABELS = re.compile("sentiment|label|polarity|感情|極性|ラベル
 _SAMPLE = 200
 _LEAST_SHARE = 0.9
 # Bare numbers are dates only under a name that says so.
-_ABOUT_TIME = re.compile("time|date|creat|publish|post|year|utc|日|年", re.IGNORECASE)
+_ABOUT_TIME = re.compile("time|date|creat|publish|post|year|month|when|utc|日|年", re.IGNORECASE)
 _ABOUT_DAYS = re.compile(
-    r"(?<!up)(?<!candi)date|datum|fecha|^day$|^time$|stamp|(?:created|published|posted)(?!.?by)|日[付時]|日$",
+    r"(?<!up)(?<!candi)date|datum|fecha|^(?:day|time|when|sent)$|stamp|(?:created|published|posted)(?!.?by)|日[付時]|日$",
     re.IGNORECASE,
 )
 _CLOCK = r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]| ?[-+]\d\d:?\d\d)?"
@@ -45,18 +45,20 @@ _DATES = [
         rf"{_YEAR}\W{{1,2}}{_NAMED_MONTH}\W{{0,2}}{_DAY}",
         rf"{_DAY}[-/ ]?{_NAMED_MONTH}[-/ ]?(?P<year>\d\d)",
         rf"^\D*{_NAMED_MONTH}\D{{0,6}}{_YEAR}",
-        rf"^{_NAMED_MONTH}-(?P<year>\d\d)$",
+        rf"^{_NAMED_MONTH}(?:-| ?['’])(?P<year>\d\d)$",
         rf"^{_YEAR}[-/年] ?{_MONTH}月?$",
         rf"^{_MONTH}[-/]{_YEAR}$",
     )
 ]
 _BARE_DATES = [
     re.compile(rf"^{_YEAR}(?:\.0)?年?$"),
-    re.compile(rf"^{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)$"),
+    re.compile(rf"^{_YEAR}(?P<month>[01]\d)(?:(?P<day>[0-3]\d)(?:\d{6})?)?$"),
 ]
 _EPOCH = r"^(\d{9,10})(?:\d{3}|\d{6})?(?:\.\d+)?$"
 _SPREADSHEET_DAY = r"^([2-5]\d{4})(?:[.,]\d+)?$"
-_MONTH_LANGUAGES = "en de fr es pt it nl sv da nb fi pl cs hr hu ro tr id ru uk el ar he hi"
+_MONTH_LANGUAGES = (
+    "en de fr es pt it nl sv da nb fi pl cs hr hu ro tr id ru uk el ar he hi th vi fa bn ca sk bg"
+)
 
 
 class Period(StrEnum):
@@ -175,7 +177,7 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
 
     # Loading every language's months takes a while, so it is done only if English leaves a dated cell unread.
     is_foreign = (
-        2 * sum(bool(re.search(r"[^\W\d_]{3}\D{0,6}\d\d", cell)) for cell in sample)
+        2 * sum(bool(re.search(r"[^\s\d]{3}\D{0,6}\d\d", cell)) for cell in sample)
         > len(sample)
         > count("en")
     )
@@ -222,7 +224,7 @@ def _month_names(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
 
 
 def _day(parts: dict[str, str], day_first: bool) -> datetime | None:
-    year, month, day = (int(parts.get(part, 1)) for part in ("year", "month", "day"))
+    year, month, day = (int(parts.get(part) or 1) for part in ("year", "month", "day"))
     if "either_way" in parts and not day_first:
         month, day = day, month
     try:

@@ -28,19 +28,25 @@ _FULLER_TEXTS = (
 _FASTTEXT_LINE = r"^__label__(\S+?)(?: ,)?\s+(.*)$"
 _CODE = r'"?(?:-?\d+|pos(?:itive)?|neg(?:ative)?|neutral)"?'
 _ROW_OF_CELLS = re.compile(rf"^{_CODE}[,;|](?!\d{{3}}\b(?![,;|]))\S|\D[,;|]{_CODE}$", re.IGNORECASE)
-# A line that opens with a time of day, as in a chat or subtitles, or that has one in brackets by a name.
+_CLOCK = r"\d\d?[:.]\d\d"
+# What a chat, subtitles or a mailbox put before a message.
 _STAMPED = re.compile(
-    r"\W{0,3}(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}\D{1,10}\d\d?[:.]\d\d|\d\d?:\d\d)"
-    r"|.{0,40}\[[^\]]{0,24}\d:\d\d[^\]]{0,8}\]"
+    rf".{{0,30}}\d[-/.年년] ?\d\d?[-/.月월] ?\d{{1,4}}\D{{1,10}}{_CLOCK}"  # a date and a time
+    rf"|\W?\w+ \w+,? 20\d\d\D{{1,5}}{_CLOCK}"
+    r"|\W{0,3}\d\d?:\d\d(?! [a-z]+ )|.{0,40}\[[^\]]{0,24}\d:\d\d[^\]]{0,8}\]"  # a time, first or in brackets
+    r"|(?:[A-Z]\S* ){1,3}\W*(?:(?:Today|Yesterday) at )?\d\d?:\d\d(?: ?[AP]M)?$"  # a name and a time alone
+    r"|<[@+]?[\w-]{2,20}> |(?:From|Subject): "
 )
 # Signs of Markdown, and the share of texts that shows it. People also type stars where nothing renders them.
 _MARKDOWN = {r"\]\((?:https?://|/|giphy\|)": 0.005, r"(?:^|\s)\*\*\w[^*\n]*\*\*(?:\W|$)": 0.05}
 _MARKDOWN_SITES = {"subreddit", "selftext", "created_utc", "body_html"}
 _PLACEHOLDER = (
     r"(?i)\s*(?:[\[<][\w ]{0,30}(?:removed|deleted|omitted|unavailable)[\w ]{0,40}[\]>]"
-    r"|\[(?:写真|動画|スタンプ)\]"
+    r"|\[(?:写真|動画|スタンプ)\]|open-ended response"
     r"|this (?:message|post|tweet|comment) (?:was|has been|is) (?:deleted|removed|unavailable)\.?)\s*"
 )
+# The types that Slack and Discord give to their own notices.
+_NOTICE = r"channel_[a-z]+|GuildMemberJoin|Channel\w+|Recipient\w+|ThreadCreated"
 _SAMPLE = 200
 
 
@@ -67,8 +73,10 @@ class Posts:
 
     def placeholders(self) -> pd.Series:
         """What a program wrote in place of a post, or to say that someone joined."""
-        notices = self.table.get("subtype", pd.Series("", self.table.index)).str.fullmatch("channel_[a-z]+")
-        return notices | self.texts.str.fullmatch(_PLACEHOLDER)
+        is_notice = self.texts.str.fullmatch(_PLACEHOLDER)
+        for name in {"type", "subtype"} & set(self.table):
+            is_notice |= self.table[name].str.fullmatch(_NOTICE)
+        return is_notice
 
     def private(self) -> pd.Series:
         """Mastodon's exports also hold direct messages, and posts for followers only."""
@@ -133,9 +141,12 @@ def _second_headers(table: pd.DataFrame) -> int:
         above_numbers = row[dated].tolist()
         if 2 * sum(map(_is_json_object, row)) > len(row):
             return not any(map(_is_json_object, below[row.index[row.map(_is_json_object)][0]]))
-        if not dated or any(re.search(r"\d", cell) for cell in above_numbers):
+        if any(re.search(r"\d", cell) for cell in above_numbers):
             return False
-        repeats_name = any(column_key(row[name]) == column_key(name) for name in dated)
+        repeats_name = len(row) > 1 and any(
+            column_key(cell) == column_key(name) and cell not in set(below[name])
+            for name, cell in row.items()
+        )
         return repeats_name or sum(len(cell) > len("null") for cell in above_numbers) > 1 or len(dated) > 3
 
     return max(
@@ -153,6 +164,8 @@ def _with_fasttext_labels(table: pd.DataFrame, column: str) -> pd.DataFrame:
 def _fullest(table: pd.DataFrame, column: str) -> tuple[pd.Series, list[str]]:
     prefix = column[: column.rfind(".") + 1]
     texts, used = table[column], []
+    if column == f"{prefix}selftext" and f"{prefix}title" in table:  # many of Reddit's posts are only a title
+        texts = texts.where(texts != "", table[f"{prefix}title"])
     for name in reversed(_FULLER_TEXTS):
         if (found := find_column(table, [prefix + name])) and found != column:
             texts = table[found].where(table[found] != "", texts)
@@ -175,7 +188,7 @@ def _refuse_other_data(texts: pd.Series, path: Path, column: str, reading: Readi
     if len(stamped := list(filter(_STAMPED.match, lines))) > max(1, 0.1 * len(lines)):
         raise UserError(
             f"{path} looks like a chat log, whose times and senders judges must not see: {stamped[0][:80]}\n"
-            "Put the messages alone in a table's column `text`. docs/corpus.md has a recipe."
+            "Put the messages alone in a table's column `text`. docs/corpus.md#a-chat-log has a recipe."
         )
     if reading.bare_lines and sum(bool(_ROW_OF_CELLS.search(text)) for text in sample) > max(
         1, 0.9 * len(sample)

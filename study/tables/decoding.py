@@ -21,6 +21,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _USUAL_NAMES = {"cp932": "Shift_JIS (cp932)", "cp1252": "Windows-1252", "euc_jis_2004": "EUC-JP"}
+_OTHER_PACKING = (".7z", ".br", ".lz4", ".rar", ".sz")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1e]|\0{4}")
 _DOCUMENT = re.compile(r"%PDF-|\{\\rtf|\s*<(?:\?xml|!doctype html)", re.IGNORECASE)
 
@@ -36,7 +37,8 @@ def decode(data: bytes, path: Path, language: Language | None = None, encoding: 
     name = marked or encoding or ("utf-8" if _is_utf8(data) else _detect(data, language))
     try:
         start = data[:4096].decode(name, "replace")
-        if _DOCUMENT.match(start) or len(_CONTROL.findall(start.rstrip("\0"))) > max(4, len(start) // 100):
+        is_binary = len(_CONTROL.findall(start.rstrip("\0"))) > max(4, len(start) // 100)
+        if is_binary or _DOCUMENT.match(start) or path.suffix in _OTHER_PACKING:
             raise UserError(
                 f"{path} holds binary data or a formatted document. Unpack it, or save it as CSV."
             )

@@ -200,3 +200,19 @@ def test_a_download_that_was_cut_short_says_so(ids, load, tmp_path):
     export = write_annotations(tmp_path / "export.json", [(ids[0], annotation(1, ["1"]))])
     export.write_bytes(export.read_bytes()[:-9])
     assert "damaged JSON" in load(export).err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [(["--tick", "x"], "Leave out --tick"), (["--worker", "ann", "--anonymous"], "not both")],
+)
+def test_an_option_that_would_be_ignored_is_refused(options, message, ids, load, tmp_path):
+    row = {"item_id": ids[0], "worker": "ann", "answer": "none"}
+    done = load(write_rows(tmp_path / "a.csv", [row]), "--platform", "other", *options)
+    assert (done.code, message in done.err) == (2, True), done.err
+
+
+def test_prolifics_reviews_take_no_option_about_answers(load, tmp_path):
+    row = {"Submission id": "s", "Participant id": "p", "Status": "APPROVED"}
+    done = load(write_rows(tmp_path / "a.csv", [row]), "--blank", "none", "--answer-column", "Status")
+    assert "no use for --answer-column, --blank" in done.err

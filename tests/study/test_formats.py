@@ -424,3 +424,39 @@ def test_a_tab_on_every_line_outweighs_commas(read, text):
 def test_a_first_row_with_gaps_is_no_second_header(read, first):
     rows = "".join(f"post {number},{number},2024-01-02\n" for number in range(5))
     assert len(read("a.csv", f"text,likes,date\nFirst,{first}\n{rows}").table) == 6
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["<kim> Tea", "Kim Lee  9:15 AM\nTea", "Kim — 01/02/2024 09:15\nTea", "May 3, 2024 at 9:15, Kim : Tea"],
+)
+def test_any_log_of_a_chat_is_refused(read, line):
+    with pytest.raises(UserError, match="chat log"):
+        read("a.txt", f"{line}\n" * 3)
+
+
+def test_posts_may_begin_with_a_time(read):
+    assert len(read("a.txt", "10:30 and no bus\n9:15 is too early\nSee you at 9:15\n").table) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "ResponseId,text\nResponse ID,How was it?\nR_1,Tea\nR_2,Toast\n"),
+        ("a.csv", "Respondent,text\n,Open-Ended Response\nx,Tea\ny,Toast\n"),
+        ("a.jsonl", lines([{"title": "Tea", "selftext": ""}, {"title": "Hm", "selftext": "Toast"}])),
+        (
+            "a.jsonl",
+            lines(
+                {"type": kind, "content": text}
+                for kind, text in [
+                    ("GuildMemberJoin", "Joined the server."),
+                    ("Default", "Tea"),
+                    ("message", "<https://a.example/b|Toast>"),
+                ]
+            ),
+        ),
+    ],
+)
+def test_only_what_people_wrote_is_kept(read, name, content):
+    assert read(name, content).table["text"].tolist() == ["Tea", "Toast"]

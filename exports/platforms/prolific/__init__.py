@@ -32,6 +32,10 @@ _SHORT_STUDY_MINUTES = 5  # below this, one is enough
 class Prolific(Platform):
     name = "prolific"
     export_options = ("bonus", "pay_per_screen", "cancel_bonus", "paid")
+    refused_import_options = (
+        *("item_column", "answer_column", "seconds_column", "worker", "anonymous", "server"),
+        *("blank", "skip_unclear", "tick", "another_person"),
+    )
     shows_tasks = False
     header_names = COLUMNS
 
