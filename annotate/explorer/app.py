@@ -96,9 +96,8 @@ def axis() -> Response:
     try:
         terms = space.feature_words.terms(request.args.get("typed", ""))
     except UnknownFeatureWord as unknown:
-        return jsonify(
-            unknown=unknown.typed, near=unknown.near, neighbours=word_neighbours(space, unknown.typed)
-        )
+        neighbours = _threads.submit(word_neighbours, space, unknown.typed).result()
+        return jsonify(unknown=unknown.typed, near=unknown.near, neighbours=neighbours)
     return jsonify(terms=[(space.feature_words.names[column], weight) for column, weight in terms])
 
 
@@ -118,10 +117,10 @@ def reading() -> Response:
     space, text = _space(), request.form.get("text", "")
     if (row := request.form.get("row", type=int)) is None:
         words = _threads.submit(read_typed, space, text).result()
-        return jsonify(**words, neighbours=word_neighbours(space, text))
+        return jsonify(**words, neighbours=_threads.submit(word_neighbours, space, text).result())
     if not 0 <= row < len(space.usable):
         abort(404)
-    return jsonify(read_row(space, row))
+    return jsonify(_threads.submit(read_row, space, row).result())
 
 
 @blueprint.errorhandler(UserError)
