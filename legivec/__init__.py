@@ -17,6 +17,7 @@ claim_package_names()
 
 if TYPE_CHECKING:
     from analysis.exclusions import judgments
+    from analysis.report.writeup import report
     from analysis.statistics.agreement import krippendorff_alpha
     from analysis.statistics.contrasts import compare
     from analysis.statistics.rates import readability
@@ -55,6 +56,7 @@ __all__ = [
     "prepare_training",
     "rank_texts",
     "readability",
+    "report",
     "weights",
 ]
 
@@ -79,6 +81,7 @@ _HOMES = {
     "prepare_training": "embeddings.models.training_set",
     "rank_texts": "embeddings.axes",
     "readability": "analysis.statistics.rates",
+    "report": "analysis.report.writeup",
     "weights": "legivec.designing",
 }
 

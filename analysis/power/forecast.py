@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.power.advice import JUDGES, Question, SizePlan
-from analysis.report.charts import Lines, line_chart
+from analysis.report.document import Figure, Lines
+from analysis.report.render.charts import as_svg
 from analysis.statistics.assisted import AssistedTally, tuned
 from analysis.statistics.clustering import ClusteredVariance, clustered_variance
 from analysis.statistics.tallies import Margin, Tally
@@ -120,6 +121,5 @@ def power_chart(advised: SizePlan) -> str:
     series[label] = [(advised.cost, 100 * advised.rough_power)]
     axis = f"Chance of finding {100 * question.effect:g} points (%)"
     cost = f"Cost, at a pay of {question.hourly_pay:,g} an hour"
-    return line_chart(
-        [Lines(cost, axis, series, {label: "#000000"}, from_zero=True)], "Predicted, not observed"
-    ).wide.svg
+    lines = Lines(cost, axis, series, {label: "#000000"}, from_zero=True)
+    return as_svg(Figure("power", "", [lines], mark="Predicted, not observed"))

@@ -1,13 +1,16 @@
 """A report in words, before it takes the form of a page, a file or terminal output."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, TypeVar
 
-from analysis.report.canvas import Chart
-from analysis.report.references import Reference
 from analysis.statistics.words import ExampleList
 from study.text.language import Language
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+GREY = "#6f797b"
+_Kind = TypeVar("_Kind")
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,10 @@ class Table:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
-    records: Sequence[dict]  # the unrounded values, for the CSV file
+    records: Sequence[Any]  # the unrounded values, as dataclasses or dicts, for the CSV file
     labels: int = 1  # leading columns of text; the others hold figures
     note: str = ""
-    main: bool = False  # printed in the terminal too
-    folded: bool = False  # closed on the page until asked for
+    source: str = ""  # who judged, which every row of the CSV file then says
 
     def grouped_rows(self) -> Iterator[tuple[bool, Sequence[Cell]]]:
         """The rows with a repeated first label left out, and whether each starts a group."""
@@ -58,11 +60,44 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Dot:
+    """A share from 0 to 1 in the row `label`, with its interval. It is drawn in per cent."""
+
+    label: str
+    value: float
+    low: float | None = None
+    high: float | None = None
+    colour: str = COLOURS[0]
+    baseline: float | None = None  # drawn as a ring, joined to the dot
+
+
+@dataclass(frozen=True)
+class Dots:
+    """A panel of estimates, one a row."""
+
+    axis: str
+    dots: Sequence[Dot]
+    line: float | None = None  # a share to compare all rows with, such as 0 or chance
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A panel of series of (x, y)."""
+
+    x_label: str
+    y_label: str
+    series: Mapping[str, Sequence[tuple[float, float]]]
+    colours: Mapping[str, str] = field(default_factory=dict)
+    from_zero: bool = False
+
+
+@dataclass(frozen=True)
 class Figure:
     kind: ClassVar = "figure"
     name: str
     caption: str
-    chart: Chart
+    panels: Sequence[Dots] | Sequence[Lines]
+    mark: str = ""  # stands in the picture, so that it cannot be copied without
 
 
 @dataclass(frozen=True)
@@ -73,12 +108,6 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Heading:
-    kind: ClassVar = "heading"
-    text: str
-
-
-@dataclass(frozen=True)
 class Examples:
     kind: ClassVar = "examples"
     caption: str
@@ -86,19 +115,21 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class References:
-    kind: ClassVar = "references"
-    works: Sequence[Reference]
+class Reference:
+    key: str
+    citation: str  # (Holm, 1979)
+    description: str  # for a list of references
+    entry: str  # BibTeX
 
 
-Block = Table | Figure | Paragraph | Heading | Examples | References
+Block = Table | Figure | Paragraph | Examples
 
 
 @dataclass(frozen=True)
 class Part:
-    """What one section puts on the page."""
+    """What stands under one heading."""
 
-    name: str
+    name: str  # its anchor on the page
     title: str
     blocks: Sequence[Block]
 
@@ -108,17 +139,18 @@ class Document:
     language: Language
     name: str
     finding: str
-    further: list[str]  # the next most important sentences
-    marks: list[str]  # what a reader must know before quoting any figure
+    cautions: list[str]  # what a reader must know before quoting any figure
+    answers: list[Paragraph]  # the next most important sentences
     facts: list[str]
-    parts: list[Part]
-    methods: list[Paragraph]  # also on the page, as one of the parts
+    summary: Table | None
+    figure: Figure | None
+    parts: list[Part]  # what a reviewer needs
+    methods: list[Paragraph]
     references: list[Reference]
+    appendix: list[Part]  # folded away, and printed only where a reader has opened it
 
-    @property
-    def tables(self) -> list[Table]:
-        return [block for part in self.parts for block in part.blocks if isinstance(block, Table)]
-
-    @property
-    def figures(self) -> list[Figure]:
-        return [block for part in self.parts for block in part.blocks if isinstance(block, Figure)]
+    def blocks(self, kind: type[_Kind]) -> list[_Kind]:
+        """Those of one kind, in the order of the page."""
+        later = (block for part in (*self.parts, *self.appendix) for block in part.blocks)
+        every = (*self.answers, self.summary, self.figure, *later, *self.methods)
+        return [block for block in every if isinstance(block, kind)]

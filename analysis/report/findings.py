@@ -1,75 +1,192 @@
-"""The findings that all sections share: who judged what, and with what result."""
+"""What all sections share: every group of rounds with its measure, and the summary that joins the tasks."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import is_dataclass
+from functools import cached_property
+from typing import ClassVar
 
+from analysis.report.document import Block, Paragraph
 from analysis.report.inputs import ReportInputs
-from analysis.report.judged import Judged, find_judged
-from analysis.report.rows import typed_rows
-from analysis.report.study_facts import StudyFacts
+from analysis.report.measures import MEASURES, measure_of
+from analysis.report.measures.measure import AnalysedRounds, Measure, Record, f_by_group
+from analysis.report.wording import ReportWording
 from analysis.statistics.judgments import leading_source, sources
 from analysis.statistics.rounds import round_groups
 from study.folder.results import Result
+from study.methods.conditions import Condition
 from study.records import Source
 
-
-@dataclass(frozen=True)
-class TrainingSetting:
-    model: str
-    setting: str
-    value: str
+SUMMARY_KEYS = ("rate", "shuffled", "lift", "lift_p", "uncopied", "f", "f_shown", "fit", "fit_p")
 
 
-@dataclass(frozen=True)
 class Findings:
-    name: str
-    model_written: bool
-    judged: Judged  # the leading rounds; by people, if they judged anything
-    other_rounds: list[Judged]  # by people, or by the same source
-    other_sources: list[Judged]  # in any rounds
-    study: StudyFacts | None
-    training: list[TrainingSetting]
-    settings: dict[str, dict[str, Any]]  # by table of study.toml
-    missing: list[str]  # the commands still to run before there is a readability result
+    def __init__(self, inputs: ReportInputs, round_: str | None = None) -> None:
+        """`round_` is the round that leads, by default the latest that was judged."""
+        table, self.inputs, self._is_chosen = inputs.judgments, inputs, round_ is not None
+        self.measures = [
+            measure_of(AnalysedRounds.of(inputs, source, round_ids), inputs)
+            for source in dict.fromkeys([leading_source(table, round_), *sources(table)])
+            for round_ids in round_groups(table, source, round_) or [()]
+        ]
+        self.latest = self.measures[0]
+
+    @cached_property
+    def leading(self) -> list[Measure]:
+        """One for each task, whose files have the plain names. The first gives the headline."""
+        first: dict[str, Measure] = {}
+        for measure in self.measures:
+            if measure.is_measured:
+                first.setdefault(measure.rounds.task.name, measure)
+
+        def place(measure: Measure) -> tuple[bool, bool, bool, int]:
+            rounds, is_chosen = measure.rounds, self._is_chosen and measure is self.latest
+            order = [*MEASURES, rounds.task.name].index(rounds.task.name)
+            return not is_chosen, rounds.source != self.latest.rounds.source, rounds.is_pilot, order
+
+        return sorted(first.values(), key=place)
+
+    @cached_property
+    def summarised(self) -> list[Measure]:
+        """Those of `leading` that may share a table: by the same source, and of the same matrices."""
+        joined: list[Measure] = []
+        fingerprints: dict[str, str] = {}
+        for measure in self.leading:
+            own = {method.name: method.fingerprint for method in measure.rounds.methods}
+            is_same = all(fingerprints.get(name, mark) == mark for name, mark in own.items())
+            if is_same and measure.rounds.source == self.leading[0].rounds.source:
+                joined.append(measure)
+                fingerprints |= own
+        order = [*MEASURES, *(measure.rounds.task.name for measure in joined)]
+        return sorted(joined, key=lambda measure: order.index(measure.rounds.task.name))
+
+    @cached_property
+    def methods(self) -> dict[str, Condition]:
+        """Those of the summary, each with an F-score if any of its rounds froze one."""
+        every = [method for measure in self.summarised or [self.latest] for method in measure.rounds.methods]
+        return {method.name: method for method in every} | {m.name: m for m in reversed(every) if m.f_score}
+
+    @cached_property
+    def summary(self) -> list[Record]:
+        rows: dict[str, Record] = {}
+        for values in (measure.summary() for measure in self.summarised):
+            for name, own in values.items():
+                rows.setdefault(name, {}).update(own)
+        for name, method in self.methods.items():
+            score = method.f_score
+            rows.setdefault(name, {}).update({"f": score.mean, "f_shown": score.shown} if score else {})
+        return [
+            {"condition": name} | {key: row.get(key) for key in SUMMARY_KEYS} for name, row in rows.items()
+        ]
+
+    @cached_property
+    def missing(self) -> list[str]:
+        """The commands still to run before there is a readability result."""
+        inputs = self.inputs
+        if len(inputs.judgments) or inputs.study is None:
+            return []
+        is_trained = Result.TRAINING in inputs.results or Result.PREDICTIONS in inputs.results
+        return (
+            ["serve"]
+            if inputs.designs
+            else ["design", "serve"]
+            if is_trained
+            else ["train", "design", "serve"]
+        )
 
     @property
     def condition_names(self) -> list[str]:
-        every = (self.judged, *self.other_rounds, *self.other_sources)
-        return list(dict.fromkeys(condition.name for part in every for condition in part.conditions))
+        return list(dict.fromkeys(c.name for measure in self.measures for c in measure.rounds.conditions))
 
-    @property
-    def dictionary_carries_polarity(self) -> bool:
-        return bool(self.study and self.study.training and self.study.training.dictionary_carries_polarity)
+    def stored(self) -> Record:
+        """The latest rounds stand at the top level, with any keys that only the other tasks have."""
+        records = {measure: _stored(measure) for measure in self.measures}
+        own_sources, others = (self.latest.rounds.source, Source.HUMAN), self.measures[1:]
+        top: Record = {}
+        for measure in reversed(self.summarised):
+            top |= records[measure]
+        top |= records[self.latest]
+        return (
+            {key: [] for key in _ALWAYS_STORED}
+            | top
+            | {
+                "summary": self.summary,
+                "other_rounds": [records[m] for m in others if m.rounds.source in own_sources],
+                "other_sources": [records[m] for m in others if m.rounds.source not in own_sources],
+                "name": self.inputs.name,
+                "model_written": bool(self.inputs.facts and self.inputs.facts.model_written),
+                "study": self.inputs.facts,
+                "missing": self.missing,
+            }
+        )
 
 
-def findings_of(inputs: ReportInputs, round_: str | None = None) -> Findings:
-    """`round_` is the round that leads, by default the latest that was judged."""
-    table, lead = inputs.judgments, leading_source(inputs.judgments, round_)
-    judged, *others = [
-        find_judged(inputs, source, round_ids)
-        for source in dict.fromkeys([lead, *sources(table)])
-        for round_ids in round_groups(table, source, round_) or [()]
+_ALWAYS_STORED = ("readability", "contrasts", "lifts", "examples", "against_chance", "by_dimension")
+
+
+def _stored(measure: Measure) -> Record:
+    rounds = measure.rounds
+    latest = rounds.designs[-1].id if rounds.designs else None
+    values = measure.stored() | {
+        "source": rounds.source,
+        "task": rounds.task.name,
+        "round_ids": rounds.round_ids,
+        "sample": rounds.sample,
+        "conditions": [vars(c) | {"round": latest, "f_scores": f_by_group(c)} for c in rounds.conditions],
+        "rounds": rounds.designs,
+        "agreement": rounds.agreement,
+        "exclusions": rounds.exclusions,
+        "sensitivity": [
+            {"rows": name} | other.primary_results() for name, other in measure.alternatives.items()
+        ],
+        "workers": rounds.numbered_sittings,
+    }
+    return {key: with_source(value, rounds.source) for key, value in values.items()}
+
+
+def with_source(rows: object, source: str) -> object:
+    """Each row of a list says who judged, so that it cannot be quoted without that."""
+    if not (isinstance(rows, list) and all(isinstance(row, dict) or is_dataclass(row) for row in rows)):
+        return rows
+    return [
+        (row if isinstance(row, dict) else vars(row)) | ({"source": source} if source else {}) for row in rows
     ]
-    other_rounds = [other for other in others if other.source in (lead, Source.HUMAN)]
-    other_sources = [other for other in others if other.source not in (lead, Source.HUMAN)]
-    facts, rules = inputs.facts, inputs.settings.model_dump(mode="json", exclude={"exclude_workers"})
-    return Findings(
-        name=inputs.name,
-        model_written=bool(facts and facts.model_written),
-        judged=judged,
-        other_rounds=other_rounds,
-        other_sources=other_sources,
-        study=facts,
-        training=typed_rows(TrainingSetting, inputs.result(Result.TRAINING)),
-        settings=(facts.settings if facts else {}) | {"report": rules},
-        missing=_missing(inputs),
-    )
 
 
-def _missing(inputs: ReportInputs) -> list[str]:
-    if len(inputs.judgments) or inputs.study is None:
-        return []
-    if inputs.designs:
-        return ["serve"]
-    is_trained = any(inputs.result(result) is not None for result in (Result.TRAINING, Result.PREDICTIONS))
-    return ["design", "serve"] if is_trained else ["train", "design", "serve"]
+class Section:
+    """One part of the report beyond the measures. To add one, write a subclass and list it in `SECTIONS`.
+
+    Compute in cached properties, since a section is worded twice: for the page and for a paper. Whatever
+    has no blocks is left off the page.
+    """
+
+    name: ClassVar[str]  # its anchor on the page
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings, self.inputs = findings, findings.inputs
+
+    def title(self, wording: ReportWording) -> str:
+        return self.name
+
+    def stored(self) -> Record:
+        """Its keys of report.json."""
+        return {}
+
+    def cautions(self, wording: ReportWording) -> Iterable[str]:
+        """What a reader must know before quoting any figure. It is set off on the first page."""
+        return ()
+
+    def opening(self, wording: ReportWording) -> Iterable[Paragraph]:
+        """For the first page, after what the measures found."""
+        return ()
+
+    def blocks(self, wording: ReportWording) -> Iterable[Block]:
+        """What a reviewer needs. It is printed, so keep it short."""
+        return ()
+
+    def appendix(self, wording: ReportWording) -> Iterable[Block]:
+        """What is folded away."""
+        return ()
+
+    def methods(self, wording: ReportWording) -> Iterable[str]:
+        """Sentences that make one paragraph of the methods text."""
+        return ()

@@ -6,6 +6,7 @@ text_id, label, predicted. A model's score is the mean over its seeds.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,13 @@ class Comparison:
     undefined: Undefined | None
 
 
+class _Run(NamedTuple):
+    texts: np.ndarray  # codes, in order
+    seeds: list[int]
+    labels: np.ndarray
+    predicted: np.ndarray  # a row per seed
+
+
 def scores(predictions: pd.DataFrame, resamples: int = 2000, seed: int = 1) -> list[Score]:
     return [
         _score(model, classes, run, resamples, seed)
@@ -71,7 +79,7 @@ def comparisons(predictions: pd.DataFrame, resamples: int = 2000, seed: int = 1)
             tests = [
                 _paired(a, b, classes, runs, resamples, seed)
                 for a, b in pairs
-                if b in runs and len(runs[a].index.intersection(runs[b].index))
+                if b in runs and np.isin(runs[a].texts, runs[b].texts).any()
             ]
             adjusted = holm([test.p for test in tests])
             found += [replace(test, p_adjusted=p) for test, p in zip(tests, adjusted, strict=True)]
@@ -86,8 +94,8 @@ def mcnemar(only_a_right: int, only_b_right: int) -> float | None:
     return float(np.clip(2 * tail, SMALLEST_P, 1))
 
 
-def _score(model: str, classes: int, run: pd.DataFrame, resamples: int, seed: int) -> Score:
-    labels, predicted = _arrays(run)
+def _score(model: str, classes: int, run: _Run, resamples: int, seed: int) -> Score:
+    labels, predicted = run.labels, run.predicted
     by_seed = [polarity_f(labels, row) for row in predicted]
     low, high = _interval(*_resampled(labels, [predicted], resamples, seed))
     names = sorted({*np.unique(labels).tolist(), *np.unique(predicted).tolist()}, key=_class_place)
@@ -110,7 +118,7 @@ def _score(model: str, classes: int, run: pd.DataFrame, resamples: int, seed: in
         low=low,
         high=high,
         sd=float(np.std(by_seed, ddof=1)) if len(by_seed) > 1 else None,
-        seeds=[int(number) for number in run.columns.drop("label")],
+        seeds=run.seeds,
         texts=len(labels),
         accuracy=float(np.mean(predicted == labels)),
         per_class=per_class,
@@ -118,11 +126,9 @@ def _score(model: str, classes: int, run: pd.DataFrame, resamples: int, seed: in
     )
 
 
-def _paired(
-    a: str, b: str, classes: int, runs: dict[str, pd.DataFrame], resamples: int, seed: int
-) -> Comparison:
-    texts = runs[a].index.intersection(runs[b].index)
-    (labels, by_a), (_, by_b) = _arrays(runs[a].loc[texts]), _arrays(runs[b].loc[texts])
+def _paired(a: str, b: str, classes: int, runs: dict[str, _Run], resamples: int, seed: int) -> Comparison:
+    texts, in_a, in_b = np.intersect1d(runs[a].texts, runs[b].texts, assume_unique=True, return_indices=True)
+    labels, by_a, by_b = runs[a].labels[in_a], runs[a].predicted[:, in_a], runs[b].predicted[:, in_b]
     differences = np.subtract(*_resampled(labels, [by_a, by_b], resamples, seed))
     score_a, score_b = (float(np.mean([polarity_f(labels, row) for row in side])) for side in (by_a, by_b))
     right_a, right_b = by_a[0] == labels, by_b[0] == labels
@@ -151,19 +157,21 @@ def _paired(
     )
 
 
-def _arrays(run: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The labels, and a row of predictions per seed."""
-    return run["label"].to_numpy(str), run.drop(columns="label").to_numpy(str).T
-
-
-def _runs(predictions: pd.DataFrame) -> Iterator[tuple[int, dict[str, pd.DataFrame]]]:
-    """For each number of classes, each model's table: a row per text, a column per seed, and `label`."""
-    for classes, rows in predictions.groupby("classes"):
-        runs = {}
-        for model, own in sorted(rows.groupby("model"), key=lambda entry: _model_place(entry[0])):
-            run = own.pivot(index="text_id", columns="seed", values="predicted").dropna()
-            runs[model] = run.assign(label=own.groupby("text_id")["label"].first())
-        yield int(classes), runs
+def _runs(predictions: pd.DataFrame) -> Iterator[tuple[int, dict[str, _Run]]]:
+    """For each number of classes, each model's predictions of the texts that all its seeds have."""
+    text, ids = pd.factorize(predictions["text_id"], sort=True)
+    codes, names = pd.factorize(pd.concat([predictions["label"], predictions["predicted"]]))
+    label, predicted = names.to_numpy(str)[codes].reshape(2, -1)
+    runs: dict[int, dict[str, _Run]] = {}
+    for (classes, model), rows in predictions.groupby(["classes", "model"]).indices.items():
+        seeds, seed = np.unique(predictions["seed"].to_numpy()[rows], return_inverse=True)
+        places = np.full((len(seeds), len(ids)), -1)
+        places[seed, text[rows]] = rows
+        places = places[:, (places >= 0).all(axis=0)]
+        run = _Run(text[places[0]], seeds.tolist(), label[places[0]], predicted[places])
+        runs.setdefault(int(classes), {})[model] = run
+    for classes, own in sorted(runs.items()):
+        yield classes, {model: own[model] for model in sorted(own, key=_model_place)}
 
 
 def _resampled(labels: np.ndarray, models: list[np.ndarray], resamples: int, seed: int) -> list[np.ndarray]:

@@ -67,7 +67,7 @@ def run(
     from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Question, SizePlan, as_precise_as, options
     from analysis.power.forecast import plan_table, power_chart, unit
     from analysis.power.pilot import informed_by, pilot_rows, with_best_model
-    from analysis.report.loading import load_inputs
+    from analysis.report.inputs import load_inputs
     from legivec.designing import compared_groups, planned_shape
     from study.design.context import RoundRequest
     from study.folder import SETTINGS_FILE

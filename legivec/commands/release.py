@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from legivec.commands.options import StudyPath
-from study.errors import plural
+from study.errors import listed, plural
 from study.io.terminal import leaving_garbage_to_exit, say, say_next
 
 
@@ -24,17 +24,16 @@ def run(
     ] = None,
 ) -> None:
     """Write the data to publish: judgments with recoded workers, the texts, and a datasheet."""
-    from analysis.report.datasheet import datasheet
     from analysis.report.inputs import study_inputs
-    from analysis.report.release import anonymised, released_texts, write_release
-    from analysis.report.wording import report_language
+    from analysis.report.release import anonymised, released_texts, unmasked_rounds, write_release
+    from analysis.report.wording import ReportWording, report_language
     from study.folder import Study
 
     opened = Study(study)
     language, inputs = report_language(lang, opened.language), study_inputs(opened)
     released = anonymised(inputs, ids_only)
     withdrawn = len(inputs.judgments) - len(released.judgments)
-    write_release(released, datasheet(released, withdrawn, language), out)
+    write_release(released, withdrawn, ReportWording(language, inputs.settings.names), out)
     opened.database.dispose()
 
     texts = plural(released_texts(released)["text_id"].nunique(), "text id" if ids_only else "text")
@@ -43,7 +42,10 @@ def run(
         say(f"Left out {plural(len(released.reported_texts), 'text')} that judges reported as offensive.")
     if withdrawn:
         say(f"Left out {plural(withdrawn, 'judgment')} by workers who withdrew or are unknown to Prolific.")
-    if not ids_only and not opened.settings.design.mask:
-        say("design.mask is off, so the texts may hold handles and addresses. --ids-only omits them.")
+    if unmasked := unmasked_rounds(released):
+        say(
+            f"Round {listed(unmasked)} ran with design.mask off, so the texts may hold handles and "
+            "addresses. --ids-only omits them."
+        )
     say(f"Before you publish, fill in the passages in square brackets in {out / 'README.md'}.")
     say_next("report", out)

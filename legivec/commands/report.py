@@ -1,5 +1,5 @@
 """legivec report"""
 
-from analysis.report.command import run
+from analysis.report.__main__ import run
 
 __all__ = ["run"]

@@ -112,9 +112,9 @@ def store_experiments():
 @pytest.fixture
 def without_pdfs(monkeypatch):
     """Printing figures takes most of a small report's time, and test_paper.py covers it."""
-    monkeypatch.setattr("analysis.report.canvas.Rendering._printed", (b"", frozenset()))
+    monkeypatch.setattr("analysis.report.render.charts.as_pdf", lambda *_, **__: (b"", set()))
 
 
 @pytest.fixture
 def without_figures(without_pdfs, monkeypatch):
-    monkeypatch.setattr("analysis.report.canvas.Rendering.svg", "<svg/>")
+    monkeypatch.setattr("analysis.report.render.charts.as_svg", lambda *_, **__: "<svg/>")

@@ -1,8 +1,8 @@
 import pytest
 
 from analysis.exclusions import judgments
-from analysis.report.findings import findings_of
-from analysis.report.loading import load_inputs
+from analysis.report.findings import Findings
+from analysis.report.inputs import load_inputs
 from analysis.statistics.judgments import repeat_sightings
 from study.errors import UserError
 from study.records import Layout, Status
@@ -72,8 +72,8 @@ def test_an_erased_worker_may_stay_listed(mixed_crowd):
 
 
 def test_a_worker_who_only_skipped_is_not_said_to_count(mixed_crowd):
-    workers = findings_of(load_inputs(mixed_crowd().path)).judged.workers
-    assert [worker.counted for worker in workers if worker.many_skips] == [False]
+    workers = Findings(load_inputs(mixed_crowd().path)).stored()["workers"]
+    assert [worker["counted"] for worker in workers if worker["many_skips"]] == [False]
 
 
 def test_a_study_without_answers_has_empty_tables(designed_study):

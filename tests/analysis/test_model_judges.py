@@ -186,7 +186,8 @@ def test_the_report_sets_the_assisted_estimate_beside_peoples(legivec, tmp_path)
         tmp_path / "t.csv", index=False
     )
     done = legivec("report", tmp_path / "t.csv", "--out", tmp_path / "report")
-    assert "[Model-assisted]" in done.out
+    assert done.code == 0
+    assert "[Model-assisted]" in (tmp_path / "report" / "report.html").read_text("utf-8")
     findings = json.loads((tmp_path / "report" / "report.json").read_bytes())
     (checked,) = findings["models_against_people"]
     primary = next(test for test in findings["contrasts"] if test["top"] == 5)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from analysis.report.document import Estimate, Table
-from analysis.report.latex import latex_table
+from analysis.report.render.markup import latex_table
 from analysis.statistics.simulation import latin_square
 from study.folder.scored_labels import record_scored_labels
 

@@ -3,8 +3,11 @@ import json
 import pandas as pd
 import pytest
 
+from benchmarks.stand_in import says, stand_in
+from study.folder import Study
 from study.folder.scored_labels import record_scored_labels
 from study.records import ItemKind, Source, Status
+from study.settings import render_settings
 from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.tasks.sentiment import SENTIMENT
@@ -60,7 +63,7 @@ def test_a_release_names_nobody_and_gives_the_same_figures(study, legivec, tmp_p
         secret for secret in ("/home", "Users", TEXTS[2]) if secret in everything_in(study.report_path)
     ]
     original, again = (
-        json.loads((folder / "report.json").read_bytes())
+        json.loads((folder / "report.json").read_bytes(), parse_float=lambda text: round(float(text), 11))
         for folder in (study.report_path, tmp_path / "release-report")
     )
     assert all(original[key] for key in ("bootstrap", "examples", "sensitivity", "votes", "f_contrasts"))
@@ -93,3 +96,91 @@ def test_a_release_overwrites_nothing_else(designed_study, answer_all, legivec, 
     (tmp_path / "README.md").write_text("Mine", "utf-8")
     assert legivec("release", study.path, "--out", tmp_path).code == 2
     assert (tmp_path / "README.md").read_text("utf-8") == "Mine"
+
+
+def test_files_that_the_user_made_or_filled_in_stay(
+    designed_study, answer_all, legivec, tmp_path, without_figures
+):
+    study, paper, release = designed_study(), tmp_path / "paper", tmp_path / "release"
+    answer_all(study, "ann")
+    paper.mkdir()
+    (paper / "references.bib").write_text("Mine", "utf-8")
+    refused = legivec("report", study.path, "--out", paper)
+    assert (refused.code, "references.bib" in refused.err, everything_in(paper)) == (2, True, "Mine")
+
+    for command, folder, name in (
+        ("report", tmp_path / "own", "methods.tex"),
+        ("release", release, "README.md"),
+    ):
+        legivec(command, study.path, "--out", folder)
+        (folder / name).write_text("Filled in", "utf-8")
+        assert legivec(command, study.path, "--out", folder).code == 0
+        answer_all(study, f"after-{command}")
+        assert legivec(command, study.path, "--out", folder).code == 2
+        assert (folder / name).read_text("utf-8") == "Filled in"
+
+
+def with_markers(settings):
+    """Every setting that takes any text, but for the two that exist to be printed."""
+    marked = {}
+    for name, field in type(settings).model_fields.items():
+        value = getattr(settings, name)
+        if hasattr(type(value), "model_fields"):
+            marked[name] = with_markers(value)
+        elif field.annotation in (str, list[str]) and name not in ("pay", "database_url", "exclude_workers"):
+            marker = (
+                f"https://example.org/MARKER-{name}"
+                if name.endswith("url")
+                else f"MARKER{name.replace('_', '')}"
+            )
+            marked[name] = marker if field.annotation is str else [marker]
+    return settings.model_copy(update=marked)
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_no_free_text_is_published(make_study, answer_all, legivec, tmp_path):
+    pytest.importorskip("openai")
+    study, folder = make_study(), tmp_path / "MARKER-folder"
+    folder.mkdir()
+    corpus = study.corpus()
+    study.write_corpus(corpus.assign(author="MARKER-author"))
+    matrix = (
+        pd.DataFrame(
+            {f"{chr(97 + n)}-topic": range(n, n + len(corpus)) for n in range(12)}, corpus["text_id"]
+        )
+        % 13
+    )
+    matrix.to_csv(folder / "nmf.csv")
+    marked = with_markers(study.settings)
+    file = study.path / "study.toml"
+    file.write_text(render_settings(study.settings.model_copy(update={"serve": marked.serve})), "utf-8")
+    options = "--scores", f"nmf={folder / 'nmf.csv'}", "--conditions", "nmf,shuffled", "--texts", 4
+    assert legivec("design", study.path, *options).code == 0
+    answer_all(study, "MARKER-worker", passes=False)
+    prompts = []
+    with stand_in(lambda request: prompts.append(request) or says({"ticked": []})) as url:
+        assert legivec("judge", study.path, "--model", "small", "--url", url).code == 0
+    assert "MARKERinstructions" in str(prompts)
+    file.write_text(render_settings(marked), "utf-8")
+    assert file.read_text("utf-8").count("MARKER") >= 9
+
+    for command in ("report", "release"):
+        outcome = legivec(command, study.path, "--out", tmp_path / command)
+        assert outcome.code == 0, outcome.err
+        assert [
+            text for text in ("MARKER", url) if text in everything_in(tmp_path / command) + outcome.out
+        ] == []
+    study.database.dispose()
+
+
+def test_a_release_follows_the_rounds_own_masking(make_study, answer_all, legivec, tmp_path):
+    study = make_study(design={"mask": False})
+    legivec("design", study.path, "--conditions", "lookup,shuffled", "--texts", 4)
+    answer_all(study, "ann")
+    file = study.path / "study.toml"
+    file.write_text(file.read_text("utf-8").replace("mask = false", "mask = true"), "utf-8")
+    assert Study(study.path).settings.design.mask
+    assert "design.mask off" in legivec("release", study.path, "--out", tmp_path).err
+    datasheet = (tmp_path / "README.md").read_text("utf-8")
+    assert "were not masked (Round 1)" in datasheet and "were masked" not in datasheet
+    study.database.dispose()

@@ -1,5 +1,4 @@
 import csv
-import io
 import json
 import re
 import subprocess
@@ -8,13 +7,11 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 from analysis.report.document import Estimate, Table
-from analysis.report.latex import latex_table
-from analysis.report.markdown import markdown_table
-from analysis.report.wording import TERMS, p_value
+from analysis.report.render.markup import latex_table, markdown_table
+from analysis.report.wording import p_value
 from analysis.statistics.contrasts import compare
 from analysis.statistics.simulation import latin_square
 from embeddings.models.training_set import fill_in_preset
@@ -25,6 +22,7 @@ from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.tasks.sentiment import SENTIMENT
 from templates import ROOT
+from tests.analysis.messages import described_elsewhere, report_messages
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -112,7 +110,9 @@ def test_the_finding_uses_the_methods_own_controls(simulated, report_of):
     rates = {"lda": 0.7, "nmf": 0.5, "control:lda": 0.1, "control:nmf": 0.3, "shuffled": 0.2}
     outcome, found, page = report_of(simulated(latin_square(10, 20, 5), rates=rates))
     assert "for control:lda: a significant" in found["finding"]
-    assert re.findall(r"Comparing lda with (\S+)", outcome.out) == ["shuffled", "nmf"]
+    assert "The rate of lda against nmf: no significant" in outcome.out
+    assert "this cannot show that the words belong to their texts" in found["finding"]
+    assert [(row["lift"], row["lift_p"]) for row in found["summary"]] == [(None, None)] * 2
     assert "workers were not screened" in page
 
 
@@ -173,7 +173,7 @@ def test_before_judgments_it_shows_f_scores_and_what_is_missing(make_study, pred
     found, _ = written(study.report_path)
     methods = (study.report_path / "methods.md").read_text("utf-8")
     assert "unlabelled ones" not in methods
-    assert "seeded models alone" in methods and "shared every setting" not in methods
+    assert "Seeds favoured each word's main links" in methods
     assert (found["readability"], found["contrasts"], found["missing"]) == ([], [], ["design", "serve"])
     assert f"seeded-dbow {100 * found['f_scores'][0]['f_score']:.1f}" in outcome.out
     for sentence in (
@@ -200,10 +200,10 @@ def test_a_whole_study(
     study = designed_study(
         conditions=("seeded-dbow", "control"), language="ja", report={"exclude_too_fast": True}
     )
+    judged = {"name": "seeded-dbow", "model": "seeded-dbow", "readout": "ridge", "kind": "model"}
     store_conditions(
-        study, 1, {"name": "seeded-dbow", "model": "seeded-dbow", "readout": "ridge"}, {"name": "control"}
+        study, 1, judged | {"f_score": {"positive": 1, "negative": 1, "texts": 9}}, {"name": "control"}
     )
-    study.write_result("predictions", predictions({"seeded-dbow": 1}), "round-1")
     study.write_result("predictions", predictions(MODELS, classes=3, seeds=2))
     store_experiments(study)
     record_scored_labels(study, study.corpus())
@@ -242,13 +242,9 @@ def test_a_whole_study(
 
 
 def test_every_message_is_translated_with_its_fields():
-    found = [
-        *extract_from_dir(ROOT.parent / "analysis" / "report"),
-        *extract_from_dir(ROOT / "report", [("*.html", "jinja2")]),
-    ]
-    used = {entry[2] if isinstance(entry[2], str) else entry[2][0] for entry in found} | TERMS
-    catalogues = (io.BytesIO(path.read_bytes()) for path in (ROOT / "locales" / "ja").glob("report*.po"))
-    messages = [message for file in catalogues for message in read_po(file) if message.id]
+    used = {*report_messages(), *described_elsewhere()}
+    with (ROOT / "locales" / "ja" / "report.po").open("rb") as file:
+        messages = [message for message in read_po(file) if message.id]
     catalogue = dict((m.id[0], m.string[0]) if m.pluralizable else (m.id, m.string) for m in messages)
     assert set(catalogue) == used
     for english, japanese in catalogue.items():

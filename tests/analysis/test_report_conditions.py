@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.report.composing import Report
-from analysis.report.document import Figure, Paragraph
-from analysis.report.loading import load_inputs
-from analysis.report.markdown import markdown_table
-from analysis.report.names import paper_names
-from analysis.report.rows import to_json
-from analysis.report.wording import Wording
+from analysis.report.document import Figure, Paragraph, Table
+from analysis.report.inputs import load_inputs
+from analysis.report.render import to_json
+from analysis.report.render.charts import as_svg
+from analysis.report.render.markup import markdown_table
+from analysis.report.wording import ReportWording
+from analysis.report.writeup import WriteUp
 from analysis.statistics.simulation import latin_square
 from study.methods.conditions import Condition
 from study.records import Source, Status
@@ -24,12 +24,11 @@ from study.text.language import Language
 
 def read(source):
     """The document, and every word of it."""
-    document = Report.of(load_inputs(source)).document(Language.EN, {})
-    blocks = [block for part in document.parts for block in part.blocks]
-    prose = [block.text for block in blocks if isinstance(block, Paragraph)]
-    prose += [block.caption for block in blocks if isinstance(block, Figure)]
-    opening = [*document.marks, document.finding, *document.further]
-    return document, "\n".join([*opening, *prose, *map(markdown_table, document.tables)])
+    document = WriteUp(load_inputs(source)).document(ReportWording(Language.EN))
+    prose = [block.text for block in document.blocks(Paragraph)]
+    prose += [block.caption for block in document.blocks(Figure)]
+    tables = map(markdown_table, document.blocks(Table))
+    return document, "\n".join([*document.cautions, document.finding, *document.facts, *prose, *tables])
 
 
 @pytest.fixture
@@ -61,21 +60,17 @@ def compared(make_study, legivec, answer_all, tmp_path):
 
 def test_each_condition_is_explained_and_meets_its_own_control(compared):
     document, text = read(compared.path)
-    tables = {table.name: table for table in document.tables}
-    assert {(row["a"], row["b"]) for row in tables["own-controls"].records} == {
-        ("nmf", "control:nmf"),
-        ("lookup", "control:lookup"),
-    }
+    tables = {table.name: table for table in document.blocks(Table)}
+    tested = {(row.a, row.b) for row in tables["contrasts"].records}
+    assert tested == {("nmf", "control:nmf"), ("lookup", "control:lookup"), ("nmf", "lookup")}
     assert "for control:nmf:" in document.finding
-    described = {row["name"]: row["description"] for row in tables["conditions"].records}
-    assert described["control:nmf"] == "Drawn at random from the names of the dimensions of nmf (30 in all)"
-    assert "from the dictionary's feature words" in described["control:lookup"]
+    assert "control:nmf: Drawn at random from the words that nmf can list (30)" in text
     (design,) = all_designs(compared.database)
-    frozen = {c.name: c.f_score.mean for c in design.conditions if c.f_score}
-    assert {row["name"]: row["f_score"] for row in tables["conditions"].records if row["f_score"]} == frozen
+    frozen = {c.name: (c.f_score.mean, c.f_score.shown) for c in design.conditions if c.f_score}
+    assert {row["condition"]: (row["f"], row["f_shown"]) for row in tables["summary"].records} == frozen
     assert frozen.keys() == {"nmf", "lookup"}
-    assert "readability-against-f" in {figure.name for figure in document.figures}
-    assert document.marks[0].startswith("The lists of nmf have collapsed")
+    assert all(f"{c.name}: {c.description[:12]}" in text for c in design.conditions if c.f_score)
+    assert document.cautions[0].startswith("The lists of nmf have collapsed")
     assert {"list-examples", "list-variety", "list-overlap"} <= tables.keys()
     assert "40–60" not in text
     for sentence in ("240 texts in English", "We drew 6 texts", "Which words relate", "£2 a sitting"):
@@ -89,39 +84,27 @@ def test_each_condition_is_explained_and_meets_its_own_control(compared):
 def test_a_reported_example_is_not_quoted(compared):
     (design,) = all_designs(compared.database)
     example = to_json(design.facts.example_text).strip()
-    assert example in to_json(Report.of(load_inputs(compared.path)).stored())
+    assert example in to_json(WriteUp(load_inputs(compared.path)).stored())
     item = next(i for i in load_items(compared.database) if i.text_id == design.facts.example_text_id)
     add_answers(compared.database, "web", Source.HUMAN, [("cat", item.id, "", Status.REPORTED)])
-    assert example not in to_json(Report.of(load_inputs(compared.path)).stored())
+    assert example not in to_json(WriteUp(load_inputs(compared.path)).stored())
     assert "Judges reported 1 text as offensive" in read(compared.path)[1]
 
 
-@pytest.mark.parametrize(("readout", "has_band"), [("paper", True), ("centred", False), ("blended", False)])
-def test_the_band_stands_only_beside_the_papers_readout(
-    designed_study, store_conditions, answer_all, readout, has_band
-):
+def test_what_training_added_is_told_only_by_lookup(designed_study, store_conditions, answer_all):
     study = designed_study(conditions=("seeded-dbow", "control"))
-    store_conditions(study, 1, asdict(Condition("seeded-dbow", "seeded-dbow", readout)), {"name": "control"})
+    store_conditions(study, 1, *(asdict(Condition.named(name)) for name in ("seeded-dbow", "control")))
     answer_all(study, "ann")
-    document, text = read(study.path)
-    assert ("40–60" in text) == ("#e3edd3" in document.figures[0].chart.wide.svg) == has_band
-    assert "cannot tell what training added" in text
+    assert "cannot tell what training added" in read(study.path)[1]
 
 
-def test_what_training_added_is_the_gain_over_lookup(simulated, read_table):
-    rates = {"seeded-dbow": 0.8, "seeded-dm": 0.2, "lookup": 0.5, "control": 0.1}
-    table = simulated(latin_square(12, 40, 4), rates=rates)
+@pytest.mark.parametrize("model", ["seeded-dbow", "seeded-dbow:blended"])
+def test_a_readout_that_uses_the_dictionary_is_not_credited_to_training(simulated, read_table, model):
+    table = simulated(rates={model: 0.8, "lookup": 0.4, "control": 0.1})
     top = table.query("rank <= 5").groupby("condition")["related"].mean() * 100
     _, text = read_table(table)
-    assert f"Look-up alone reached {top['lookup']:.1f}%" in text
-    assert f"seeded-dbow, training added {top['seeded-dbow'] - top['lookup']:.1f}" in text
-    assert f"seeded-dm, training took {top['lookup'] - top['seeded-dm']:.1f}" in text
-
-
-def test_a_readout_that_uses_the_dictionary_is_not_credited_to_training(simulated, read_table):
-    _, text = read_table(simulated(rates={"seeded-dbow:blended": 0.8, "lookup": 0.4, "control": 0.1}))
-    assert "its difference from look-up is not training's alone: a significant difference" in text
-    assert "training added" not in text
+    assert f"against lookup: a significant difference of {top[model] - top['lookup']:.1f} points" in text
+    assert ("is not training's alone" in text) == ("blended" in model)
 
 
 def test_short_lists_are_never_called_top_five(simulated, read_table):
@@ -131,17 +114,27 @@ def test_short_lists_are_never_called_top_five(simulated, read_table):
     assert "Top-5" not in text
     document, _ = read_table(table.query("rank <= 3 or condition != 'dm'"))
     assert "of the Top-3 words" in document.finding
-    tables = {table.name: table.records for table in document.tables}
+    tables = {table.name: table.records for table in document.blocks(Table)}
     assert {row["top"] for row in tables["readability"] if row["condition"] == "dm"} == {1, 3}
-    assert {row["top"] for row in tables["contrasts"] if "dm" in (row["a"], row["b"])} == {1, 3}
+    assert {row.top for row in tables["contrasts"] if "dm" in (row.a, row.b)} == {1, 3}
 
 
 def test_a_collapse_is_found_in_a_bare_table(simulated, read_table):
-    table = simulated(latin_square(3, 40, 3))
-    assert read_table(table.assign(source="human"))[0].marks == []
+    table = simulated(latin_square(12, 40, 3))
+    assert read_table(table.assign(source="human"))[0].cautions == []
     same = table["word"].mask(table["condition"] == "dm", "word" + table["rank"].astype(str))
-    (mark,) = read_table(table.assign(word=same))[0].marks
+    (mark,) = read_table(table.assign(word=same))[0].cautions
     assert "The lists of dm have collapsed: 40 of 40 texts" in mark
+
+
+def test_the_methods_text_tells_of_flags_and_cut_lists(designed_study, store_conditions, answer_all):
+    study = designed_study(conditions=("lda", "control"), words=7)
+    store_conditions(study, 1, *({"name": name, "shortest": 4, "longest": 7} for name in ("lda", "control")))
+    answer_all(study, "ann")
+    answer_all(study, "bob", passes=False)
+    _, text = read(study.path)
+    assert "skipping: 1 worker (1 kept" in text
+    assert "cut to its shortest (4–7 words)" in text
 
 
 def test_skipped_checks_are_shown(designed_study, answer_all):
@@ -169,9 +162,10 @@ def test_a_study_in_another_language_is_reported_in_english(designed_study, answ
 
 def test_a_paper_shows_no_raw_id():
     conditions = ["seeded-dbow:mapped", "control:nmf", "nmf", "lda"]
-    names = paper_names({"nmf": "NMF"}, conditions, Wording(Language.EN))
-    assert [names[name] for name in conditions] == ["Seeded PV-DBOW (mapped)", "Control (NMF)", "NMF", "lda"]
-    assert paper_names({"lda": "Control"}, ["lda", "control"], Wording(Language.EN)) == {"lda": "Control"}
+    names = ReportWording(Language.EN, {"nmf": "NMF"}).for_paper(conditions)
+    assert list(map(names.name, conditions)) == ["Seeded PV-DBOW (mapped)", "Control (NMF)", "NMF", "lda"]
+    clashing = ReportWording(Language.EN, {"lda": "Control"}).for_paper(["lda", "control"])
+    assert clashing.names(["lda", "control"]) == "Control, control"
 
 
 @pytest.mark.parametrize(
@@ -185,7 +179,7 @@ def test_a_paper_shows_no_raw_id():
         (lambda table: table[table["worker"] == "w000000"], "holds for these judges only"),
         (lambda table: table.head(1), "of the Top-1 words were judged related (95% interval"),
         (lambda table: table.assign(excluded=1), "Every judgment is excluded"),
-        (lambda table: table[table["rank"] > 5], "No judgment is of a rank from 1 to 5"),
+        (lambda table: table[table["rank"] > 5], "No judgment is of a list's first words"),
         (
             lambda table: table.query("condition != 'control' or rank < 6"),
             "Lists of control are shorter than 10",
@@ -195,6 +189,8 @@ def test_a_paper_shows_no_raw_id():
 def test_thin_tables_are_reported_plainly(simulated, read_table, change, says):
     document, text = read_table(change(simulated()))
     assert says in text
-    assert "not defined, as" not in says or "bootstrap" not in {table.name for table in document.tables}
+    assert "not defined, as" not in says or "bootstrap" not in {
+        table.name for table in document.blocks(Table)
+    }
     assert not re.search(r"\b(nan|None|inf)\b", text)
-    assert all(figure.chart.wide.svg for figure in document.figures[:1])
+    assert all(as_svg(figure) for figure in document.blocks(Figure)[:1])

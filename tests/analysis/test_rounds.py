@@ -87,7 +87,7 @@ def test_a_pilot_stands_apart_in_the_report_of_the_study_and_of_its_table(
     assert found["sample"]["workers"] == len(found["workers"]) == 4
     assert "tables/contrasts-round-1.csv" in found["files"]
     methods = (tmp_path / "out" / "methods.md").read_text("utf-8")
-    assert "These come from Rounds 2, 4; further judgments (Rounds 3, 1) were analysed" in methods
+    assert all(f"**{rounds} (relatedness)**" in methods for rounds in ("Round 1", "Rounds 2, 4", "Round 3"))
 
     bare = reported(tmp_path / "table.csv", "--round", 2)
     assert [part["round_ids"] for part in (bare, *bare["other_rounds"])] == [["2"], ["4"], ["3"], ["1"]]

@@ -60,4 +60,4 @@ def test_a_models_sentiment_votes_are_set_beside_peoples(legivec, make_study):
     assert legivec("report", study.path).code == 0
     (found,) = json.loads((study.report_path / "report.json").read_bytes())["models_against_people"]
     assert (found["task"], found["agreement"]["with_people"]["kappa"]) == ("sentiment", 1)
-    assert "m: sentiment votes" in (study.report_path / "report.html").read_text("utf-8")
+    assert "m (sentiment)" in (study.report_path / "report.html").read_text("utf-8")

@@ -18,8 +18,8 @@ from urllib.parse import urljoin
 import pytest
 from sqlalchemy import select
 
-from analysis.report.composing import Report
-from analysis.report.loading import load_inputs
+from analysis.report.inputs import load_inputs
+from analysis.report.writeup import WriteUp
 from annotate.app import create_app
 from embeddings.training import train_study
 from study.folder import Study
@@ -450,7 +450,7 @@ class Life:
     def check_report(self):
         inputs, judged = load_inputs(self.study.path), sorted({row[1] for row in self.ledger.judgments()})
         for chosen in (None, *judged[:-1][-1:]):
-            report = Report.of(inputs, chosen and str(chosen)).stored()
+            report = WriteUp(inputs, chosen and str(chosen)).stored()
             (rounds, rates), rows = self.ledger.leading_rates(chosen), self.ledger.leading_judgments(chosen)
             top_5 = [row for row in report["readability"] if (row["top"], row["group"]) == (5, "all")]
             assert {row["condition"]: row["rate"] for row in top_5} == pytest.approx(rates)

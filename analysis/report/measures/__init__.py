@@ -1,15 +1,19 @@
-"""How each task's judgments are worded. Each is one file, and is listed here."""
+"""What each task's judgments measure. A task that is not listed here is reported by its share of ticks."""
 
-from analysis.report.judged import Judged
-from analysis.report.measures import intrusion, relatedness
-from analysis.report.measures.measure import Measure
+from analysis.report.inputs import ReportInputs
+from analysis.report.measures.fit import Fit
+from analysis.report.measures.intrusion import Precision
+from analysis.report.measures.measure import AnalysedRounds, Measure
+from analysis.report.measures.rates import TickRate
+from analysis.report.measures.relatedness import Relatedness
 
-_ALL = (
-    relatedness.Relatedness(),
-    intrusion.Intrusion(),
-)
-MEASURES = {measure.task.name: measure for measure in _ALL}
+# By the task's name, in the order of the report.
+MEASURES: dict[str, type[Measure]] = {
+    "relatedness": Relatedness,
+    "fit": Fit,
+    "intrusion": Precision,
+}
 
 
-def measure_of(judged: Judged) -> Measure:
-    return MEASURES[judged.task]
+def measure_of(rounds: AnalysedRounds, inputs: ReportInputs) -> Measure:
+    return MEASURES.get(rounds.task.name, TickRate)(rounds, inputs, rounds.counted)

@@ -1,181 +1,124 @@
 """Word intrusion: each method's precision against chance, and its least readable dimensions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from analysis.report import charts
-from analysis.report.conditions import is_seeded_model
 from analysis.report.document import Block, Cell, Figure, Table
-from analysis.report.drawing import colours, point
-from analysis.report.judged import Judged
-from analysis.report.measures.measure import Measure
-from analysis.report.references import cite
-from analysis.report.rows import record
-from analysis.report.wording import Wording, p_value, percent, with_interval
-from analysis.statistics.dimensions import DimensionRate
-from study.methods.conditions import MODEL, TOPICS, Condition, ConditionName
+from analysis.report.measures.measure import Column, Record
+from analysis.report.measures.rates import TickRate
+from analysis.report.wording import ReportWording, cite, p_value, percent, with_interval
+from analysis.statistics.dimensions import ChanceTest, DimensionRate, chance_tests, dimension_rates
 from study.tasks.intrusion import INTRUSION, dimension_name
 
-_NAMED_DIMENSIONS = 5
-_CHANCE = 100 * INTRUSION.chance
+_NAMED_DIMENSIONS = 3
 
 
-class Intrusion(Measure):
-    task = INTRUSION
+class Precision(TickRate):
+    @cached_property
+    def against_chance(self) -> list[ChanceTest]:
+        return chance_tests(self.tallies, INTRUSION.chance)
 
-    def name(self, top: int, _: Wording) -> str:
-        return _("Precision")
+    @cached_property
+    def by_dimension(self) -> list[DimensionRate]:
+        """From the least readable up."""
+        return dimension_rates(self.rows, {key: shown.words for key, shown in self.inputs.shown.items()})
 
-    def unit(self, _: Wording) -> str:
-        return _("dimension")
+    def stored(self) -> Record:
+        return super().stored() | {"against_chance": self.against_chance, "by_dimension": self.by_dimension}
 
-    def units(self, count: int, _: Wording) -> str:
-        return _("1 dimension") if count == 1 else _("{n:,} dimensions", n=count)
+    def title(self, wording: ReportWording) -> str:
+        return wording("Word intrusion")
 
-    def statement(self, judged: Judged, condition: str, rate: str, _: Wording) -> str:
-        return _(
+    @staticmethod
+    def question(wording: ReportWording) -> str:
+        return wording("Do a dimension's words go together?")
+
+    def rate_name(self, wording: ReportWording, top: int) -> str:
+        return wording("Precision")
+
+    def statement(self, wording: ReportWording, condition: str) -> str:
+        return wording(
             "For {a}, the intruder was found {rate}% of the time (chance: {chance}%)",
-            a=_.name(condition),
-            rate=rate,
+            a=wording.name(condition),
+            rate=percent(self.rates[condition].rate),
             chance=percent(INTRUSION.chance),
         )
 
-    def what_agrees(self, count: int, _: Wording) -> str:
-        return _(
-            "Over all pairs of answers to the same {screens:,} screens. Finding the intruder counts as a "
-            "tick, and any two misses count as the same answer.",
-            screens=count,
+    def result(self, wording: ReportWording) -> Column:
+        return super().result(wording)._replace(meaning=wording("Precision: intruders found."))
+
+    def figure(self, wording: ReportWording) -> Figure:
+        caption = wording("Each condition's precision, with 95% intervals. The line is chance, one in six.")
+        caption = wording.marked(self.rounds.source, caption)
+        return replace(super().figure(wording), name="precision", caption=caption)
+
+    def blocks(self, wording: ReportWording) -> Iterator[Block]:
+        yield self._precision_table(wording)
+        yield from self.contrast_tables(wording)
+        least = [row for name in self.rates for row in self._dimensions_of(name)[:_NAMED_DIMENSIONS]]
+        table = self._dimension_table(
+            wording, "least-readable", wording("The least readable dimensions"), least
         )
+        note = wording("With few judges a dimension, some come last by luck, or through a hard intruder.")
+        yield replace(table, note=note)
 
-    def describe(self, condition: Condition, judged: Judged, _: Wording) -> str:
-        if condition.kind == TOPICS:
-            return _("Each topic's top words, from {file}", file=condition.origin)
-        if condition.kind == MODEL and not ConditionName.parse(condition.name).variant:
-            if is_seeded_model(condition):
-                return _("The words that weigh most on each dimension of a model seeded from the dictionary")
-            return _("The words that weigh most on each dimension of a model with a random start")
-        return _("The words most typical of each dimension's top texts")
+    def appendix(self, wording: ReportWording) -> Iterator[Block]:
+        every = [row for name in self.rates for row in reversed(self._dimensions_of(name))]
+        yield self._dimension_table(wording, "dimensions", wording("Precision of every dimension"), every)
+        yield from super().appendix(wording)
 
-    def rates(self, judged: Judged, _: Wording) -> Iterator[Block]:
-        yield _precision_figure(judged, _)
-        yield _precision_table(judged, _)
-
-    def details(self, judged: Judged, _: Wording) -> Iterator[Block]:
-        by_condition: dict[str, list[DimensionRate]] = {condition: [] for condition in colours(judged)}
-        for row in judged.by_dimension:
-            by_condition[row.condition].append(row)
-        if not judged.by_dimension:
-            return
-        yield _spread_figure(judged, by_condition, _)
-        least = [row for rows in by_condition.values() for row in rows[:_NAMED_DIMENSIONS]]
-        note = _("With few judges a dimension, some come last by luck, or through a hard intruder.")
-        yield _dimension_table("least-readable", _("The least readable dimensions"), least, judged, _, note)
-        every = [row for rows in by_condition.values() for row in reversed(rows)]
-        yield _dimension_table("dimensions", _("Precision of every dimension"), every, judged, _)
-
-    def methods(self, judged: Judged, _: Wording) -> Iterator[str]:
-        yield _(
+    def methods(self, wording: ReportWording) -> Iterator[str]:
+        yield wording(
             "The task was word intrusion {chang}: judges chose the word that did not "
             "belong among a dimension's top five words and one intruder.",
             chang=cite("chang2009"),
         )
-        if judged.rounds:
-            yield _(
+        if self.rounds.designs:
+            yield wording(
+                "A dimension's top words were those that weigh most on it, if the method has word vectors or "
+                "topics, and otherwise those most typical of its top texts."
+            )
+            yield wording(
                 "Dimensions were sampled at random. The intruder ranked low in the dimension and was a top "
                 "word of another dimension of the same method. The six words stood in random order."
             )
-        yield _(
+        yield wording(
             "Precision is the share of judgments that found the intruder. It was compared with chance, one "
             "in six, by a score test on the effective sample size, clustered by worker and by dimension, "
             "with Holm's correction across the conditions."
         )
 
+    def _dimensions_of(self, condition: str) -> list[DimensionRate]:
+        return [row for row in self.by_dimension if row.condition == condition]
 
-def _precision_figure(judged: Judged, _: Wording) -> Figure:
-    colour = colours(judged)
-    points = [
-        point(_.name(row.condition), row.rate, row, colour[row.condition]) for row in judged.primary_rates
-    ]
-    drawing = charts.dot_chart(
-        [charts.Panel("", points, (0, _CHANCE))], _("Intruder found (%)"), _.mark(judged.source), (0, 100)
-    )
-    caption = _("Each condition's precision, with 95% intervals. The band ends at chance, one in six.")
-    return Figure("precision", _.marked(judged.source, caption), drawing)
-
-
-def _precision_table(judged: Judged, _: Wording) -> Table:
-    tests = {test.condition: test for test in judged.against_chance}
-    rows: list[list[Cell]] = []
-    records = []
-    for rate in judged.primary_rates:
-        test = tests[rate.condition]
-        above = sum(
-            row.is_above(test.chance) for row in judged.by_dimension if row.condition == rate.condition
+    def _precision_table(self, wording: ReportWording) -> Table:
+        rows, records = [], []
+        for test in self.against_chance:
+            rate = self.rates[test.condition]
+            above = sum(row.is_above(test.chance) for row in self._dimensions_of(test.condition))
+            precision, p = with_interval(rate.rate, rate), p_value(test.p_adjusted)
+            rows.append((wording.name(rate.condition), precision, p, f"{rate.texts:,}", f"{above:,}"))
+            records.append(vars(rate) | vars(test) | {"above_chance": above})
+        chance = percent(INTRUSION.chance)
+        notes = (
+            wording("Chance is {chance}%. The p-values are against chance, by Holm's method.", chance=chance),
+            wording("A dimension is above chance if guessing would do as well less than 5% of the time."),
         )
-        precision, p = with_interval(rate.rate, rate), p_value(test.p_adjusted)
-        rows.append([_.name(rate.condition), precision, p, f"{rate.texts:,}", f"{above:,}"])
-        records.append(record(rate, **record(test), above_chance=above))
-    notes = [
-        _(
-            "Chance is {chance}%. The p-values are against chance, by Holm's method.",
-            chance=percent(INTRUSION.chance),
-        ),
-        _("A dimension is above chance if guessing would do as well less than 5% of the time."),
-    ]
-    if any(rate.few_workers for rate in judged.primary_rates):
-        notes.append(_("An interval from fewer than ten workers holds for those judges only."))
-    return Table(
-        "precision",
-        _.marked(judged.source, _("Intruders found (%), with 95% intervals")),
-        [_("Condition"), _("Precision"), "p", _("Dimensions"), _("Above chance")],
-        rows,
-        records,
-        note=_.sentences(notes),
-        main=True,
-    )
+        caption = wording("Intruders found (%), with 95% intervals")
+        header = wording.each("Condition", "Precision", "p", "Dimensions", "Above chance")
+        return self.table(wording, "precision", caption, header, rows, records, note=wording.sentences(notes))
 
-
-def _spread_figure(judged: Judged, by_condition: dict[str, list[DimensionRate]], _: Wording) -> Figure:
-    """The share of dimensions at or above each precision, so that methods of any size share the axes."""
-    levels = range(0, 101, 10)
-    series = {
-        _.name(condition): [
-            (level, 100 * sum(round(100 * row.rate, 6) >= level for row in rows) / len(rows))
-            for level in levels
-        ]
-        for condition, rows in by_condition.items()
-        if rows
-    }
-    colour = {_.name(condition): colour for condition, colour in colours(judged).items()}
-    lines = charts.Lines(_("Precision, at least (%)"), _("Dimensions (%)"), series, colour, from_zero=True)
-    caption = _("The share of each condition's dimensions that reach a given precision.")
-    return Figure(
-        "dimensions", _.marked(judged.source, caption), charts.line_chart([lines], _.mark(judged.source))
-    )
-
-
-def _dimension_table(
-    name: str, caption: str, rates: Sequence[DimensionRate], judged: Judged, _: Wording, note: str = ""
-) -> Table:
-    """Shown open if it has a note. A bare judgment table knows no words, and gets no column for them."""
-    has_words = any(rate.words for rate in rates)
-    rows: list[list[Cell]] = [
-        [
-            _.name(rate.condition),
-            dimension_name(rate.dimension, rate.condition),
-            *([rate.words, rate.intruder] if has_words else []),
-            with_interval(rate.rate, rate),
-            f"{rate.judgments:,}",
-        ]
-        for rate in rates
-    ]
-    labels = [_("Condition"), _("Dimension"), *([_("Top words"), _("Intruder")] if has_words else [])]
-    return Table(
-        name,
-        _.marked(judged.source, caption),
-        [*labels, _("Precision"), _("Judgments")],
-        rows,
-        judged.records(rates),
-        labels=len(labels),
-        note=note,
-        folded=not note,
-    )
+    def _dimension_table(
+        self, wording: ReportWording, name: str, caption: str, rates: Sequence[DimensionRate]
+    ) -> Table:
+        """A bare judgment table knows no words, and gets no column for them."""
+        labels = 4 if any(rate.words for rate in rates) else 2
+        rows: list[Sequence[Cell]] = []
+        for rate in rates:
+            names = [wording.name(rate.condition), dimension_name(rate.dimension, rate.condition)]
+            figures = with_interval(rate.rate, rate), f"{rate.judgments:,}"
+            rows.append((*[*names, rate.words, rate.intruder][:labels], *figures))
+        header = wording.each("Condition", "Dimension", "Top words", "Intruder")[:labels]
+        header += wording.each("Precision", "Judgments")
+        return self.table(wording, name, caption, header, rows, rates, labels)

@@ -1,57 +1,230 @@
-"""What the report needs to know about a task."""
+"""A group of rounds that is analysed together, and the interface by which its task says what it shows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import ClassVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle
+from typing import Any, ClassVar, NamedTuple, Self
 
-from analysis.report.document import Block
-from analysis.report.judged import Judged
-from analysis.report.wording import Wording
+import pandas as pd
+
+from analysis.report.document import COLOURS, GREY, Block, Cell, Dots, Figure, Lines, Table
+from analysis.report.inputs import ReportInputs
+from analysis.report.wording import ReportWording
+from analysis.statistics.agreement import Agreement, word_agreement
+from analysis.statistics.judgments import ALL, repeat_sightings
+from analysis.statistics.rounds import RoundIds
 from study.methods.conditions import Condition
+from study.records import NEGATIVE, POSITIVE, Design, Source
+from study.tasks import TASKS
+from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Task
 
+Record = dict[str, Any]
 
+
+def records_of(table: pd.DataFrame | None) -> list[Record]:
+    """With None for an empty cell."""
+    return [] if table is None else table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def f_by_group(condition: Condition) -> dict[str, float | None] | None:
+    score = condition.f_score
+    return {POSITIVE: score.positive, NEGATIVE: score.negative, ALL: score.mean} if score else None
+
+
+@dataclass(frozen=True)
+class Sample:
+    workers: int
+    texts: int
+    judgments: int
+    rounds: int
+    repeat_sightings: int
+
+
+@dataclass(frozen=True, eq=False)
+class AnalysedRounds:
+    """One source's judgments in rounds that match, and what is known of them whatever their task."""
+
+    source: Source
+    task: Task
+    round_ids: RoundIds
+    designs: list[Design]  # a bare table has none
+    conditions: list[Condition]  # as the latest round froze them; of a bare table's, what their names tell
+    given: pd.DataFrame  # rows of the judgment table, the excluded ones too
+    counted: pd.DataFrame
+    sittings: pd.DataFrame
+    sample: Sample
+
+    @classmethod
+    def of(cls, inputs: ReportInputs, source: Source, round_ids: RoundIds) -> Self:
+        rows, sittings = (table[table["source"] == source] for table in (inputs.judgments, inputs.sittings))
+        in_rounds, counts = rows["design_id"].isin(round_ids), rows["excluded"] == 0
+        given, counted = rows[in_rounds], rows[in_rounds & counts]
+        # Before any judgment, the latest round is described.
+        designs = [design for design in inputs.designs if str(design.id) in round_ids] or inputs.designs[-1:]
+        round_ids = round_ids or tuple(str(design.id) for design in designs)
+        tasks = [*given["task"].head(1), *(design.task.name for design in designs), RELATEDNESS.name]
+        conditions = {name: Condition.named(name) for name in sorted(counted["condition"].unique())}
+        frozen = {condition.name: condition for design in designs[-1:] for condition in design.conditions}
+        sizes = (counted[column].nunique() for column in ("worker", "text_id"))
+        repeats = repeat_sightings(rows[counts]) - repeat_sightings(rows[counts & ~in_rounds])
+        return cls(
+            *(source, TASKS[tasks[0]], round_ids, designs, list((frozen | conditions | frozen).values())),
+            *(given, counted, sittings[sittings["design_id"].isin(round_ids)]),
+            Sample(*sizes, len(counted), counted["design_id"].nunique(), repeats),  # type: ignore[call-arg]
+        )
+
+    @property
+    def methods(self) -> list[Condition]:
+        return [condition for condition in self.conditions if not condition.is_control]
+
+    @property
+    def is_pilot(self) -> bool:
+        return any(design.pilot for design in self.designs)
+
+    @property
+    def flagged(self) -> pd.DataFrame:
+        return self.sittings[self.sittings["flags"] != ""]
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        return word_agreement(self.counted)
+
+    @cached_property
+    def exclusions(self) -> list[Record]:
+        by_reason = self.given[self.given["excluded"] == 1].groupby("reason", observed=True)
+        counts = by_reason.agg(workers=("worker", "nunique"), judgments=("worker", "size"))
+        return records_of(counts.reset_index())
+
+    @cached_property
+    def numbered_sittings(self) -> list[Record]:
+        """In an order that owes nothing to the workers' names."""
+        rows = self.sittings.drop(columns="worker")
+        rows = rows.sort_values(["answers", *rows.columns.drop("answers")], ascending=False)
+        return records_of(rows.assign(number=range(1, len(rows) + 1), counted=rows["counted"] > 0))
+
+
+class Column(NamedTuple):
+    """Of the summary table."""
+
+    heading: str
+    cells: Mapping[str, Cell]  # by method
+    meaning: str = ""  # a sentence for the note under the table
+    is_label: bool = False  # it holds words, and stands before the figures
+
+
+@dataclass(eq=False)
 class Measure(ABC):
-    """The words for one task's rate. Rates, tests, workers and sources are the same for every task."""
+    """What one task's judgments show. To add one, write a subclass and list it in `MEASURES`.
 
-    task: ClassVar[Task]
+    Compute from `rows` in cached properties, since the measure is made again with other rows to show what
+    exclusions change. Only `stored` is asked of a measure that `is_measured` denies.
+    """
 
-    @abstractmethod
-    def name(self, top: int, _: Wording) -> str:
-        """The rate down to rank `top`, as a heading: Top-5."""
+    is_expected: ClassVar[bool] = False  # the first page of a study without it says that it is not measured
+    rounds: AnalysedRounds
+    inputs: ReportInputs
+    rows: pd.DataFrame
 
-    @abstractmethod
-    def unit(self, _: Wording) -> str:
-        """What the column `text_id` stands for: text."""
-
-    @abstractmethod
-    def units(self, count: int, _: Wording) -> str:
-        """A number of those: 30 texts."""
-
-    @abstractmethod
-    def statement(self, judged: Judged, condition: str, rate: str, _: Wording) -> str:
-        """A clause, without its full stop, that says that a condition's primary rate is `rate` per cent."""
+    @property
+    def is_measured(self) -> bool:
+        return len(self.rows) > 0
 
     @abstractmethod
-    def describe(self, condition: Condition, judged: Judged, _: Wording) -> str:
-        """Where a condition's words came from, as a phrase without a full stop."""
+    def title(self, wording: ReportWording) -> str:
+        """Of its part of the report."""
 
-    def without_lookup(self, _: Wording) -> str:
-        """What to say of seeded models that were judged without look-up beside them."""
-        return ""
-
-    def what_agrees(self, count: int, _: Wording) -> str:
-        """The note under a table of agreement on so many rows of the judgment table."""
-        return _("Over all pairs of answers to the same {words:,} words.", words=count)
+    @staticmethod
+    @abstractmethod
+    def question(wording: ReportWording) -> str:
+        """What it answers."""
 
     @abstractmethod
-    def rates(self, judged: Judged, _: Wording) -> Iterable[Block]:
-        """The figure and the table of the rates."""
+    def finding(self, wording: ReportWording) -> Iterator[str]:
+        """The answer in a few sentences, of which the first can stand alone as the headline."""
 
-    def details(self, judged: Judged, _: Wording) -> Iterable[Block]:
-        """Where the rates come from."""
+    @abstractmethod
+    def result(self, wording: ReportWording) -> Column:
+        """Each method's primary figure."""
+
+    @abstractmethod
+    def primary_results(self) -> Record:
+        """The figures behind `result`, as keys of report.json."""
+
+    def stored(self) -> Record:
+        """All its keys of report.json."""
+        return self.primary_results()
+
+    def summary(self) -> dict[str, Record]:
+        """Its values in `summary` of report.json, by method, the best first."""
+        return {method.name: {} for method in self.rounds.methods}
+
+    def columns(self, wording: ReportWording) -> list[Column]:
+        """What it adds to the table on the first page."""
+        return [self.result(wording)]
+
+    def cautions(self, wording: ReportWording) -> Iterable[str]:
+        """What a reader must know before quoting any figure."""
         return ()
 
-    @abstractmethod
-    def methods(self, judged: Judged, _: Wording) -> Iterable[str]:
-        """Sentences on what a screen showed, and on how the rate is defined."""
+    def figure(self, wording: ReportWording) -> Figure | None:
+        """Its one figure, which is on the first page if this measure leads."""
+        return None
+
+    def blocks(self, wording: ReportWording) -> Iterable[Block]:
+        """What a reviewer needs."""
+        return ()
+
+    def appendix(self, wording: ReportWording) -> Iterable[Block]:
+        return ()
+
+    def methods(self, wording: ReportWording) -> Iterable[str]:
+        """Sentences on what a screen showed, and on how the measure is defined and tested."""
+        return ()
+
+    def file_name(self, name: str) -> str:
+        """For a table that other tasks have too."""
+        return f"{self.rounds.task}-{name}"
+
+    def table(
+        self,
+        wording: ReportWording,
+        name: str,
+        caption: str,
+        header: Sequence[str],
+        rows: Sequence[Sequence[Cell]],
+        records: Sequence[Any],
+        labels: int = 1,
+        note: str = "",
+    ) -> Table:
+        """A table that says who judged, unless people did."""
+        source = self.rounds.source
+        return Table(name, wording.marked(source, caption), header, rows, records, labels, note, source)
+
+    def chart(
+        self, wording: ReportWording, name: str, caption: str, panels: Sequence[Dots] | Sequence[Lines]
+    ) -> Figure:
+        """Likewise a figure."""
+        source = self.rounds.source
+        return Figure(name, wording.marked(source, caption), panels, wording.mark(source))
+
+    def colour(self, condition: str) -> str:
+        """Grey for a control."""
+        colours = zip((method.name for method in self.rounds.methods), cycle(COLOURS))
+        return dict(colours).get(condition, GREY)
+
+    @cached_property
+    def alternatives(self) -> "dict[str, Measure]":
+        """The measure under each choice of the rows that count, if there is more than one."""
+        sitting = ["worker", "design_id"]
+        flagged = pd.MultiIndex.from_frame(self.rounds.flagged[sitting])
+        unflagged = self.rows[~pd.MultiIndex.from_frame(self.rows[sitting]).isin(flagged)]
+        choices = {"no exclusions": self.rounds.given, "without flagged workers": unflagged}
+        others = {
+            name: type(self)(self.rounds, self.inputs, rows)
+            for name, rows in choices.items()
+            if len(rows) not in (0, len(self.rows))
+        }
+        return {"as reported": self, **others} if others and self.is_measured else {}

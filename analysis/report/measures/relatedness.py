@@ -1,145 +1,480 @@
-"""Top-k relatedness: the paper's table, and its figure."""
+"""Do the words belong to this text? Lift, the Top-k rates behind it, and the lists themselves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
-from analysis.report import charts
-from analysis.report.conditions import describe, f_score_notes, has_paper_readout
-from analysis.report.document import Block, Cell, Figure, Table
-from analysis.report.drawing import colours, point
-from analysis.report.judged import Judged
-from analysis.report.measures import list_details
-from analysis.report.measures.measure import Measure
-from analysis.report.rows import record
-from analysis.report.wording import NOTHING, Wording, percent, with_interval
+import pandas as pd
+
+from analysis.report.document import Block, Cell, Dot, Dots, Examples, Figure, Table
+from analysis.report.measures.measure import Column, Record, f_by_group, records_of
+from analysis.report.measures.rates import TickRate, contrast_cells, oriented, verdict
+from analysis.report.wording import NOTHING, ReportWording, percent, shortened, with_interval
+from analysis.statistics import words
+from analysis.statistics.columns import combined
+from analysis.statistics.contrasts import Contrast, Undefined
 from analysis.statistics.judgments import ALL
+from analysis.statistics.lift import Lift, lift_differences, lifts_of, uncopied_rates
 from analysis.statistics.rates import Rate
-from study.methods.conditions import Condition
-from study.records import NEGATIVE, POSITIVE, Layout, Source
-from study.tasks.relatedness import RELATEDNESS
+from study.methods.conditions import CONTROL, LOOKUP, own_control
+from study.records import Collapse, Layout, RoundFacts
 
-_RULE_OF_THUMB, _RULE_OF_THUMB_TOPS = (40, 60), (5, 10)
+READABLE, UNREADABLE, UNDECIDED, UNTESTED = "readable", "unreadable", "undecided", "untested"
+# A lift that is not significant shows a method to be unreadable only if it cannot be large either: its
+# interval must stay under so many points, or under this part of the method's rate.
+_SMALL_LIFT, _SMALL_PART = 0.05, 1 / 3
+_EXAMPLE_METHODS, _SHOWN_WORDS, _FULL_LENGTH = 2, 10, 10
 
 
-class Relatedness(Measure):
-    task = RELATEDNESS
+class Relatedness(TickRate):
+    is_expected = True
 
-    def name(self, top: int, _: Wording) -> str:
-        return f"Top-{top}"
+    @cached_property
+    def lifts(self) -> dict[str, Lift]:
+        """The largest first."""
+        return {lift.condition: lift for lift in lifts_of(self.tallies, self.top, self.rounds.conditions)}
 
-    def unit(self, _: Wording) -> str:
-        return _("text")
+    @cached_property
+    def lift_contrasts(self) -> list[Contrast]:
+        return lift_differences(self.tallies, self.top, self.rounds.conditions)
 
-    def units(self, count: int, _: Wording) -> str:
-        return _.texts(count)
+    @cached_property
+    def uncopied(self) -> dict[str, Rate]:
+        return {rate.condition: rate for rate in uncopied_rates(self.rows, self.top)}
 
-    def statement(self, judged: Judged, condition: str, rate: str, _: Wording) -> str:
-        return _(
-            "For {a}, {rate}% of the Top-{top} words were judged related",
-            a=_.name(condition),
-            rate=rate,
-            top=judged.primary_top,
+    @cached_property
+    def verdicts(self) -> dict[str, str]:
+        """By method: the readable ones by their lift, then the others."""
+        names = dict.fromkeys([*self.lifts, *self.ranked_methods])
+        verdicts = {name: self._verdict(name) for name in names}
+        return dict(sorted(verdicts.items(), key=lambda entry: entry[1] != READABLE))
+
+    def _verdict(self, name: str) -> str:
+        if (lift := self.lifts.get(name)) is None:
+            return UNTESTED
+        if lift.is_shown:
+            return READABLE
+        is_exact = lift.test.undefined in (Undefined.SAME_ANSWER, Undefined.NO_VARIATION)
+        largest = lift.test.difference if is_exact else lift.test.high
+        is_small = largest is not None and largest < max(_SMALL_LIFT, _SMALL_PART * lift.rate)
+        return UNREADABLE if is_small or name in self.collapses else UNDECIDED
+
+    @cached_property
+    def collapses(self) -> dict[str, Collapse]:
+        """As frozen with the round or, where nothing was, from the judged lists."""
+        if frozen := [own for design in self.rounds.designs if design.facts for own in design.facts.lists]:
+            return {own.condition: own.collapse for own in frozen if own.collapse}
+        listed = self.rows[self.rows["word"] != ""]
+        listed = listed.drop_duplicates(["design_id", "text_id", "condition", "rank"])
+        found = {name: _collapse(listed, name) for name in self.ranked_methods if self.list_lengths[name] > 1}
+        return {name: collapse for name, collapse in found.items() if collapse}
+
+    @cached_property
+    def by_rank(self) -> list[Record]:
+        return records_of(words.by_rank(self.rows))
+
+    @cached_property
+    def by_word(self) -> pd.DataFrame:
+        return words.by_word(self.rows)
+
+    @cached_property
+    def examples(self) -> list[words.ExampleList]:
+        texts = {key: shown.text for key, shown in self.inputs.shown.items() if shown.text}
+        rows = self.rows[~self.rows["text_id"].isin(self.inputs.reported_texts)]
+        methods = list(self.verdicts)[:_EXAMPLE_METHODS]
+        return [example for name in methods for example in words.extreme_lists(rows, name, self.top, texts)]
+
+    def primary_results(self) -> Record:
+        lifts = [
+            vars(lift.test)
+            | {"rate": lift.rate, "shuffled": lift.shuffled_rate, "verdict": self.verdicts[name]}
+            for name, lift in self.lifts.items()
+        ]
+        return super().primary_results() | {"lifts": lifts, "lift_contrasts": self.lift_contrasts}
+
+    def stored(self) -> Record:
+        recognised, unrecognised = words.notable_words(self.by_word)
+        details = {
+            "uncopied": list(self.uncopied.values()),
+            "collapses": self.collapses,
+            "by_rank": self.by_rank,
+            "by_word": records_of(self.by_word),
+            "recognised": records_of(recognised),
+            "unrecognised": records_of(unrecognised),
+            "examples": self.examples,
+        }
+        return self.primary_results() | super().stored() | details
+
+    def summary(self) -> dict[str, Record]:
+        rows: dict[str, Record] = {name: {"rate": self.rates[name].rate} for name in self.verdicts}
+        for name, lift in self.lifts.items():
+            rows[name].update(
+                shuffled=lift.shuffled_rate, lift=lift.test.difference, lift_p=lift.test.p_adjusted
+            )
+        for name in rows.keys() & self.uncopied.keys():
+            rows[name]["uncopied"] = self.uncopied[name].rate
+        return rows
+
+    def file_name(self, name: str) -> str:
+        return "readability" if name == "rates" else name
+
+    def title(self, wording: ReportWording) -> str:
+        return wording("Lift and Top-k")
+
+    @staticmethod
+    def question(wording: ReportWording) -> str:
+        return wording("Do the words belong to this text?")
+
+    def statement(self, wording: ReportWording, condition: str) -> str:
+        values = {"a": wording.name(condition), "rate": percent(self.rates[condition].rate), "top": self.top}
+        return wording("For {a}, {rate}% of the Top-{top} words were judged related", **values)
+
+    def finding(self, wording: ReportWording) -> Iterator[str]:
+        named = {
+            kind: [name for name, own in self.verdicts.items() if own == kind]
+            for kind in (READABLE, UNREADABLE, UNDECIDED, UNTESTED)
+        }
+        if not self.lifts:
+            yield from self._finding_without_lift(wording)
+        elif named[READABLE]:
+            yield self._readable(wording, self.lifts[named[READABLE][0]])
+        elif len(self.lifts) > 1:
+            yield wording("No method was shown to be readable: none has a significant lift.")
+        yield from (self._unreadable(wording, self.lifts[name]) for name in named[UNREADABLE])
+        if undecided := named[UNDECIDED]:
+            yield wording(
+                "Not shown to be readable: {names}. The lift is not significant, but this study cannot rule "
+                "one out.",
+                names=wording.names(undecided),
+            )
+            yield wording.not_defined(self.lifts[name].test.undefined for name in undecided)
+        if also := named[READABLE][1:]:
+            yield wording("Also readable: {names}.", names=wording.names(also))
+        if self.lifts and named[UNTESTED]:
+            yield wording(
+                "No shuffled lists of {names} were judged, so this round cannot show whether those words "
+                "belong to their texts.",
+                names=wording.names(named[UNTESTED]),
+            )
+        yield from self._comparisons(wording)
+
+    def _readable(self, wording: ReportWording, lift: Lift) -> str:
+        return wording(
+            "{a} is readable, with a lift of {lift} points ({evidence}): {rate}% of its Top-{top} words were "
+            "judged related to their own text, and {shuffled}% to another.",
+            evidence=wording.evidence(lift.test, lift.test.p_adjusted),
+            top=self.top,
+            **_in_words(wording, lift),
         )
 
-    def describe(self, condition: Condition, judged: Judged, _: Wording) -> str:
-        return describe(condition, judged.conditions, _)
-
-    def without_lookup(self, _: Wording) -> str:
-        return _(
-            "Look-up was not judged, so these results cannot tell what training added to the dictionary."
+    def _unreadable(self, wording: ReportWording, lift: Lift) -> str:
+        return wording(
+            "{a} is unreadable: its words fit other texts ({shuffled}%) about as well as their own "
+            "({rate}%), a lift of {lift} points.",
+            **_in_words(wording, lift),
         )
 
-    def rates(self, judged: Judged, _: Wording) -> Iterator[Block]:
-        yield _rates_figure(judged, _)
-        yield _rates_table(judged, _)
+    def _finding_without_lift(self, wording: ReportWording) -> Iterator[str]:
+        conditions = {c.name: c for c in self.rounds.conditions if c.name in self.rates}
+        best, *others = dict.fromkeys([*self.ranked_methods, *self.rates])
+        control = own_control(conditions[best], list(conditions.values()))
+        rival = control.name if control and control.name != best else next(iter(others), None)
+        limit = wording("Without shuffled lists, this cannot show that the words belong to their texts.")
+        yield wording.sentences([self.against(wording, best, rival), limit])
+        yield wording(
+            "Words that fit anything also beat random ones. To tell them apart, judge each method beside its "
+            "own lists on other texts (shuffled:NAME), as a default round does."
+        )
 
-    def details(self, judged: Judged, _: Wording) -> Iterator[Block]:
-        return list_details.blocks(judged, _)
+    def _comparisons(self, wording: ReportWording) -> Iterator[str]:
+        """The first method against the second, then what training added to the dictionary."""
+        methods = {method.name: method for method in self.rounds.methods}
+        seeded = next((name for name in self.verdicts if methods[name].model.startswith("seeded-")), None)
+        lookup = next((name for name in self.verdicts if methods[name].kind == LOOKUP), None)
+        pairs = [list(self.verdicts)[:2], *([[seeded, lookup]] if seeded and lookup else [])]
+        for a, b in {frozenset(pair): pair for pair in pairs if len(pair) == 2}.values():
+            names = {"a": wording.name(a), "b": wording.name(b)}
+            if test := oriented(self.lift_contrasts, a, b):
+                yield wording(
+                    "The lift of {a} against {b}: {verdict}.", verdict=verdict(wording, test), **names
+                )
+            elif not self.lifts and (test := oriented(self.contrasts, a, b)):
+                yield wording(
+                    "The rate of {a} against {b}: {verdict}.", verdict=verdict(wording, test), **names
+                )
+        if seeded and lookup and methods[seeded].readout in ("mapped", "blended"):
+            yield wording(
+                "The readout of {a} uses the dictionary too, so its difference from look-up is not "
+                "training's alone.",
+                a=wording.name(seeded),
+            )
+        elif seeded and not lookup and self.rounds.designs:
+            yield wording(
+                "Look-up was not judged, so these results cannot tell what training added to the dictionary."
+            )
 
-    def methods(self, judged: Judged, _: Wording) -> Iterator[str]:
-        layouts = {design.layout for design in judged.rounds} if judged.source is Source.HUMAN else set()
-        if Layout.LIST in layouts:
-            yield _(
+    def cautions(self, wording: ReportWording) -> Iterator[str]:
+        for condition, collapse in self.collapses.items():
+            yield wording(
+                "The lists of {a} have collapsed: {same:,} of {texts} get the same top words ({words}), so "
+                "they say little about any one text.",
+                a=wording.name(condition),
+                same=collapse.same,
+                texts=wording.texts(collapse.texts),
+                words=_listed(wording, [shortened(word, 24) for word in collapse.words]),
+            )
+        yield from super().cautions(wording)
+
+    def result(self, wording: ReportWording) -> Column:
+        if not self.lifts:
+            return super().result(wording)
+        cells = {name: with_interval(lift.test.difference, lift.test) for name, lift in self.lifts.items()}
+        return Column(wording("Lift"), cells, wording("Lift: their difference."))
+
+    def columns(self, wording: ReportWording) -> list[Column]:
+        verdicts = {name: wording.term(own) for name, own in self.verdicts.items()}
+        rates = {name: percent(rate.rate) for name, rate in self.rates.items()}
+        shuffled = {name: percent(lift.shuffled_rate) for name, lift in self.lifts.items()}
+        uncopied = {name: percent(rate.rate) for name, rate in self.uncopied.items()}
+        return [
+            Column(wording("Verdict"), verdicts if self.lifts else {}, is_label=True),
+            Column(wording("Rate"), rates, wording("Rate: Top-{top} words judged related.", top=self.top)),
+            Column(
+                wording("Shuffled"), shuffled, wording("Shuffled: the same for its lists on other texts.")
+            ),
+            *([self.result(wording)] if self.lifts else []),
+            Column(wording("Uncopied"), uncopied, wording("Uncopied: the rate of words not in the text.")),
+        ]
+
+    def figure(self, wording: ReportWording) -> Figure:
+        if not self.lifts:
+            return super().figure(wording)
+        rates, lifts = [], []
+        for name in self.verdicts:
+            dot = Dot(wording.name(name), self.rates[name].rate, colour=self.colour(name))
+            if lift := self.lifts.get(name):
+                dot = replace(dot, baseline=lift.shuffled_rate)
+                low, high = lift.test.low, lift.test.high
+                lifts.append(Dot(dot.label, lift.rate - lift.shuffled_rate, low, high, dot.colour))
+            rates.append(dot)
+        random = [c.name for c in self.rounds.conditions if c.kind == CONTROL and c.name in self.rates]
+        rates += [Dot(wording.name(name), self.rates[name].rate, colour=self.colour(name)) for name in random]
+        panels = [
+            Dots(wording("Top-{top} words judged related (%)", top=self.top), rates),
+            Dots(wording("Lift (points)"), lifts, line=0),
+        ]
+        caption = wording(
+            "Each method's words on their own text (dot) and on other texts (ring), beside random words; "
+            "and the gap between the two, its lift, with 95% intervals."
+        )
+        return self.chart(wording, self.file_name("rates"), caption, panels)
+
+    def blocks(self, wording: ReportWording) -> Iterator[Block]:
+        yield self._rates_table(wording, [ALL])
+        if self.lifts:
+            tests = [*(lift.test for lift in self.lifts.values()), *self.lift_contrasts]
+            names = [
+                *map(wording.name, self.lifts),
+                *(wording.difference(t.a, t.b) for t in self.lift_contrasts),
+            ]
+            rows = [[name, *contrast_cells(test)] for name, test in zip(names, tests, strict=True)]
+            caption = wording("Lifts and their differences (points), with 95% intervals")
+            header = wording.each("Method or contrast", "Lift", "SE", "df", "p", "Holm p")
+            note = wording.not_defined(test.undefined for test in tests)
+            yield self.table(wording, "lifts", caption, header, rows, tests, note=note)
+        yield from self.contrast_tables(wording)
+
+    def _rates_table(self, wording: ReportWording, groups: Sequence[str]) -> Table:
+        """Split by group, it is the table of the paper that introduced the measure, with its F-scores."""
+        is_split, rows = len(groups) > 1, []
+        scores = {c.name: f_by_group(c) or {} for c in self.rounds.conditions}
+        reported = [rate for rate in self.all_rates if self.reaches(rate.condition, rate.top)]
+        for (name, group), rates in groupby(reported, lambda rate: (rate.condition, rate.group)):
+            cells: dict[int, Cell] = {rate.top: with_interval(rate.rate, rate) for rate in rates}
+            figures = [cells.get(top, NOTHING) for top in self.tops]
+            if is_split:
+                rows.append(
+                    [wording.name(name), wording.term(group), *figures, percent(scores[name].get(group))]
+                )
+            elif group in groups:
+                rows.append([wording.name(name), *figures])
+        records = [vars(rate) | {"f_score": scores[rate.condition].get(rate.group)} for rate in reported]
+        tops, caption = (
+            [f"Top-{top}" for top in self.tops],
+            wording("Words judged related (%), with 95% intervals"),
+        )
+        if is_split:
+            header, note = (
+                [*wording.each("Condition", "Texts"), *tops, "F"],
+                wording("Texts are split by predicted polarity."),
+            )
+            return self.table(wording, "readability-by-group", caption, header, rows, records, 2, note)
+        note = wording.sentences(self._length_notes(wording))
+        return self.table(
+            wording, "readability", caption, [wording("Condition"), *tops], rows, records, 1, note
+        )
+
+    def _length_notes(self, wording: ReportWording) -> Iterator[str]:
+        top = self.tops[-1]
+        if short := [name for name, length in self.list_lengths.items() if length < top]:
+            yield wording(
+                "Lists of {names} are shorter than {top} words.", names=wording.names(short), top=top
+            )
+        lists = {row["condition"]: row["judgments"] for row in self.by_rank if row["rank"] == 1}
+        overall = (
+            rate for rate in self.all_rates if rate.group == ALL and self.reaches(rate.condition, rate.top)
+        )
+        if uneven := {r.condition: None for r in overall if r.judgments < r.top * lists.get(r.condition, 0)}:
+            yield wording(
+                "Some lists of {names} are shorter than k; a rate is over the words shown.",
+                names=wording.names(uneven),
+            )
+
+    def appendix(self, wording: ReportWording) -> Iterator[Block]:
+        if len(self.tallies.groups) > 1:
+            yield self._rates_table(wording, self.tallies.groups)
+        tests = [
+            t
+            for t in self.all_contrasts
+            if t.top != self.top and self.reaches(t.a, t.top) and self.reaches(t.b, t.top)
+        ]
+        if tests:
+            rows = [[f"Top-{t.top}", wording.difference(t.a, t.b), *contrast_cells(t)] for t in tests]
+            header = wording.each("Measure", "Contrast", "Difference", "SE", "df", "p", "Holm p")
+            caption = wording("The planned differences at the other values of k (points)")
+            yield self.table(wording, "contrasts-other-tops", caption, header, rows, tests, labels=2)
+        yield from super().appendix(wording)
+        yield from self._by_rank_and_word(wording)
+        for (name, kind), lists in groupby(self.examples, lambda row: (row.condition, row.kind)):
+            a = wording.name(name)
+            caption = (
+                wording("Best lists of {a}", a=a) if kind == "best" else wording("Worst lists of {a}", a=a)
+            )
+            yield Examples(wording.marked(self.rounds.source, caption), list(lists))
+        for design in self.rounds.designs[-1:]:
+            yield from _list_tables(wording, design.facts) if design.facts else ()
+
+    def _by_rank_and_word(self, wording: ReportWording) -> Iterator[Block]:
+        ranks = sorted({row["rank"] for row in self.by_rank})
+        rates = {(row["condition"], row["rank"]): row["rate"] for row in self.by_rank}
+        if len(ranks) > 1:
+            rows = [
+                [wording.name(name), *(percent(rates.get((name, k))) for k in ranks)] for name in self.rates
+            ]
+            caption, header = (
+                wording("Words judged related (%), by rank"),
+                [wording("Condition"), *map(str, ranks)],
+            )
+            yield self.table(wording, "ranks", caption, header, rows, self.by_rank)
+        if self.by_word["word"].nunique() > 1:
+            records = records_of(self.by_word.sort_values("texts", ascending=False, kind="stable"))
+            rows = [
+                [
+                    wording.name(name),
+                    row["word"],
+                    percent(row["share"]),
+                    percent(row["rate"]),
+                    f"{row['judgments']:,}",
+                ]
+                for name in self.verdicts
+                for row in [row for row in records if row["condition"] == name][:_SHOWN_WORDS]
+            ]
+            caption = wording("The words that each condition lists most often")
+            header = wording.each("Condition", "Word", "In lists (%)", "Judged related (%)", "Judgments")
+            note = wording(
+                "A word in most lists is a hub: it says little about any one text. The CSV file has every "
+                "word."
+            )
+            yield self.table(wording, "words", caption, header, rows, records, 2, note)
+
+    def methods(self, wording: ReportWording) -> Iterator[str]:
+        for design in self.rounds.designs[-1:]:
+            if design.layout is Layout.POOLED:
+                yield wording(
+                    "In the pooled layout a screen showed a text with all conditions' words, once each and "
+                    "in random order; a tick counted for every list that held the word."
+                )
+                continue
+            yield wording(
                 "A screen showed one text and one condition's words, in random order and without condition "
                 "or rank."
             )
-        if Layout.POOLED in layouts:
-            yield _(
-                "In the pooled layout a screen showed a text with all conditions' words, once each and in "
-                "random order; a tick counted for every list that held the word."
+            lengths = [
+                n for d in self.rounds.designs for c in d.conditions for n in (c.shortest, c.longest) if n
+            ]
+            if lengths and min(lengths) < max(*lengths, design.settings.get("words", _FULL_LENGTH)):
+                yield wording(
+                    "Each text's lists were cut to its shortest ({lengths} words), so that length did not "
+                    "reveal the condition.",
+                    lengths="–".join(map(str, sorted({min(lengths), max(lengths)}))),
+                )
+        yield wording("Top-k is how often judges found a list's first k words related.")
+        if self.lifts:
+            yield wording(
+                "Lift, the primary measure, is a method's Top-{top} less that of its lists on other texts. A "
+                "method is called readable if its lift is significantly above zero, and otherwise unreadable "
+                "if its lists have collapsed or the interval ends under 5 points or a third of its rate.",
+                top=self.top,
             )
-        yield _("Top-k is how often judges found a list's first k words related.")
-        yield _("{measure} is the primary measure.", measure=self.name(judged.primary_top, _))
+        else:
+            yield wording("{measure} is the primary measure.", measure=f"Top-{self.top}")
 
 
-def _rates_figure(judged: Judged, _: Wording) -> Figure:
-    colour = colours(judged)
-    as_published = {condition.name for condition in judged.conditions if has_paper_readout(condition)}
-
-    def dot(rate: Rate) -> charts.Point:
-        drawn = point(_.name(rate.condition), rate.rate, rate, colour[rate.condition])
-        has_band = rate.condition in as_published and rate.top in _RULE_OF_THUMB_TOPS
-        return replace(drawn, band=_RULE_OF_THUMB if has_band else None)
-
-    overall = [rate for rate in _reported_rates(judged) if rate.group == ALL]
-    panels = [charts.Panel(f"Top-{k}", [dot(rate) for rate in overall if rate.top == k]) for k in judged.tops]
-    caption = [_("Share of each condition's top words judged related, with 95% intervals.")]
-    if any(drawn.band for panel in panels for drawn in panel.points):
-        caption.append(
-            _("Beside the paper's readout, a band marks 40–60%, its authors' sign that training worked.")
-        )
-    chart = charts.dot_chart(panels, _("Judged related (%)"), _.mark(judged.source), (0, 100))
-    return Figure("readability", _.marked(judged.source, _.sentences(caption)), chart)
+def _in_words(wording: ReportWording, lift: Lift) -> dict[str, str]:
+    shares = {"rate": lift.rate, "shuffled": lift.shuffled_rate, "lift": lift.test.difference}
+    return {"a": wording.name(lift.condition)} | {name: percent(share) for name, share in shares.items()}
 
 
-def _rates_table(judged: Judged, _: Wording) -> Table:
-    scores = {condition.name: condition.f_scores for condition in judged.conditions if condition.f_scores}
-    groups = {rate.group for rate in judged.readability}
-    labels = [_("Condition"), _("Texts")][: 1 + (len(groups) > 1)]
-    rows: list[list[Cell]] = []
-    records = []
-    for (condition, group), rates in groupby(_reported_rates(judged), lambda row: (row.condition, row.group)):
-        by_top, score = {row.top: row for row in rates}, scores.get(condition, {}).get(group)
-        cells: list[Cell] = [
-            with_interval(by_top[top].rate, by_top[top]) if top in by_top else NOTHING for top in judged.tops
+def _collapse(listed: pd.DataFrame, condition: str) -> Collapse | None:
+    """`listed` has a row for each word of every judged list."""
+    from scipy.sparse import csr_array
+
+    from study.design.diagnostics import find_collapse
+
+    vocabulary, own = listed["word"].cat.remove_unused_categories(), listed["condition"] == condition
+    if not own.any():
+        return None
+    rows = combined(listed[own], ["design_id", "text_id"])
+    cells = 1 / listed["rank"][own].to_numpy(float), (rows, vocabulary[own].cat.codes.to_numpy())
+    weights = csr_array(cells, shape=(rows.max() + 1, len(vocabulary.cat.categories)))
+    return find_collapse(weights, vocabulary.cat.categories.tolist())
+
+
+def _listed(wording: ReportWording, labels: Sequence[str]) -> str:
+    """Labels may be whole sentences, with commas of their own."""
+    return " / ".join(labels) if set(",、") & set("".join(labels)) else wording.series(labels)
+
+
+def _list_tables(wording: ReportWording, facts: RoundFacts) -> Iterator[Table]:
+    """The first five words of each list, as `design` showed them before anyone judged."""
+    if facts.example_text:
+        rows = [[wording.name(own.condition), _listed(wording, own.example)] for own in facts.lists]
+        records = [
+            {"text_id": facts.example_text_id, "condition": own.condition, "rank": rank, "word": word}
+            for own in facts.lists
+            for rank, word in enumerate(own.example, 1)
         ]
-        names = [_.name(condition), _.term(group)][: len(labels)]
-        rows.append([*names, *cells, *([percent(score)] if scores else [])])
-        records += [record(row, f_score=score) for row in by_top.values()]
-    notes = [_("Top-k is how often judges found a list's first k words related.")]
-    if groups & {POSITIVE, NEGATIVE}:
-        notes.append(_("Texts are split by predicted polarity."))
-    return Table(
-        "readability",
-        _.marked(judged.source, _("Words judged related (%), with 95% intervals")),
-        [*labels, *(f"Top-{top}" for top in judged.tops), *(["F"] if scores else [])],
-        rows,
-        records,
-        labels=len(labels),
-        note=_.sentences([*notes, *f_score_notes(judged.conditions, _), *_cautions(judged, _)]),
-        main=True,
-    )
-
-
-def _reported_rates(judged: Judged) -> list[Rate]:
-    return [rate for rate in judged.readability if judged.reaches(rate.condition, rate.top)]
-
-
-def _cautions(judged: Judged, _: Wording) -> Iterator[str]:
-    top = judged.tops[-1]
-    if short := [name for name, length in judged.list_lengths.items() if length < top]:
-        yield _("Lists of {names} are shorter than {top} words.", names=_.names(short), top=top)
-    lists = {row.condition: row.judgments for row in judged.by_rank if row.rank == 1}
-    overall = (rate for rate in _reported_rates(judged) if rate.group == ALL)
-    if uneven := {r.condition: None for r in overall if r.judgments < r.top * lists.get(r.condition, 0)}:
-        yield _(
-            "Some lists of {names} are shorter than k; a rate is over the words shown.", names=_.names(uneven)
+        caption, *header = wording.each(
+            "Each condition's list for one text", "Condition", "Words, the strongest first"
         )
-    if any(row.few_workers for row in judged.readability):
-        yield _("An interval from fewer than ten workers holds for those judges only.")
-    if len(judged.round_ids) > 1:
-        yield _(
-            "{rounds} had the same task, layout and conditions, and are taken together.",
-            rounds=_.rounds(judged.round_ids),
-        )
+        note = wording("The text: “{text}”", text=shortened(facts.example_text, 600))
+        yield Table("list-examples", caption, header, rows, records, 2, note)
+    rows = [
+        [
+            *(wording.name(own.condition), own.commonest_word, percent(own.commonest_share)),
+            *(f"{own.distinct_lists:,}", f"{own.distinct_words:,}", percent(own.repeats_text)),
+        ]
+        for own in facts.lists
+    ]
+    caption = wording("How varied the top five words are, and how often they only repeat the text")
+    header = wording.each("Condition", "Commonest word", "In lists (%)")
+    header += wording.each("Different lists", "Different words", "Repeat the text (%)")
+    records = [vars(own) | {"collapse": own.collapse is not None} for own in facts.lists]
+    yield Table("list-variety", caption, header, rows, records, 2)
+    if facts.overlaps:
+        rows = [[wording.name(p.first), wording.name(p.second), percent(p.share)] for p in facts.overlaps]
+        caption = wording("Words that two methods both give a text")
+        header = wording.each("Condition", "Other condition", "Shared (%)")
+        note = wording("Methods that share most of their words cannot differ much in readability.")
+        yield Table("list-overlap", caption, header, rows, facts.overlaps, 2, note)

@@ -1,29 +1,9 @@
-"""The report's sections, in the order of the page. Each is one file, and is listed here."""
+"""The sections that follow the measures, in the order of the page."""
 
-from analysis.report.section import Section
-from analysis.report.sections import (
-    details,
-    experiments,
-    lists,
-    model_judges,
-    other_judgments,
-    provenance,
-    published,
-    readability,
-    sentiment,
-    workers,
-)
+from analysis.report.findings import Section
+from analysis.report.sections.classification import Classification
+from analysis.report.sections.experiments import Experiments
+from analysis.report.sections.judges import ModelJudges, Workers
+from analysis.report.sections.methods import Provenance
 
-SECTIONS: tuple[type[Section], ...] = (
-    readability.Readability,
-    lists.Lists,
-    details.Details,
-    workers.Workers,
-    other_judgments.OtherRounds,
-    other_judgments.OtherSources,
-    model_judges.ModelJudges,
-    sentiment.Sentiment,
-    experiments.Experiments,
-    published.Published,
-    provenance.Provenance,
-)
+SECTIONS: tuple[type[Section], ...] = (Workers, ModelJudges, Classification, Experiments, Provenance)

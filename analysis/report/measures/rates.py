@@ -1,0 +1,218 @@
+"""The share of words that judges ticked, and the tests between conditions: the measure of any plain task."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from statistics import median_high
+
+from analysis.report.document import Block, Cell, Dot, Dots, Figure, Table
+from analysis.report.measures.measure import Column, Measure, Record
+from analysis.report.wording import ReportWording, decimal, p_value, percent, with_interval
+from analysis.statistics.bootstrap import Resampled, two_way_bootstrap
+from analysis.statistics.contrasts import ALPHA, Contrast, contrast_of, contrasts_of
+from analysis.statistics.judgments import ALL
+from analysis.statistics.rates import Rate, rates_of
+from analysis.statistics.tallies import PRIMARY_TOP, TOPS, Tallies
+
+
+class TickRate(Measure):
+    @cached_property
+    def tallies(self) -> Tallies:
+        return Tallies(self.rows)
+
+    @cached_property
+    def list_lengths(self) -> dict[str, int]:
+        """The length of each condition's median list."""
+        lengths = self.rounds.counted.groupby(["condition", "design_id", "text_id"], observed=True)["rank"]
+        by_condition = lengths.max().groupby("condition", observed=True)
+        return {name: median_high(own.tolist()) for name, own in by_condition}
+
+    @cached_property
+    def top(self) -> int:
+        """The primary k, which is never more than a list holds."""
+        caps = (condition.capped_top(PRIMARY_TOP) for condition in self.rounds.conditions)
+        return min(PRIMARY_TOP, *(self.list_lengths.values() or [1]), *caps)
+
+    @cached_property
+    def tops(self) -> list[int]:
+        """The values of k to report."""
+        deepest = min(max(TOPS), max(self.list_lengths.values(), default=1))
+        return sorted({self.top, deepest, *(top for top in TOPS if top < deepest)})
+
+    def reaches(self, condition: str, top: int) -> bool:
+        """Whether Top-k is reported, and the condition's lists are long enough to be called that."""
+        return top in self.tops and self.list_lengths.get(condition, 0) >= top
+
+    @cached_property
+    def rates(self) -> dict[str, Rate]:
+        """The primary ones, from the highest down, with the baselines last."""
+        return {rate.condition: rate for rate in rates_of(self.tallies, [self.top], [ALL])}
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        """The planned ones, at the primary k."""
+        return contrasts_of(self.tallies, self.top)
+
+    @cached_property
+    def all_rates(self) -> list[Rate]:
+        return rates_of(self.tallies, sorted({*TOPS, *self.tops}))
+
+    @cached_property
+    def all_contrasts(self) -> list[Contrast]:
+        return [test for top in sorted({*TOPS, *self.tops}) for test in contrasts_of(self.tallies, top)]
+
+    @cached_property
+    def bootstrap(self) -> list[Resampled]:
+        settings, tested = self.inputs.settings, {(t.a, t.b) for t in self.contrasts if not t.undefined}
+        resampled = two_way_bootstrap(self.tallies, self.top, settings.resamples, settings.seed)
+        return [drawn for drawn in resampled if (drawn.a, drawn.b) in tested]
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(self.rates)
+
+    def primary_results(self) -> Record:
+        return {"readability": list(self.rates.values()), "contrasts": self.contrasts}
+
+    def stored(self) -> Record:
+        return {
+            "tops": self.tops,
+            "primary_top": self.top,
+            "list_lengths": self.list_lengths,
+            "readability": self.all_rates,
+            "contrasts": self.all_contrasts,
+            "bootstrap": self.bootstrap,
+        }
+
+    def summary(self) -> dict[str, Record]:
+        return {name: {} for name in self.ranked_methods}
+
+    @property
+    def ranked_methods(self) -> list[str]:
+        judged = (method.name for method in self.rounds.methods if method.name in self.rates)
+        return sorted(judged, key=lambda name: -self.rates[name].rate)
+
+    def rate_name(self, wording: ReportWording, top: int) -> str:
+        return f"Top-{top}"
+
+    def statement(self, wording: ReportWording, condition: str) -> str:
+        """A clause, without its full stop, that gives a condition's primary rate."""
+        name, rate = wording.name(condition), percent(self.rates[condition].rate)
+        return wording("For {a}, judges ticked {rate}% of the words", a=name, rate=rate)
+
+    def title(self, wording: ReportWording) -> str:
+        return wording.aside(wording("Words ticked"), self.rounds.task)
+
+    @staticmethod
+    def question(wording: ReportWording) -> str:
+        return wording("How often were the words ticked?")
+
+    def finding(self, wording: ReportWording) -> Iterator[str]:
+        best, *others = dict.fromkeys([*self.ranked_methods, *self.rates])
+        yield self.against(wording, best, next(iter(others), None))
+
+    def against(self, wording: ReportWording, condition: str, rival: str | None) -> str:
+        """A condition's rate beside a rival's or, without one, with its interval."""
+        statement, rate = self.statement(wording, condition), self.rates[condition]
+        if rival is None:
+            ends = {"low": percent(rate.low), "high": percent(rate.high)}
+            return wording("{statement} (95% interval {low} to {high}).", statement=statement, **ends)
+        test = oriented(self.contrasts, condition, rival) or contrast_of(
+            self.tallies, condition, rival, self.top
+        )
+        return wording(
+            "{statement}, against {other}% for {b}: {verdict}.",
+            statement=statement,
+            b=wording.name(rival),
+            other=percent(self.rates[rival].rate),
+            verdict=verdict(wording, test),
+        )
+
+    def cautions(self, wording: ReportWording) -> Iterator[str]:
+        if any(rate.few_workers for rate in self.rates.values()):
+            yield wording("With fewer than ten workers, the result holds for these judges only.")
+
+    def result(self, wording: ReportWording) -> Column:
+        cells = {name: with_interval(rate.rate, rate) for name, rate in self.rates.items()}
+        return Column(self.rate_name(wording, self.top), cells)
+
+    def dot(self, wording: ReportWording, condition: str) -> Dot:
+        rate = self.rates[condition]
+        return Dot(wording.name(condition), rate.rate, rate.low, rate.high, self.colour(condition))
+
+    def figure(self, wording: ReportWording) -> Figure:
+        dots = [self.dot(wording, condition) for condition in self.rates]
+        panel = Dots(f"{self.rate_name(wording, self.top)} (%)", dots, self.rounds.task.chance)
+        caption = wording("Each condition's rate, with 95% intervals.")
+        return self.chart(wording, self.file_name("rates"), caption, [panel])
+
+    def blocks(self, wording: ReportWording) -> Iterator[Block]:
+        result, caption = self.result(wording), wording("Words ticked (%), with 95% intervals")
+        header = [wording("Condition"), result.heading]
+        rows = [[wording.name(name), cell] for name, cell in result.cells.items()]
+        yield self.table(wording, self.file_name("rates"), caption, header, rows, list(self.rates.values()))
+        yield from self.contrast_tables(wording)
+
+    def contrast_tables(self, wording: ReportWording) -> Iterator[Table]:
+        if self.contrasts:
+            caption = wording(
+                "Planned differences in {measure} (points), with 95% intervals",
+                measure=self.rate_name(wording, self.top),
+            )
+            reported = [
+                t for t in self.all_contrasts if self.reaches(t.a, t.top) and self.reaches(t.b, t.top)
+            ]
+            header = wording.each("Contrast", "Difference", "SE", "df", "p", "Holm p")
+            rows = [[wording.difference(test.a, test.b), *contrast_cells(test)] for test in self.contrasts]
+            note = wording.not_defined(test.undefined for test in self.contrasts)
+            yield self.table(wording, self.file_name("contrasts"), caption, header, rows, reported, note=note)
+
+    def appendix(self, wording: ReportWording) -> Iterator[Block]:
+        if not self.bootstrap:
+            return
+        tests = {(test.a, test.b): test for test in self.contrasts}
+        rows = []
+        for drawn in self.bootstrap:
+            test = tests[drawn.a, drawn.b]
+            resampled = (
+                with_interval(test.difference, drawn),
+                percent(drawn.se),
+                percent(drawn.least_squares_se),
+            )
+            rows.append([wording.difference(test.a, test.b), *contrast_cells(test)[:2], *resampled])
+        measure = self.rate_name(wording, self.top)
+        caption = wording("Cross-checks of the difference in {measure} (points)", measure=measure)
+        header = wording.each("Contrast", "Clustered", "SE", "Bootstrap", "SE", "OLS SE")
+        note = wording(
+            "The bootstrap resamples the same clusters, and tends to run wide. OLS SE is the plain two-way "
+            "clustered standard error, without our corrections."
+        )
+        yield self.table(
+            wording, self.file_name("bootstrap"), caption, header, rows, self.bootstrap, note=note
+        )
+
+
+def oriented(tests: Sequence[Contrast], a: str, b: str) -> Contrast | None:
+    """The test of `a` minus `b`, if that pair is among these."""
+    test = next((test for test in tests if {test.a, test.b} == {a, b}), None)
+    if test is None or test.a == a:
+        return test
+    difference, low, high = (None if v is None else -v for v in (test.difference, test.high, test.low))
+    return replace(test, a=a, b=b, difference=difference, low=low, high=high)
+
+
+def verdict(wording: ReportWording, test: Contrast) -> str:
+    if test.undefined:
+        return wording("the test is not defined, as {reason}", reason=wording.term(test.undefined))
+    if test.p_adjusted is None:
+        return wording("no test of this difference was planned")
+    values = {"difference": percent(test.difference), "evidence": wording.evidence(test, test.p_adjusted)}
+    if test.p_adjusted < ALPHA:
+        return wording("a significant difference of {difference} points ({evidence})", **values)
+    return wording("no significant difference ({difference} points; {evidence})", **values)
+
+
+def contrast_cells(test: Contrast) -> list[Cell]:
+    """Difference, SE, df, p and Holm's p."""
+    spread = percent(test.se), decimal(test.df, 1).removesuffix(".0")
+    return [with_interval(test.difference, test), *spread, p_value(test.p), p_value(test.p_adjusted)]
