@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 
 from analysis.statistics.classifiers import comparisons, scores
 from embeddings.evaluation.tasks import CLASSES, sentiment_task
-from embeddings.languages.mecab import Segmenter
+from embeddings.languages.japanese import Segmenter
 from study.corpus.scores import polarity_f
 from study.folder import Study
 from study.folder.results import Result

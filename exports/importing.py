@@ -1,5 +1,6 @@
-"""Reading a results file into the study."""
+"""Reading a results file into the study, listing the imported files, and taking one back."""
 
+import time
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -10,15 +11,25 @@ import pandas as pd
 from exports.options import Blank, ImportOptions
 from exports.platforms import ImportPlatform, all_platforms, platform_named
 from exports.platforms.platform import Platform
-from exports.receiving.results import ANSWER_NAMES, ITEM_NAMES, WORKER_NAMES, ResultsFile
-from exports.receiving.summary import Received, describe
-from exports.undoing import undo_import
-from study.errors import UserError, choice, listed
+from exports.receiving.results import (
+    ANSWER_NAMES,
+    ITEM_NAMES,
+    WORKER_NAMES,
+    Received,
+    ResultsFile,
+    describe,
+    file_digest,
+)
+from study.errors import UserError, choice, listed, plural
 from study.folder import Study, StudyOrPath
 from study.io.terminal import say, without_garbage_collection
 from study.records import Source
+from study.store.database import writing
 from study.store.designs import current_design
+from study.store.imports import ImportedFile, all_imports, mark_undone
 from study.store.ledger import Ledger
+from study.store.reviews import take_back_reviews
+from study.store.submissions import take_back_submissions
 from study.tables import read_table
 
 _Outcome = TypeVar("_Outcome")
@@ -197,3 +208,62 @@ def _platform_of(file: ResultsFile) -> Platform:
         "Name its origin with --platform (yahoo, lancers, crowdworks or other), and its columns with "
         "--item-column, --worker-column and --answer-column."
     )
+
+
+def import_table(study: Study) -> pd.DataFrame:
+    rows = [
+        (
+            one.id,
+            _local_time(one.imported_at),
+            one.file,
+            one.platform,
+            one.source,
+            one.rows,
+            _local_time(one.undone_at),
+        )
+        for one in all_imports(study.database)
+    ]
+    return pd.DataFrame(rows, columns=["number", "imported", "file", "platform", "source", "rows", "undone"])
+
+
+def undo_import(study: Study, path: Path) -> str:
+    """Leave the study as if this file had never been imported, and say what changed.
+
+    The path may also be a number in the list of imports. The file's rows stay in the log.
+    """
+    numbers = [one.id for one in _imports_of(study, path)]
+    with writing(study.database) as connection:
+        mark_undone(connection, numbers)
+        gone, changed = take_back_submissions(connection, numbers)
+        sittings = take_back_reviews(connection, numbers)
+    effect = (
+        f"its reviews of {plural(sittings, 'sitting')} no longer apply"
+        if sittings
+        else f"{plural(gone, 'answer')} taken out, and {changed:,} changed back"
+    )
+    return f"undid import {listed(numbers)}: {effect}. What other files hold still stands."
+
+
+def _imports_of(study: Study, path: Path) -> list[ImportedFile]:
+    everything = all_imports(study.database)
+    if path.is_file():
+        digest = file_digest(path)
+        found = [one for one in everything if one.digest == digest]
+    else:
+        found = [one for one in everything if str(one.id) == str(path)]
+    standing = [one for one in found if one.undone_at is None]
+    if standing:
+        return standing
+    if found:
+        raise UserError(f"The import of {path} is undone already.")
+    # Never by name alone: every worker's sheet may be called batch-1.xlsx.
+    namesakes = [one.id for one in everything if one.file == path.name and one.undone_at is None]
+    hint = f" Import {listed(namesakes)} had that name, and other content." if namesakes else ""
+    raise UserError(
+        f"{path} is not among the imports.{hint} "
+        "Give --undo the number that `legivec import STUDY --list` shows."
+    )
+
+
+def _local_time(moment: float | None) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment else ""

@@ -5,26 +5,18 @@ from os import PathLike
 
 import pandas as pd
 
-from exports.receiving.cells import STATUS_NAMES, status_of
-from exports.receiving.ticks import Unreadable
+from exports.receiving.cells import STATUS_NAMES, Unreadable, status_of
 from study.errors import UserError, listed, plural
 from study.io.spreadsheet import unescape_formula
 from study.records import COUNTING, Status
 from study.store.submissions import Review
-from study.tables import describe_reading, find_column, read_table
+from study.tables import chosen_column, describe_reading, find_column, read_table
 from study.text.folding import match_key
 
 COLUMN_NAMES = {
     "worker": (
-        "worker",
-        "worker_id",
-        "annotator",
-        "annotator_id",
-        "coder",
-        "rater",
-        "judge",
-        "作業者",
-        "ワーカー",
+        *("worker", "worker_id", "annotator", "annotator_id"),
+        *("coder", "rater", "judge", "作業者", "ワーカー"),
     ),
     "text_id": ("text_id", "task", "task_id", "item", "item_id", "tweet_id", "unit", "question", "id"),
     "vote": ("vote", "label", "answer", "sentiment", "value", "ラベル", "回答"),
@@ -84,10 +76,8 @@ def read_votes(
 
 
 def _column(table: pd.DataFrame, role: str, chosen: str | None, path: object) -> str | None:
-    if column := find_column(table, [chosen] if chosen else COLUMN_NAMES[role]):
+    if column := chosen_column(table, chosen) if chosen else find_column(table, COLUMN_NAMES[role]):
         return column
-    if chosen and chosen.isdecimal() and 1 <= int(chosen) <= table.shape[1]:
-        return table.columns[int(chosen) - 1]
     if role == "status" and not chosen:
         return None
     raise UserError(

@@ -11,8 +11,6 @@ import pandas as pd
 from embeddings.dictionary.concepts import CONCEPT_WORDS, Concept, read_concepts
 from embeddings.dictionary.coverage import describe_coverage
 from embeddings.dictionary.of_study import install_dictionary
-from embeddings.encoder.linking import install_concepts
-from embeddings.encoder.sentences import require_encoder_extra
 from study.corpus.columns import Columns
 from study.corpus.labels import parse_label_map
 from study.corpus.posts import sample_of, source_name
@@ -103,11 +101,8 @@ def init(
     chosen = EncoderSettings(model=encoder) if encoder else EncoderSettings()
     settings = Settings(language=language, classes=classes, encoder=chosen)
     more = list(map(_source, unlabelled if isinstance(unlabelled, list | tuple) else [unlabelled]))
-    say(
-        create_study(
-            Path(study), settings, _source(corpus), options, more, _path(dictionary), _path(concepts)
-        )
-    )
+    files = _path(dictionary), _path(concepts)
+    say(create_study(Path(study), settings, _source(corpus), options, more, *files))
     return Study(study)
 
 
@@ -127,6 +122,8 @@ def create_study(
         raise UserError("--concepts builds a dictionary, so give either it or --dictionary.")
     concepts = read_concepts(concepts_file, options.language, options.encoding) if concepts_file else []
     if concepts:
+        from embeddings.encoder.sentences import require_encoder_extra
+
         require_encoder_extra()
     corpus = read_corpus(source, options)
     tally = UnlabelledTally()
@@ -138,11 +135,8 @@ def create_study(
         )
         save_other_columns(study.corpus_path, corpus.table["text_id"], corpus.other_columns)
         install_dictionary(draft, dictionary_file, options.language, options.encoding)
-        dictionary = (
-            _describe_concepts(concepts, install_concepts(study, concepts), path)
-            if concepts
-            else describe_coverage(study, sample_of(corpus.table["text"], _COVERAGE_SAMPLE))
-        )
+        sample = sample_of(corpus.table["text"], _COVERAGE_SAMPLE)
+        dictionary = _link_concepts(study, concepts, path) if concepts else describe_coverage(study, sample)
         _move_into(draft, path)
     return "\n".join([*describe_corpus(corpus, source_name(source)), *describe_unlabelled(tally), dictionary])
 
@@ -159,7 +153,11 @@ def _source(texts: object) -> Path | pd.DataFrame:
     return Path(texts)
 
 
-def _describe_concepts(concepts: Sequence[Concept], links: pd.DataFrame, path: Path) -> str:
+def _link_concepts(draft: Study, concepts: Sequence[Concept], path: Path) -> str:
+    """Returns an account of the links, for the study that will be at `path`."""
+    from embeddings.encoder.linking import install_concepts
+
+    links = install_concepts(draft, concepts)
     defined, exemplified = (
         sum(bool(getattr(one, part)) for one in concepts) for part in ("definition", "examples")
     )

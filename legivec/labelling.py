@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.statistics.agreement import krippendorff_alpha
 from study.corpus.labels import UNRELATED, are_class_names
 from study.corpus.reading import require_known_texts
-from study.corpus.vote_labels import METHODS, as_classes, labels_after
+from study.corpus.votes import METHODS, as_classes, labels_after
 from study.errors import UserError, listed, plural
 from study.folder import Study
 from study.folder.results import Result

@@ -1,13 +1,16 @@
-"""Japanese: words and base forms from MeCab."""
+"""Japanese: words and base forms from MeCab, with playful spellings put back into a dictionary's."""
 
 import re
+import shlex
+import threading
+from collections.abc import Container
 from functools import cached_property
+from pathlib import Path
 
 from embeddings.languages import english
-from embeddings.languages.kana import in_other_kana, respell_long_vowels
-from embeddings.languages.mecab import Inflections, Segmenter
 from embeddings.languages.rules import LanguageRules
 from embeddings.languages.signs import EMOJI, split_into_words, unstretched
+from study.errors import UserError
 
 _WORD = re.compile(rf"[^\W_]+|{EMOJI}|[!?$¥%.,。、()「」]")
 
@@ -41,6 +44,24 @@ _PASSED_OVER = frozenset(
     ["は", "も", "が", "で", "じゃ", "でも", "し", "でき", "出来", "あり", "て", "い", "れ", "られ"]
 )
 _MOST_PASSED_OVER = 3
+
+
+_MAX_CACHED = 500_000
+
+# Other single characters that ipadic can read as verbs are nearly always nouns or endings (点, 生, い).
+_ONE_CHARACTER_VERBS = "見観診寝来出着似煮得居"
+
+
+_ALL_HIRAGANA = "".join(map(chr, range(ord("ぁ"), ord("ゖ") + 1)))
+_KATAKANA = "".join(map(chr, range(ord("ァ"), ord("ヶ") + 1)))
+_OTHER_KANA = str.maketrans(_ALL_HIRAGANA + _KATAKANA, _KATAKANA + _ALL_HIRAGANA)
+
+_MARKS = "ー~〜‐–—―−─-"
+_AS_LONG_VOWEL = str.maketrans(dict.fromkeys(_MARKS, "ー"))
+# One ー after katakana is ordinary spelling.
+_ODD_MARKS = re.compile(rf"[{_MARKS}](?:(?<=[ぁ-ん].)|(?<=[ァ-ヶ][^ー])|(?<=[ァ-ヶ]ー)[{_MARKS}])[{_MARKS}]*")
+_REACH = 6  # characters on either side of a mark
+_LEAST_WORD = 3
 
 
 class Japanese(LanguageRules):
@@ -109,9 +130,115 @@ class Japanese(LanguageRules):
         return " ".join(split_into_words(katakana[0], lambda word: len(word) > 2 and word in self.core_words))
 
     @cached_property
-    def _segmenter(self) -> Segmenter:
+    def _segmenter(self) -> "Segmenter":
         return Segmenter(self.settings.mecab_dictionary)
 
     @cached_property
-    def _inflections(self) -> Inflections:
+    def _inflections(self) -> "Inflections":
         return Inflections()
+
+
+class _Tagger:
+    def __init__(self, folder: str, *options: str) -> None:
+        import ipadic
+        import MeCab
+
+        bundled = Path(ipadic.DICDIR)
+        arguments = [
+            "-r",
+            str(bundled / "mecabrc"),
+            "-d",
+            str(Path(folder or bundled).expanduser()),
+            *options,
+        ]
+        self._tagger = MeCab.Tagger(shlex.join(arguments))
+        self.charset: str = self._tagger.dictionary_info().charset
+        self._lock = threading.Lock()
+
+    def parse(self, text: str) -> str:
+        with self._lock:
+            return self._tagger.parse(text)
+
+
+class Segmenter:
+    def __init__(self, folder: str = "") -> None:
+        try:
+            self._tagger = _Tagger(folder, "-Owakati")
+        except RuntimeError as error:
+            raise UserError(
+                f"MeCab cannot open the dictionary {folder or 'ipadic'}. Set text.mecab_dictionary in "
+                "study.toml to the folder that holds sys.dic."
+            ) from error
+        if self._tagger.charset.lower().replace("-", "") != "utf8":
+            raise UserError(f"The MeCab dictionary {folder} is in {self._tagger.charset}. Use a UTF-8 build.")
+
+    def spaced(self, text: str) -> str:
+        return self._tagger.parse(text)
+
+
+class Inflections(dict[str, tuple[str, ...]]):
+    """Token → base forms of the verbs and adjectives that it can be, the likeliest first.
+
+    A token out of context is often split again (良かっ), so this asks ipadic for every entry that spans it.
+    """
+
+    def __init__(self) -> None:
+        entry = r"%m\t%c\t%f[0]\t%f[6]\n"
+        self._tagger = _Tagger("", "--all-morphs", "-F", entry, "-U", r"\n", "-E", r"\n")
+
+    def __missing__(self, token: str) -> tuple[str, ...]:
+        if len(self) > _MAX_CACHED:
+            self.clear()
+        bases = self[token] = self._bases(token)
+        return bases
+
+    def _bases(self, token: str) -> tuple[str, ...]:
+        if len(token) > 20 or token.isascii():
+            return ()
+        rows = (line.split("\t") for line in self._tagger.parse(token).split("\n"))
+        entries = sorted((int(row[1]), row[2], row[3]) for row in rows if row[0] == token)
+        kinds = {kind for _, kind, _ in entries}
+        if kinds & {"助詞", "助動詞", "連体詞"} or (len(token) == 1 and token not in _ONE_CHARACTER_VERBS):
+            return ()
+        bases = dict.fromkeys(base for _, kind, base in entries if kind in ("動詞", "形容詞"))
+        # 入れ is far more often the stem of 入れる than the imperative of 入る.
+        stem_of = token + "る" if token[-1] in "えけげせてねべめれ" else ""
+        return tuple(sorted(bases, key=lambda base: base != stem_of))
+
+
+def in_other_kana(token: str) -> str:
+    """スゴイ → すごい, らーめん → ラーメン."""
+    return token.translate(_OTHER_KANA)
+
+
+def respell_long_vowels(text: str, words: Container[str]) -> str:
+    """Waves, dashes and drawls, read so that they give the longest of these words.
+
+    >>> respell_long_vowels("ラ~メンがおいしーーい", {"ラーメン", "おいしい"})
+    'ラーメンがおいしい'
+    """
+
+    def respelt(marks: re.Match[str]) -> str:
+        before = text[max(0, marks.start() - _REACH) : marks.start()].translate(_AS_LONG_VOWEL)
+        after = text[marks.end() : marks.end() + _REACH].translate(_AS_LONG_VOWEL)
+        in_katakana = before[-1] in _KATAKANA
+        fills = ("", "ー") if in_katakana else ("", "ー", "う", "い")
+        lengths = [_longest_word(before, fill, after, words) for fill in fills]
+        if max(lengths):
+            return fills[lengths.index(max(lengths))]
+        return "ー" if in_katakana and (marks[0][0] == "ー" or after.startswith(tuple(_KATAKANA))) else ""
+
+    return _ODD_MARKS.sub(respelt, text)
+
+
+def _longest_word(before: str, fill: str, after: str, words: Container[str]) -> int:
+    """Of the words that take in the fill. The fill itself does not count: ドラマ~ is no ドラマー."""
+    return max(
+        (
+            len(before) - start + end
+            for start in range(len(before))
+            for end in range(len(after) + 1)
+            if (word := before[start:] + fill + after[:end]) in words and len(word) >= _LEAST_WORD
+        ),
+        default=0,
+    )

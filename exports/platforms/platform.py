@@ -10,8 +10,7 @@ import pandas as pd
 
 from exports.options import ImportOptions
 from exports.receiving.answers import store_answers
-from exports.receiving.results import Results, ResultsFile, read_by_usual_names
-from exports.receiving.summary import Received
+from exports.receiving.results import Received, Results, ResultsFile, read_by_usual_names
 from exports.sending import Bundle
 from study.records import Design
 from study.store.ledger import Ledger

@@ -24,8 +24,7 @@ from exports.receiving.identity import (
     is_anonymous,
     worker_names,
 )
-from exports.receiving.results import Results, ResultsFile
-from exports.receiving.summary import Received
+from exports.receiving.results import Received, Results, ResultsFile
 from exports.receiving.ticks import TickReader, Unclear, is_blank
 from study.errors import listed
 from study.records import Source

@@ -1,4 +1,4 @@
-"""A results file, cut into the columns that every platform has under some name."""
+"""A results file, cut into the columns that every platform has under some name, and what its import did."""
 
 import hashlib
 import re
@@ -25,12 +25,14 @@ from exports.receiving.cells import (
     tick_among_several,
 )
 from exports.receiving.ticks import NONE, Answer, Spellings, as_shown
-from study.errors import UserError, listed
+from study.errors import UserError, listed, plural
 from study.folder import Study
-from study.records import ItemKind
+from study.records import ItemKind, Source, Status
 from study.store.designs import all_designs, load_items
 from study.store.imports import ImportedFile
-from study.tables import column_key, describe_reading, find_column
+from study.store.ledger import Ledger
+from study.store.submissions import Imported
+from study.tables import chosen_column, column_key, describe_reading, find_column
 from study.text.folding import match_key
 
 ITEM, TICKS = "item_id", "ticks"
@@ -48,6 +50,15 @@ SECONDS_NAMES = ("seconds",)
 _ID_IN_QUESTION = re.compile(r"id: ?([a-z][a-z0-9]{11})\b", re.ASCII)
 _MOST_PROBLEMS = 8
 _Value = TypeVar("_Value")
+
+
+_WHY_NOT: dict[str, str] = {
+    Status.SKIPPED: "skipped, which gives no judgment",
+    Status.REPORTED: "reported as offensive, which gives no judgment",
+    Status.REJECTED: "rejected, and left out of the figures",
+    Status.RETURNED: "returned by the worker, and left out of the figures",
+    Status.ABSENT: "by someone who is in no export, and left out of the figures",
+}
 
 
 class SentItem(NamedTuple):
@@ -130,10 +141,8 @@ class ResultsFile:
     def column(self, role: str, names: Iterable[str]) -> str:
         """The column that --ROLE-column names, by its header or its number, or else one with a usual name."""
         chosen = getattr(self.options, f"{role}_column")
-        if column := find_column(self.table, [chosen] if chosen else names):
+        if column := chosen_column(self.table, str(chosen)) if chosen else find_column(self.table, names):
             return column
-        if chosen and re.fullmatch("[1-9][0-9]{0,3}", chosen) and int(chosen) <= self.table.shape[1]:
-            return self.table.columns[int(chosen) - 1]
         problem = f"no column {listed([chosen])}" if chosen else f"no {role} column"
         also = " If it names no workers, pass --worker NAME or --anonymous." if role == "worker" else ""
         raise UserError(
@@ -302,3 +311,41 @@ def _item_named(cell: str, known: Mapping[str, SentItem]) -> SentItem:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Received:
+    platform: str
+    stored: Imported
+    covers: pd.DataFrame  # the answers that the file is about, by columns of the answer table
+    remarks: list[str]
+
+
+def describe(received: Received, ledger: Ledger) -> str:
+    stored = received.stored
+    counts = f"{stored.added:,} added, {stored.updated:,} updated, {stored.known:,} already known, 0 refused"
+    rows = {
+        "by a worker who had answered that item before: kept, not counted": stored.repeated,
+        "not applied, since what was imported before stands. If this file is the right one, pass --corrected "
+        "(for rows left empty, with --blank skipped)": stored.overruled,
+        "left out, because the worker was erased on request": stored.erased,
+    }
+    lines = [f"{count:,} {remark}" for remark, count in rows.items() if count]
+    lines += [*_what_counts(ledger.answers.merge(received.covers)), *received.remarks]
+    return "\n  ".join([f"{counts} ({received.platform})", *lines])
+
+
+def _what_counts(answers: pd.DataFrame) -> list[str]:
+    """From the study as it now stands, and not from the file."""
+    tasks = answers[answers["kind"] == ItemKind.TASK]
+    sources = Counter(tasks["source"][tasks["excluded"] == 0].tolist())
+    people = sources.pop(Source.HUMAN, 0)
+    lines = [f"{people:,} counted in the figures"] if people or not sources else []
+    lines += [
+        f"{count:,} counted as {source} answers, apart from people's" for source, count in sources.items()
+    ]
+    for reason, count in Counter(tasks["reason"][tasks["excluded"] == 1].tolist()).items():
+        lines.append(f"{count:,} {_WHY_NOT.get(reason, f'left out of the figures: {reason}')}")
+    if checks := len(answers) - len(tasks):
+        lines.append(f"{plural(checks, 'attention check')}, {answers['passed'].eq(False).sum():,} failed")
+    return lines

@@ -69,8 +69,7 @@ def run(
     show_list: Annotated[bool, typer.Option("--list", help="Print what was imported, as CSV.")] = False,
 ) -> None:
     """Read results from a crowd platform. Each file is stored whole or not at all, and may be read again."""
-    from exports.importing import import_results
-    from exports.undoing import import_table
+    from exports.importing import import_results, import_table
     from study.folder import Study
     from study.io.spreadsheet import write_csv
 

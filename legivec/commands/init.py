@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from legivec.commands.options import Encoding, LabelMap, StudyPath, column_option
-from study.io.terminal import say_next
+from study.io.terminal import leaving_garbage_to_exit, say_next
 
 
+@leaving_garbage_to_exit()
 def run(
     study: StudyPath,
     corpus: Annotated[

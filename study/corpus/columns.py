@@ -9,8 +9,8 @@ import pandas as pd
 from study.corpus.labels import are_class_names
 from study.corpus.splits import are_split_names
 from study.errors import UserError, listed
-from study.tables import column_key, find_column, read_requested
-from study.tables.request import Reading, Request
+from study.tables import chosen_column, column_key, read_requested
+from study.tables.request import Reading, TableRequest
 from study.text.language import Language
 
 # Within a role, a name from an earlier line wins; two from one line are ambiguous.
@@ -55,7 +55,7 @@ def read_text_table(
 ) -> pd.DataFrame:
     named = [name for name in vars(chosen).values() if name and not _is_number(name)]
     by_number = _is_number(chosen.text)
-    request = Request(
+    request = TableRequest(
         language,
         encoding,
         wanted=(*(name for role in _NAMES for name in _usual_names(role)), *named),
@@ -68,7 +68,7 @@ def read_text_table(
 
 def text_column(table: pd.DataFrame, path: Path, chosen: str | None, reading: Reading) -> str:
     if chosen:
-        return chosen_column(table, path, chosen)
+        return _required(table, path, chosen)
     # The outermost text is the post's own. Those further in belong to what it quotes or answers.
     for depth in sorted({name.count(".") for name in table}):
         if column := _by_name([name for name in table if name.count(".") == depth], path, "text"):
@@ -86,7 +86,7 @@ def text_column(table: pd.DataFrame, path: Path, chosen: str | None, reading: Re
 def role_column(table: pd.DataFrame, path: Path, role: str, chosen: str | None, text: str) -> str | None:
     """In nested records the column is looked for beside the `text` column, and then further out."""
     if chosen:
-        return chosen_column(table, path, chosen)
+        return _required(table, path, chosen)
     steps = text.split(".")[:-1]
     for depth in range(len(steps), -1, -1):
         beside = [name for name in table if name.split(".")[:-1] == steps[:depth] and name != text]
@@ -96,18 +96,9 @@ def role_column(table: pd.DataFrame, path: Path, role: str, chosen: str | None, 
     return by_cells[role](table.drop(columns=text), path) if role in by_cells else None
 
 
-def chosen_column(table: pd.DataFrame, path: Path, chosen: str) -> str:
-    """By its name, by as much of a dotted name as tells it apart, or by its number."""
-    steps = chosen.split(".")
-    tails = [".".join(steps[start:]) for start in range(len(steps))]
-    if column := chosen if chosen in table else find_column(table, [chosen]):
+def _required(table: pd.DataFrame, path: Path, chosen: str) -> str:
+    if column := chosen_column(table, chosen):
         return column
-    if ends := [name for name in table if column_key(name).endswith(f".{column_key(chosen)}")]:
-        return min(ends, key=lambda name: name.count("."))
-    if column := find_column(table, tails):
-        return column
-    if _is_number(chosen) and int(chosen) <= len(table.columns):
-        return table.columns[int(chosen) - 1]
     raise MissingColumn(f"{path} has no column {chosen} (found: {listed(table.columns, 30)}).")
 
 

@@ -13,7 +13,7 @@ from babel import Locale
 from study.corpus.labels import are_class_names
 from study.errors import UserError, listed
 from study.records import NEGATIVE, POSITIVE
-from study.tables import column_key, find_column
+from study.tables import chosen_column, column_key
 from study.text.folding import match_key
 
 NO_GROUP = -1
@@ -52,7 +52,7 @@ _DATES = [
 ]
 _BARE_DATES = [
     re.compile(rf"^{_YEAR}(?:\.0)?年?$"),
-    re.compile(rf"^{_YEAR}(?P<month>[01]\d)(?:(?P<day>[0-3]\d)(?:\d{6})?)?$"),
+    re.compile(rf"^{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)?$"),
 ]
 _EPOCH = r"^(\d{9,10})(?:\d{3}|\d{6})?(?:\.\d+)?$"
 _SPREADSHEET_DAY = r"^([2-5]\d{4})(?:[.,]\d+)?$"
@@ -83,16 +83,14 @@ class Groups:
 
 def named_column(corpus: pd.DataFrame, others: pd.DataFrame, name: str) -> pd.Series:
     """One of the file's other columns, the labels or the split."""
-    ends = (column for column in others if column_key(column).endswith(f".{column_key(name)}"))
-    if column := name if name in others else find_column(others, [name]) or min(ends, key=len, default=None):
+    if column := chosen_column(others, name):
         return others[column]
     if _NAMES_FOR_LABELS.search(column_key(name)):
         is_sentiment = are_class_names(set(corpus["label"].unique()) - {""})
         return corpus["label"].rename(SENTIMENT if is_sentiment else "label")
     if column_key(name) == "split":
         return corpus["split"]
-    advice = "" if len(others.columns) else " A study keeps its file's other columns from `legivec init` on."
-    raise UserError(f"The corpus has no column {name} (it has: {listed([SENTIMENT, *others], 30)}).{advice}")
+    raise UserError(f"The corpus has no column {name} (it has: {listed([SENTIMENT, *others], 30)}).")
 
 
 def group_by(cells: pd.Series, period: Period | None = None, day_first: bool | None = None) -> Groups:

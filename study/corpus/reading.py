@@ -19,7 +19,7 @@ from study.corpus.storage import CORPUS_COLUMNS
 from study.errors import UserError, listed, plural
 from study.io.spreadsheet import is_rounded
 from study.tables import find_column
-from study.tables.bundles import FILE, FOLDER
+from study.tables.archives import FILE, FOLDER
 from study.tables.decoding import read_text
 from study.tables.request import Reading
 from study.text.language import Language

@@ -2,12 +2,19 @@
 
 Both methods take a table `worker, text_id, vote` and give `text_id, label, confidence, votes, tied`, sorted
 by text. A tied text has no label: nothing is decided by chance or by the order of the rows.
+
+`legivec labels` stores a *record*, so that labels follow when a vote stops counting: for each text, the
+user's own `label`, and how its votes were counted (`method`, `replace`, `counted_at`). Votes from a
+file have no method.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
+from study.corpus.labels import UNRELATED, label_classes
 from study.errors import UserError, listed
 
 MAX_CLASSES = 30
@@ -76,6 +83,12 @@ def dawid_skene(votes: pd.DataFrame, iterations: int = 200, tolerance: float = 1
     return ballots.decided(belief)
 
 
+METHODS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "majority": majority_vote,
+    "dawid-skene": dawid_skene,
+}
+
+
 class _Ballots:
     """Votes as numbers, in sorted order."""
 
@@ -141,3 +154,28 @@ def _numbered(values: pd.Series) -> tuple[np.ndarray, pd.Index]:
     if isinstance(values.dtype, pd.CategoricalDtype):
         values = values.astype(values.cat.categories.dtype)
     return pd.factorize(values, sort=True)
+
+
+def as_classes(votes: pd.DataFrame, mapping: dict[str, str] | None = None) -> pd.DataFrame:
+    """The votes with each spelt as its class."""
+    classes = label_classes(votes["vote"].unique(), mapping, other_ways="")
+    return votes.assign(vote=votes["vote"].map(classes)).query("vote != ''")
+
+
+def labels_after(own: pd.Series, decided: pd.DataFrame, replace: bool) -> pd.Series:
+    """Labels by text id, given the user's own. As in the paper, ties and unrelated texts get none."""
+    voted = decided.set_index("text_id")["label"].replace(UNRELATED, "").reindex(own.index)
+    return own.mask(voted.notna() & ((own == "") | replace), voted)
+
+
+def with_current_labels(
+    corpus: pd.DataFrame, record: pd.DataFrame, counting_votes: pd.DataFrame
+) -> pd.DataFrame:
+    """The corpus, labelled by those of the recorded votes that still count. Later votes wait for `labels`."""
+    voted = record[record["method"] != ""]
+    method, replace, counted_at = voted[["method", "replace", "counted_at"]].iloc[0]
+    labels = voted.set_index("text_id")["label"]
+    votes = counting_votes[counting_votes["created_at"] <= counted_at]
+    if not votes.empty:
+        labels = labels_after(labels, METHODS[method](as_classes(votes)), bool(replace))
+    return corpus.assign(label=corpus["text_id"].map(labels).fillna(corpus["label"]))

@@ -109,7 +109,7 @@ def _without_stray_columns(table: ScoreTable) -> ScoreTable:
     """Taken for a dimension, a label, a row's number or a year would top the lists or sway F."""
     rows, columns = table.weights.shape
     sample = table.weights[:: 1 + rows * columns // (5 * CELLS_PER_BLOCK)]
-    sample = sample.toarray() if sparse.issparse(sample) else sample
+    sample = sample if isinstance(sample, np.ndarray) else sample.toarray()
     is_stray = _are_codes(sample, table.names)
     is_stray[~is_stray] = _stand_beside_shares(sample[:, ~is_stray])
     names = np.array(table.names, object)

@@ -165,7 +165,7 @@ class Study:
         >>> list(legivec.Study("my-study").corpus().columns)
         ['text_id', 'text', 'label', 'split', 'copy_of']
         """
-        from study.corpus.vote_labels import with_current_labels
+        from study.corpus.votes import with_current_labels
 
         corpus, record = load_corpus(self.corpus_path), self.read_result(Result.LABELS_BEFORE_VOTES)
         if record is None or not record["method"].any():

@@ -7,15 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from study.errors import UserError, listed
-from study.tables.bundles import LONG_POSTS_IN_ARCHIVE, bundle_table, with_long_posts
+from study.io.terminal import without_garbage_collection
+from study.tables.archives import LONG_POSTS_IN_ARCHIVE, archive_table, with_long_posts
 from study.tables.formats import parse_table
 from study.tables.networks import POSTS_IN_ARCHIVE
-from study.tables.request import Reading, Request, column_key, describe_reading, with_reading
+from study.tables.request import Reading, TableRequest, column_key, describe_reading, with_reading
 from study.tables.typed import frame_table
-from study.tables.unpacking import Bundle, open_source, read_bytes
+from study.tables.unpacking import Archive, open_source, read_bytes
 from study.text.language import Language
 
-__all__ = ["column_key", "describe_reading", "find_column", "read_requested", "read_table", "require_columns"]
+__all__ = ["column_key", "describe_reading"]
 
 
 def read_table(
@@ -31,15 +32,16 @@ def read_table(
     `wanted` holds the column names that the caller knows; they mark the header among any title rows.
     With `lines_as`, a plain text file without such a header gives one row per line, in that column.
     """
-    return read_requested(Path(path), Request(language, encoding, tuple(wanted), lines_as=lines_as))
+    return read_requested(Path(path), TableRequest(language, encoding, tuple(wanted), lines_as=lines_as))
 
 
-def read_requested(path: Path | pd.DataFrame, request: Request) -> pd.DataFrame:
+@without_garbage_collection()
+def read_requested(path: Path | pd.DataFrame, request: TableRequest) -> pd.DataFrame:
     if isinstance(path, pd.DataFrame):
         return with_reading(frame_table(path, request), Reading("given"))
     source = open_source(path)
-    if isinstance(source, Bundle):
-        return bundle_table(source, path, request)
+    if isinstance(source, Archive):
+        return archive_table(source, path, request)
     table = parse_table(source, path, request)
     beside = sorted(path.parent.glob("*.js")) if POSTS_IN_ARCHIVE.search(path.name) else []
     return with_long_posts(
@@ -51,6 +53,19 @@ def find_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
     """The column with the earliest of these names, whatever its case, width and spacing."""
     columns = {column_key(column): column for column in reversed(table.columns)}
     return next((columns[key] for key in map(column_key, names) if key in columns), None)
+
+
+def chosen_column(table: pd.DataFrame, chosen: str) -> str | None:
+    """By its name, by as much of a dotted name as tells it apart, or by its number from 1."""
+    if column := chosen if chosen in table else find_column(table, [chosen]):
+        return column
+    if ends := [name for name in table if column_key(name).endswith(f".{column_key(chosen)}")]:
+        return min(ends, key=lambda name: name.count("."))
+    numbered = {str(number): name for number, name in enumerate(table, 1)}
+    steps = chosen.split(".")
+    return find_column(table, (".".join(steps[start:]) for start in range(len(steps)))) or numbered.get(
+        chosen
+    )
 
 
 def require_columns(table: pd.DataFrame, names: Iterable[str], path: Path) -> pd.DataFrame:

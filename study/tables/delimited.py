@@ -13,7 +13,7 @@ import pandas as pd
 
 from study.errors import UserError, listed
 from study.tables.header import TOP_ROWS, LongRow, Row, filled, header_position, known_names, to_table
-from study.tables.request import MAX_CELL_CHARACTERS, Reading, Request
+from study.tables.request import MAX_CELL_CHARACTERS, Reading, TableRequest
 
 EXTRA_CELLS = "extra cells"
 _RARE = 0.05
@@ -30,7 +30,7 @@ _PIECE = re.compile(r"(?s:.{1,100000})[^\n]*\n?")
 csv.field_size_limit(MAX_CELL_CHARACTERS)
 
 
-def table(text: str, path: Path, request: Request) -> tuple[pd.DataFrame, Reading]:
+def table(text: str, path: Path, request: TableRequest) -> tuple[pd.DataFrame, Reading]:
     separator = _separator(text, request.keys)
     long_rows: list[LongRow] | None = [] if request.posts else None
     found, above = to_table(_rows(text, path, separator), path, request.keys, request.by_number, long_rows)
@@ -92,7 +92,7 @@ def _rows(text: str, path: Path, separator: str) -> Iterator[Row]:
         raise UserError(f"{path}, line {error.args[1]}: {problem}.") from error
 
 
-def looks_like_table(text: str, request: Request) -> bool:
+def looks_like_table(text: str, request: TableRequest) -> bool:
     """Whether a file that may be one text per line is a table after all."""
     keys = request.keys
     for separator in _FORMATS:

@@ -14,7 +14,7 @@ from study.errors import UserError, listed
 from study.tables import delimited, jsonrecords, networks
 from study.tables.decoding import decode
 from study.tables.header import TOP_ROWS, Row, filled, known_names, to_table
-from study.tables.request import Reading, Request, check_shape, check_size, with_reading
+from study.tables.request import Reading, TableRequest, check_shape, check_size, with_reading
 from study.tables.typed import parquet_table
 from study.tables.unpacking import content_suffix
 
@@ -25,7 +25,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 WORKBOOK_SIGNATURES = (_ZIP, _OLD_EXCEL)
 
 
-def parse_table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
+def parse_table(data: bytes, path: Path, request: TableRequest) -> pd.DataFrame:
     if data.startswith(WORKBOOK_SIGNATURES):
         table, above = to_table(
             workbook_rows(data, path, request.keys), path, request.keys, request.by_number
@@ -41,7 +41,7 @@ def parse_table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
     return with_reading(table, replace(reading, encoding=encoding, notes=notes + reading.notes))
 
 
-def _parse_text(text: str, path: Path, request: Request) -> tuple[pd.DataFrame, Reading]:
+def _parse_text(text: str, path: Path, request: TableRequest) -> tuple[pd.DataFrame, Reading]:
     suffix = content_suffix(path.name)
     if suffix in jsonrecords.SUFFIXES or jsonrecords.opens_like(text):
         name = "an X archive" if networks.X_ASSIGNMENT.match(text) else "JSON"

@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
 from study.errors import UserError
 from study.tables.request import MAX_COLUMNS, check_shape, column_key
+from study.tables.typed import TEXT, text_table
 
 Row = tuple[int, list[str]]
 """A row's line in the file, and its cells."""
 
 TOP_ROWS = 40
 _MOST_FULL_TITLES = 2
-_BATCH_ROWS = 200  # so few that rows are freed before the garbage collector visits them
-_SHARED_CELLS = 50_000
+_BATCH_ROWS = 10_000
 
 
 class LongRow(NamedTuple):
@@ -76,17 +77,13 @@ def to_table(
     names = _column_names(header, path, keys)
     body = aligned(chain(top[start + 1 :], rows), header, path, long_rows)
     lines: list[int] = []
-    columns: list[list[str]] = [[] for _ in names]
-    # Equal cells share one string, so a million rows need a fraction of the memory.
-    shared: dict[str, str] = {}
+    batches = []
     while batch := dict(islice(body, _BATCH_ROWS)):
         lines += batch
         check_shape(path, len(lines), len(names))
-        for column, cells in zip(columns, zip(*batch.values(), strict=True), strict=True):
-            column += map(shared.setdefault, cells, cells)
-        if len(shared) > _SHARED_CELLS:
-            shared.clear()
-    table = pd.DataFrame(dict(zip(names, columns, strict=True)), index=pd.Index(lines, dtype=int), dtype=str)
+        columns = (pa.array(cells, TEXT) for cells in zip(*batch.values(), strict=True))
+        batches.append((len(batch), dict(zip(names, columns, strict=True))))
+    table = text_table(batches, lines) if batches else pd.DataFrame(columns=names, dtype=str)
     unnamed = (name for name, cell in zip(names, header, strict=True) if not cell.strip())
     return table.drop(columns=[name for name in unnamed if table[name].eq("").all()]), start
 

@@ -14,9 +14,8 @@ import pandas as pd
 import pyarrow as pa
 
 from study.errors import UserError, listed
-from study.io.terminal import without_garbage_collection
 from study.tables.networks import X_ASSIGNMENT, X_REFERENCES, complete_retweets
-from study.tables.request import Request, check_shape, column_key
+from study.tables.request import TableRequest, check_shape, column_key
 from study.tables.typed import TEXT, joined_lists, json_cell, text_table
 
 SUFFIXES = {".jsonl", ".ndjson", ".json", ".js"}
@@ -42,12 +41,11 @@ def opens_like(text: str) -> bool:
     return bool(_OPENING.match(text) or X_ASSIGNMENT.match(text))
 
 
-def table(text: str, path: Path, request: Request) -> pd.DataFrame:
-    with without_garbage_collection():
-        return records_table(_records(text, path, request), path, request)
+def table(text: str, path: Path, request: TableRequest) -> pd.DataFrame:
+    return records_table(_records(text, path, request), path, request)
 
 
-def records_table(records: Iterable[tuple[int, Record]], path: Path, request: Request) -> pd.DataFrame:
+def records_table(records: Iterable[tuple[int, Record]], path: Path, request: TableRequest) -> pd.DataFrame:
     """From each record's line and the record."""
     records = iter(records)
     lines: list[int] = []
@@ -67,7 +65,7 @@ def records_table(records: Iterable[tuple[int, Record]], path: Path, request: Re
     return text_table(batches, lines if len(set(lines)) == len(lines) else range(1, len(lines) + 1))
 
 
-def _records(text: str, path: Path, request: Request) -> Iterator[tuple[int, Record]]:
+def _records(text: str, path: Path, request: TableRequest) -> Iterator[tuple[int, Record]]:
     objects = _objects(text, path, request)
     first = list(islice(objects, _BATCH))
     keys = set(map(column_key, request.text_names or (name for name in request.wanted if "." not in name)))
@@ -85,7 +83,7 @@ def _records(text: str, path: Path, request: Request) -> Iterator[tuple[int, Rec
             yield line, record
 
 
-def _objects(text: str, path: Path, request: Request) -> Iterator[tuple[int, Record]]:
+def _objects(text: str, path: Path, request: TableRequest) -> Iterator[tuple[int, Record]]:
     """The outermost objects, one at a time even if an array holds them, each with its line."""
     position = assignment.end() if (assignment := X_ASSIGNMENT.match(text)) else 0
     line, counted, in_array = 1, 0, False
@@ -110,7 +108,7 @@ def _objects(text: str, path: Path, request: Request) -> Iterator[tuple[int, Rec
         raise UserError(f"{path}, line {line}: the file ends before its list does. It may have been cut off.")
 
 
-def _columns(records: list[Record], prefix: str, request: Request) -> Iterator[tuple[str, pa.Array]]:
+def _columns(records: list[Record], prefix: str, request: TableRequest) -> Iterator[tuple[str, pa.Array]]:
     """A column at a time, which is several times faster than flattening each record."""
     nothing: Record = {}
     for key in dict.fromkeys(chain.from_iterable(records)):
@@ -139,7 +137,7 @@ def _columns(records: list[Record], prefix: str, request: Request) -> Iterator[t
             yield name, _cells([value if type(value) is str else None for value in values], {str})
 
 
-def _holds_pieces(key: str, values: list[Any], request: Request) -> bool:
+def _holds_pieces(key: str, values: list[Any], request: TableRequest) -> bool:
     is_text = column_key(key) in {column_key(name.rpartition(".")[2]) for name in request.text_names}
     return is_text and (key == "text" or any(map(_is_text, values)))
 
@@ -152,7 +150,7 @@ def _joined_pieces(value: object) -> str | None:
     return (" " if pieces == value else "").join(map(str, pieces)) if _all_are(str, pieces) else None
 
 
-def _is_opened(name: str, request: Request) -> bool:
+def _is_opened(name: str, request: TableRequest) -> bool:
     """Elsewhere than in posts an object may be one answer, so it is opened only on request."""
     if request.posts:
         return name.count(".") < _DEEPEST_COLUMN

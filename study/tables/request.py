@@ -24,7 +24,7 @@ def column_key(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Request:
+class TableRequest:
     language: Language | None = None
     encoding: str | None = None
     wanted: tuple[str, ...] = ()  # names that mark the header among title rows, and the records in JSON

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from study.errors import UserError
-from study.tables.request import Request, check_shape, check_size
+from study.tables.request import TableRequest, check_shape, check_size
 
 TEXT = pa.large_string()
 
 
-def parquet_table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
+def parquet_table(data: bytes, path: Path, request: TableRequest) -> pd.DataFrame:
     try:
         batches = [
             (len(batch), dict(_text_columns(batch, _class_names(batch.schema), request)))
@@ -30,7 +30,7 @@ def parquet_table(data: bytes, path: Path, request: Request) -> pd.DataFrame:
     return text_table(batches, range(1, rows + 1))
 
 
-def frame_table(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
+def frame_table(frame: pd.DataFrame, request: TableRequest) -> pd.DataFrame:
     """An index with a name is a column too."""
     frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
     columns = {}
@@ -87,7 +87,7 @@ def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
 
 
 def _text_columns(
-    flat: pa.Table, class_names: dict[str, list[str]], request: Request
+    flat: pa.Table, class_names: dict[str, list[str]], request: TableRequest
 ) -> Iterator[tuple[str, pa.Array]]:
     while any(map(pa.types.is_struct, flat.schema.types)):
         flat = flat.flatten()

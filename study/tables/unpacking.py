@@ -45,7 +45,7 @@ _HELD_UNCHECKED = 400 << 20  # bytes that are unpacked into memory before the wh
 
 
 @dataclass(frozen=True)
-class Bundle:
+class Archive:
     """A folder or an archive."""
 
     kind: str
@@ -60,7 +60,7 @@ def content_suffix(name: str) -> str:
     return dot + suffix if stem else ""
 
 
-def open_source(path: Path) -> bytes | Bundle:
+def open_source(path: Path) -> bytes | Archive:
     if path.is_dir():
         return _folder(path)
     # An archive stays on disk, since most of it may be pictures.
@@ -83,14 +83,14 @@ def read_bytes(path: Path) -> bytes:
     return decompress(source.read(source.names[0]), path)
 
 
-def check_unpacked_size(bundle: Bundle, names: list[str], path: Path) -> None:
+def check_unpacked_size(archive: Archive, names: list[str], path: Path) -> None:
     """Refuse files that pass the limit together, before any of them is held in memory unpacked."""
-    size = sum(map(bundle.size, names))
+    size = sum(map(archive.size, names))
     check_size(path, size)
     for name in names:
         if _PACKING_SUFFIX.search(name):
-            size -= bundle.size(name)
-            with _unpacking(bundle.read(name), path / name) as file:
+            size -= archive.size(name)
+            with _unpacking(archive.read(name), path / name) as file:
                 while chunk := file.read(1 << 22):
                     check_size(path, size := size + len(chunk))
 
@@ -133,7 +133,7 @@ def _without_system_files(names: list[str]) -> list[str]:
     return sorted(name for name in names if not _SYSTEM_FILE.search(name))
 
 
-def _folder(path: Path) -> Bundle:
+def _folder(path: Path) -> Archive:
     # For a million small files, a Path, a file object or a stat each takes about as long as reading them.
     root = f"{path}/"
     names: list[str] = []
@@ -154,10 +154,10 @@ def _folder(path: Path) -> Bundle:
     def size(name: str) -> int:
         return (path / name).stat().st_size if len(names) <= _MOST_MEASURED_FILES else 0
 
-    return Bundle("folder", _without_system_files(names), size, read)
+    return Archive("folder", _without_system_files(names), size, read)
 
 
-def _zip(path: Path) -> Bundle | None:
+def _zip(path: Path) -> Archive | None:
     """None for another kind of file, and for a workbook, which is a zip file too."""
     with path.open("rb") as file:
         if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
@@ -183,10 +183,10 @@ def _zip(path: Path) -> Bundle | None:
         except (zipfile.BadZipFile, EOFError, zlib.error) as error:
             raise UserError(f"{path} is not a whole zip file ({error}).") from error
 
-    return Bundle("zip archive", _without_system_files(list(sizes)), sizes.__getitem__, read)
+    return Archive("zip archive", _without_system_files(list(sizes)), sizes.__getitem__, read)
 
 
-def _tar(data: bytes, path: Path) -> Bundle:
+def _tar(data: bytes, path: Path) -> Archive:
     try:
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
             entries = {entry.name.removeprefix("./"): entry for entry in archive if entry.isfile()}
@@ -197,4 +197,4 @@ def _tar(data: bytes, path: Path) -> Bundle:
         start = entries[name].offset_data
         return data[start : start + entries[name].size]
 
-    return Bundle("tar archive", _without_system_files(list(entries)), lambda name: entries[name].size, read)
+    return Archive("tar archive", _without_system_files(list(entries)), lambda name: entries[name].size, read)

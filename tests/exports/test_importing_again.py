@@ -8,9 +8,8 @@ from collections import Counter
 
 import pytest
 
-from exports.importing import import_file
+from exports.importing import import_file, undo_import
 from exports.options import ImportOptions
-from exports.undoing import undo_import
 from study.records import ItemKind
 from study.store.designs import load_items
 from study.store.workers import erase_worker, find_worker

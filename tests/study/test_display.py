@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from study.corpus.cleaning import as_displayed, masked
+from study.folder.upgrading import upgrade
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,7 @@ def test_handles_are_masked_inside_links_and_after_rt():
 def test_a_corpus_of_format_1_is_decoded_once_however_often_it_is_saved(make_study):
     study = make_study(rows=1)
     study.corpus_path.write_text(json.dumps(["1", "A &amp; B &amp;lt;", "", "train", ""]) + "\n")
+    upgrade(study)
     for _ in range(2):
         assert study.corpus()["text"].tolist() == ["A & B &lt;"]
         study.write_corpus(study.corpus())

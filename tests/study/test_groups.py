@@ -16,7 +16,7 @@ def names_of(cells, name="created", **options):
      "Mon Mar 25 12:00:00 +0000 2024", "Mon, 25 Mar 2024 12:00:00 GMT", "March 25th, 2024", "20240325",
      "3/25/24 9:05", "1711368000", "1711368000000", "25-Mar-24", "45376", "45376.75", "25. März 2024",
      "Reviewed in Canada on March 25, 2024", "25 de marzo de 2024", "25 марта 2024 г.", "2024년 3월 25일",
-     "2024年3月25日に日本でレビュー済み", "25MAR2024", "Mar 25, 2024 at 9:05 PM"],
+     "2024年3月25日に日本でレビュー済み", "25MAR2024", "25 मार्च 2024", "Mar 25, 2024 at 9:05 PM"],
 )  # fmt: skip
 def test_dates_are_read_as_people_write_them(cell):
     assert names_of([cell, ""], period=Period.DAY) == ["2024-03-25", None]
@@ -35,6 +35,8 @@ def test_the_period_suits_the_span():
     assert names_of(["2019", "2020"], "year") == ["2019", "2020"]
     for months in (
         ["2024-01", "2024-02"],
+        ["202401", "202402"],
+        ["Jan '24", "Feb '24"],
         ["January 2024", "Feb-24"],
         ["janvier 2024", "févr. 2024"],
         ["1/2024", "02/2024"],

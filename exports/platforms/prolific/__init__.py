@@ -9,8 +9,7 @@ from exports.escaping import csv_line
 from exports.platforms.platform import Platform
 from exports.platforms.prolific.bonus_lists import add_bonus_lists, earns_reward
 from exports.platforms.prolific.reviews import COLUMNS, prolific_sittings, store_reviews
-from exports.receiving.results import ResultsFile
-from exports.receiving.summary import Received
+from exports.receiving.results import Received, ResultsFile
 from exports.sending import Bundle
 from study.design.workload import Workload, reading_load, screen_seconds
 from study.errors import listed, plural

@@ -6,8 +6,7 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 
 from exports.receiving.cells import Unreadable, worker_name
-from exports.receiving.results import ResultsFile
-from exports.receiving.summary import Received
+from exports.receiving.results import Received, ResultsFile
 from study.errors import UserError, listed, plural
 from study.records import Source
 from study.store.counting import Verdict

@@ -13,11 +13,11 @@ from study.tables import delimited, jsonrecords
 from study.tables.decoding import decode
 from study.tables.formats import TABLE_SUFFIXES, parse_table
 from study.tables.networks import POSTS_IN_ARCHIVE
-from study.tables.request import Reading, Request, check_size, reading_of, with_reading
-from study.tables.unpacking import Bundle, check_unpacked_size, content_suffix, decompress
+from study.tables.request import Reading, TableRequest, check_size, reading_of, with_reading
+from study.tables.unpacking import Archive, check_unpacked_size, content_suffix, decompress
 
 FILE, FOLDER = "file", "folder"
-"""The columns that say where in the bundle a row came from."""
+"""The columns that say where in the archive a row came from."""
 
 _TEXT_SUFFIXES = {".txt", ".text", ".md"}
 _ABOUT_THE_DATA = re.compile(r"(?:readme|licen[cs]e|changes|changelog|copying)(?:\.\w+)?$", re.IGNORECASE)
@@ -32,35 +32,35 @@ _SECONDS_APART = range(-2, 3)
 _NOT_COMPARED = re.compile(r"https?://[!-~]+|@[A-Za-z0-9_]+|&(?:amp|lt|gt);|\W")
 
 
-def bundle_table(bundle: Bundle, path: Path, request: Request) -> pd.DataFrame:
-    names = _chosen_files(bundle, path)
+def archive_table(archive: Archive, path: Path, request: TableRequest) -> pd.DataFrame:
+    names = _chosen_files(archive, path)
     is_archive = POSTS_IN_ARCHIVE.search(names[0])
-    long_posts = list(filter(LONG_POSTS_IN_ARCHIVE.search, bundle.names)) if is_archive else []
-    check_unpacked_size(bundle, names + long_posts, path)
-    if request.lines_as and _are_documents(bundle, names, path, request):
-        table = _documents(bundle, names, path, request)
+    long_posts = list(filter(LONG_POSTS_IN_ARCHIVE.search, archive.names)) if is_archive else []
+    check_unpacked_size(archive, names + long_posts, path)
+    if request.lines_as and _are_documents(archive, names, path, request):
+        table = _documents(archive, names, path, request)
     elif len(names) == 1 or request.posts:
-        table = _tables(bundle, names, path, request)
+        table = _tables(archive, names, path, request)
     else:
         raise UserError(f"{path} holds several tables ({listed(names)}). Pass one of them at a time.")
-    table = with_long_posts(table, {path / name: bundle.read(name) for name in long_posts})
+    table = with_long_posts(table, {path / name: archive.read(name) for name in long_posts})
     reading = reading_of(table)
     notes = reading.notes
-    if others := sorted(set(bundle.names).difference(names, long_posts)):
+    if others := sorted(set(archive.names).difference(names, long_posts)):
         notes += (f"{plural(len(others), 'other file')} passed over: {listed(others, 3)}",)
     held = names[0] if len(names) == 1 else plural(len(names), "file")
     return with_reading(
-        table, replace(reading, format=f"{reading.format} ({held} in a {bundle.kind})", notes=notes)
+        table, replace(reading, format=f"{reading.format} ({held} in a {archive.kind})", notes=notes)
     )
 
 
-def _chosen_files(bundle: Bundle, path: Path) -> list[str]:
-    scripts = (name for name in bundle.names if name.endswith((".js", ".json")))
+def _chosen_files(archive: Archive, path: Path) -> list[str]:
+    scripts = (name for name in archive.names if name.endswith((".js", ".json")))
     if posts := list(filter(POSTS_IN_ARCHIVE.search, scripts)):
         return posts
     suffixes = {
         name: content_suffix(name)
-        for name in bundle.names
+        for name in archive.names
         if not _ABOUT_THE_DATA.match(name, name.rfind("/") + 1)
     }
     if len(suffixes) == 1:
@@ -69,7 +69,7 @@ def _chosen_files(bundle: Bundle, path: Path) -> list[str]:
     texts = [name for name, suffix in suffixes.items() if suffix in _TEXT_SUFFIXES]
     if not tables and not texts:
         raise UserError(
-            f"{path} holds no table and no .txt file (found: {listed(bundle.names) or 'nothing'})."
+            f"{path} holds no table and no .txt file (found: {listed(archive.names) or 'nothing'})."
         )
     if len(texts) <= len(tables):
         return tables
@@ -79,13 +79,13 @@ def _chosen_files(bundle: Bundle, path: Path) -> list[str]:
     return deepest if len(deepest) > 0.99 * len(texts) else texts
 
 
-def _are_documents(bundle: Bundle, names: list[str], path: Path, request: Request) -> bool:
+def _are_documents(archive: Archive, names: list[str], path: Path, request: TableRequest) -> bool:
     if len(names) == 1 or request.by_number or content_suffix(names[0]) not in _TEXT_SUFFIXES:
         return False
 
     def is_table(name: str) -> bool:
         text = decode(
-            decompress(bundle.read(name), path), path / name, request.language, request.encoding
+            decompress(archive.read(name), path), path / name, request.language, request.encoding
         ).text
         has_rows = "\n" in text.strip() and delimited.looks_like_table(text, request)
         return has_rows or jsonrecords.opens_like(text)
@@ -93,11 +93,11 @@ def _are_documents(bundle: Bundle, names: list[str], path: Path, request: Reques
     return not all(map(is_table, names[:5]))
 
 
-def _documents(bundle: Bundle, names: list[str], path: Path, request: Request) -> pd.DataFrame:
+def _documents(archive: Archive, names: list[str], path: Path, request: TableRequest) -> pd.DataFrame:
     texts, encodings, notes, size = [], set(), [], 0
     for name in names:
         try:
-            data = decompress(bundle.read(name), path)
+            data = decompress(archive.read(name), path)
             text, encoding, losses = decode(data, path, request.language, request.encoding)
         except UserError as error:
             raise UserError(str(error).replace(str(path), str(path / name), 1)) from error
@@ -116,10 +116,10 @@ def _documents(bundle: Bundle, names: list[str], path: Path, request: Request) -
     return with_reading(table.set_axis(table.index + 1), reading)
 
 
-def _tables(bundle: Bundle, names: list[str], path: Path, request: Request) -> pd.DataFrame:
+def _tables(archive: Archive, names: list[str], path: Path, request: TableRequest) -> pd.DataFrame:
     tables, size = [], 0
     for name in names:
-        tables.append(parse_table(decompress(bundle.read(name), path / name), path / name, request))
+        tables.append(parse_table(decompress(archive.read(name), path / name), path / name, request))
         check_size(path, size := size + int(tables[-1].memory_usage(index=False).sum()))
     if len(tables) == 1:
         return tables[0]
@@ -180,7 +180,7 @@ def _notes(data: bytes, path: Path) -> Iterator[tuple[str, list[str]]]:
     """Each whole text, with the times that tweets.js may give for it."""
     if b"{" not in data:  # an account without long posts has an empty list
         return
-    table = parse_table(data, path, Request(text_names=("text",)))
+    table = parse_table(data, path, TableRequest(text_names=("text",)))
     if not {_NOTE_TEXT, _NOTE_SENT} <= set(table):
         raise UserError(f"{path} does not hold long posts as X writes them. Remove it to keep the cut texts.")
     sent = pd.to_datetime(table[_NOTE_SENT], format="ISO8601", utc=True, errors="coerce")
