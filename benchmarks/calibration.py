@@ -1,24 +1,35 @@
-"""False positives, interval coverage and power of the report's tests, on simulated studies.
+"""False positives, interval coverage and power of the report's tests, on simulated ticks.
 
-python benchmarks/calibration.py [--studies 1000] [--only NAME]
+    python benchmarks/calibration.py [grid] [lift] [power] [assisted] [stand-in] [--studies 1000]
+
+`power` checks the advice of `legivec power`, which simulates whole lists, against studies in which every
+tick is simulated and goes through the report's own code.
 """
 
 import argparse
 from dataclasses import replace
 
 import numpy as np
+from simulation import Assignment, Effects, Simulator, crossed, latin_square
 
+from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Question, SizePlan, as_precise_as, options
+from analysis.power.forecast import assignment, forecast
+from analysis.power.pilot import estimate_variation
+from analysis.statistics.assisted import assisted_estimates
 from analysis.statistics.clustering import MIN_WORKERS
 from analysis.statistics.contrasts import ALPHA, contrasts_of
+from analysis.statistics.lift import lift_differences, lifts_of
+from analysis.statistics.model_agreement import model_agreement
 from analysis.statistics.rates import interval
-from analysis.statistics.simulation import Assignment, Effects, Simulator, crossed, latin_square
 from analysis.statistics.tallies import PRIMARY_TOP, TOPS, Tallies
+from study.design.workload import RoundShape
+from study.records import Layout
 
 CONDITIONS = ["a", "b", "c"]
 
 
-def subset(assignment, keep):
-    return Assignment(*(column[keep] for column in assignment))
+def subset(plan, keep):
+    return Assignment(*(column[keep] for column in plan))
 
 
 def uneven(workers, texts, rng, skew=1.0):
@@ -69,12 +80,12 @@ DESIGNS = {
 }
 
 
-def truth(study, assignment, few):
+def truth(study, plan, few):
     """The first two conditions' true rates and their difference: for anyone, or for these few workers."""
     if not few:
         return study.rates[:2, 0], study.rates[0, 0] - study.rates[1, 0]
-    each = study.worker_rates[assignment.worker, :, 0]
-    return [each[assignment.condition == n, n].mean() for n in (0, 1)], (each[:, 0] - each[:, 1]).mean()
+    each = study.worker_rates[plan.worker, :, 0]
+    return [each[plan.condition == n, n].mean() for n in (0, 1)], (each[:, 0] - each[:, 1]).mean()
 
 
 def measure(design, studies, seed):
@@ -92,9 +103,9 @@ def measure(design, studies, seed):
         tests = [contrasts_of(tallies, top, CONDITIONS[:2])[0] for top in TOPS]
         results["false positives"].append([test.p is not None and test.p < ALPHA for test in tests])
 
-        assignment = design(rng)
-        study = effect.run(assignment, rng)
-        tallies, (rates, difference) = Tallies(study.judgments), truth(study, assignment, few)
+        plan = design(rng)
+        study = effect.run(plan, rng)
+        tallies, (rates, difference) = Tallies(study.judgments), truth(study, plan, few)
         judged = [name for name in CONDITIONS if name in tallies.conditions]
         tests = [contrasts_of(tallies, top, judged)[0] for top in TOPS]
         results["difference covered"].append(
@@ -110,19 +121,206 @@ def measure(design, studies, seed):
     return {name: np.mean(outcomes, axis=0) for name, outcomes in results.items()}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=7)
-    parser.add_argument("--only", default="", help="run the designs whose name holds this text")
-    options = parser.parse_args()
-    print("| Workers x texts | False positives | Difference covered | Rate covered | Power |")
-    print("|---|---|---|---|---|")
+def heading(*columns):
+    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+
+
+def row(name, *cells):
+    """An array is of shares, which are printed in percent."""
+    texts = (
+        cell if isinstance(cell, str) else " / ".join(f"{100 * share:.1f}" for share in np.ravel(cell))
+        for cell in cells
+    )
+    print(f"| {name} | {' | '.join(texts)} |", flush=True)
+
+
+def grid(studies):
+    heading("Workers x texts", "False positives", "Difference covered", "Rate covered", "Power")
     for name, design in DESIGNS.items():
-        if options.only in name:
-            shares = measure(design, options.studies, options.seed).values()
-            cells = (" / ".join(f"{100 * share:.1f}" for share in by_top) for by_top in shares)
-            print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        row(name, *measure(design, studies, seed=7).values())
+
+
+def default_rates(methods, shuffled):
+    names = [*CONDITIONS, *(f"shuffled:{name}" for name in CONDITIONS), "control"]
+    return dict(zip(names, [*methods, *shuffled, 0.07], strict=True))
+
+
+def lift(studies):
+    """Method a reads the text. The words of b fit anything, and those of c nothing."""
+    rates = default_rates([0.55, 0.8, 0.1], [0.12, 0.8, 0.1])
+    small = assignment(SizePlan(Question(), 60, 2))
+    designs = {
+        "default": assignment(options(Question())[0]),
+        "16 x 60": small,
+        "8 x 60, one judge": subset(small, small.worker < 8),
+        "10 x 60, pooled": assignment(SizePlan(Question(shape=RoundShape(layout=Layout.POOLED)), 60, 2)),
+    }
+    heading(
+        "Workers x texts", "Called readable: a / b / c", "Without Holm", "Lift covered", "Difference covered"
+    )
+    for name, plan in designs.items():
+        rng, few, outcomes = np.random.default_rng(3), plan.worker.max() + 1 < MIN_WORKERS, []
+        effects = replace(Effects(), worker_by_condition=0) if few else None
+        simulator = Simulator(rates, effects, words=PRIMARY_TOP)
+        for _ in range(studies):
+            study = simulator.run(plan, rng)
+            true = (study.worker_rates.mean(axis=0) if few else study.rates)[:, 0]
+            true, tallies = dict(zip(CONDITIONS, true[:3] - true[3:6], strict=True)), Tallies(study.judgments)
+            lifts = sorted(lifts_of(tallies, PRIMARY_TOP), key=lambda one: one.condition)
+            outcomes.append(
+                [
+                    [one.is_shown for one in lifts],
+                    [(one.test.p or 1) < ALPHA and one.test.difference > 0 for one in lifts],
+                    [covers(one.test, true[one.condition]) for one in lifts],
+                    [
+                        covers(one, true[one.a] - true[one.b])
+                        for one in lift_differences(tallies, PRIMARY_TOP)
+                    ],
+                ]
+            )
+        *by_method, differences = np.mean(outcomes, axis=0)
+        row(name, *by_method, differences.mean())
+
+
+def covers(test, true):
+    return test.p is not None and test.low <= true <= test.high
+
+
+def power(studies):
+    """Of a against b, after Holm's correction. Method c is as far below b."""
+    rates, question = default_rates([0.5, 0.45, 0.4], [0.12] * 3), Question()
+    # Unlike the assumed effects: texts matter less, and workers' tastes more.
+    other = Effects(worker=1.0, text_by_condition=0.3, worker_by_condition=0.3, word_in_text=0.6)
+    pilot = Simulator({"a": 0.5, "b": 0.45}, other).run(
+        latin_square(40, 100, 2, 50), np.random.default_rng(2)
+    )
+    without_lift = Question(shape=RoundShape(controls=1))
+    paper = SizePlan(without_lift, PAPER_TEXTS, PAPER_JUDGES)
+    cases = [
+        ("default", options(question)[0], None),
+        ("no shuffled lists, 320 texts", SizePlan(without_lift, 320, 2), None),
+        ("the paper's", paper, None),
+        ("as precise as the paper's", as_precise_as(paper, question), None),
+        ("from a pilot", options(Question(variation=estimate_variation(pilot.judgments)))[0], other),
+    ]
+    heading("Design", "Texts x judges", "Minutes", "± points", "Predicted power", "Simulated power")
+    for name, plan, effects in cases:
+        own = {one: rate for one, rate in rates.items() if plan.question.shape.controls > 1 or ":" not in one}
+        simulator, rng = Simulator(own, effects, words=PRIMARY_TOP), np.random.default_rng(1)
+        tests = [
+            contrasts_of(Tallies(simulator.run(assignment(plan), rng).judgments), PRIMARY_TOP, CONDITIONS)[0]
+            for _ in range(studies)
+        ]
+        found = np.mean([test.p_adjusted < ALPHA and test.difference > 0 for test in tests])
+        half_width = np.mean([test.high - test.low for test in tests]) / 2
+        row(
+            name,
+            f"{plan.texts} x {plan.judges}",
+            f"{plan.minutes:.0f}",
+            half_width,
+            forecast(plan).power,
+            found,
+        )
+
+
+# People, their texts, the model's texts and judges an item.
+ASSISTED_DESIGNS = [(12, 30, 300, 2), (20, 100, 500, 2), (4, 60, 600, 2), (40, 300, 900, 2)]
+MODELS = {
+    "good": lambda ticks, condition, rng: ticks,
+    "favours a": lambda ticks, condition, rng: ticks | ((condition == "a") & (rng.random(len(ticks)) < 0.4)),
+    "random": lambda ticks, condition, rng: rng.random(len(ticks)) < 0.5,
+}
+_MODEL_PANEL = 3  # the good model is the majority of so many simulated workers
+
+
+def with_model(simulator, design, rng):
+    """People's rows, the good model's, and the true rates for anyone or for these few workers."""
+    workers, texts, model_texts, judges = design
+    people = latin_square(workers, texts, 2, screens=2 * judges * texts // workers)
+    panel = crossed(_MODEL_PANEL, model_texts, 2)
+    both = Assignment(
+        *map(np.concatenate, zip(people, panel._replace(worker=panel.worker + workers), strict=True))
+    )
+    study = simulator.run(both, rng)
+    rows, panel_rows = (
+        study.judgments[: len(people.text) * PRIMARY_TOP],
+        study.judgments[len(people.text) * PRIMARY_TOP :],
+    )
+    votes = panel_rows["related"].to_numpy().reshape(_MODEL_PANEL, -1)
+    model = panel_rows[: votes.shape[1]].assign(related=2 * votes.sum(axis=0) > _MODEL_PANEL)
+    return (
+        rows,
+        model,
+        study.rates[:, 0] if workers >= 10 else study.worker_rates[:workers, :, 0].mean(axis=0),
+    )
+
+
+def assisted(studies):
+    print("| Workers × texts, model's texts | Model | False positives | Difference covered | Rate covered "
+          "| Width ÷ people's, mean | Largest |\n|---|---|---|---|---|---|---|")  # fmt: skip
+    for design in ASSISTED_DESIGNS:
+        rng = np.random.default_rng(11)
+        effects = Effects() if design[0] >= 10 else replace(Effects(), worker_by_condition=0)
+        simulator = Simulator(dict.fromkeys(CONDITIONS[:2], 0.35), effects, words=PRIMARY_TOP)
+        outcomes = {name: [] for name in MODELS}
+        for _ in range(studies):
+            people, model, rates = with_model(simulator, design, rng)
+            for name, answer in MODELS.items():
+                said = model.assign(related=answer(model["related"], model["condition"], rng))
+                *each, gap = found = assisted_estimates(people, said, PRIMARY_TOP, CONDITIONS[:2])
+                covered = [rate.low <= true <= rate.high for rate, true in zip(each, rates, strict=True)]
+                widths = [(one.high - one.low) / (one.people_high - one.people_low) for one in found]
+                inside = gap.low <= rates[0] - rates[1] <= gap.high
+                outcomes[name].append([gap.p < ALPHA, inside, np.mean(covered), widths[-1], max(widths)])
+        for name, rows in outcomes.items():
+            *shares, width, _ = np.mean(rows, axis=0)
+            cells = [
+                *(f"{100 * share:.1f}" for share in shares),
+                f"{width:.2f}",
+                f"{np.max(rows, axis=0)[-1]:.2f}",
+            ]
+            print(f"| {design[0]} × {design[1]}, {design[2]} | {name} | {' | '.join(cells)} |", flush=True)
+
+
+def stand_in(studies):
+    """How often an answerer passes the alternative annotator test. People tick 30% and 8% of the words."""
+    people, outcomes = latin_square(6, 100, 2), []
+    panel = crossed(_MODEL_PANEL, 100, 2)
+    plan = Assignment(*map(np.concatenate, zip(people, panel._replace(worker=panel.worker + 6), strict=True)))
+    simulator, rng = Simulator({"a": 0.3, "b": 0.08}), np.random.default_rng(5)
+    for _ in range(studies):
+        table = simulator.run(plan, rng).judgments
+        rows, panel_rows = table[: 10 * len(people.text)], table[10 * len(people.text) :]
+        votes = panel_rows["related"].to_numpy().reshape(_MODEL_PANEL, -1)
+        model, draws = panel_rows[: votes.shape[1]], rng.random(votes.shape[1])
+        answerers = {
+            "ticks nothing": draws < 0,
+            "ticks everything": draws >= 0,
+            "random, 2%": draws < 0.02,
+            "random, 19%": draws < 0.19,
+            "random, at each condition's rate": draws < np.where(model["condition"] == "a", 0.3, 0.08),
+            "one more person": votes[0],
+            "the majority of three more": 2 * votes.sum(axis=0) > _MODEL_PANEL,
+        }
+        found = [
+            model_agreement(rows, model.assign(related=said), PRIMARY_TOP) for said in answerers.values()
+        ]
+        outcomes.append([one.alternative_annotator.passed for one in found])
+    heading("Answerer", "Passes")
+    for name, share in zip(answerers, np.mean(outcomes, axis=0), strict=True):
+        row(name, share)
+
+
+PARTS = {"grid": grid, "lift": lift, "power": power, "assisted": assisted, "stand-in": stand_in}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=f"any of {', '.join(PARTS)}")
+    parser.add_argument("--studies", type=int, default=1000)
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        PARTS[name](arguments.studies)
 
 
 if __name__ == "__main__":

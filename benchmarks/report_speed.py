@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from measuring import measure
+from simulation import Simulator, latin_square
 
-from analysis.statistics.simulation import Simulator, latin_square
 from study.corpus.storage import CORPUS_COLUMNS
 from study.design.items import ShownText, task_items
 from study.folder import Study

@@ -32,7 +32,7 @@ from study.errors import UserError, choice
 from study.folder import Study, StudyOrPath
 from study.folder.training_facts import read_training_facts
 from study.io.terminal import Progress, no_progress
-from study.methods.conditions import CONTROL, SHUFFLED, Condition
+from study.methods.conditions import CONTROL, SHUFFLED, Condition, default_contrasts
 from study.records import Design, Layout, RoundFacts
 from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
@@ -193,43 +193,46 @@ def design_context(study: Study, request: RoundRequest, progress: Progress = no_
     )
 
 
-def planned_shape(
-    request: RoundRequest,
-    conditions: str,
-    study: Study | None,
-    designs: Sequence[Design],
-    pilot: pd.DataFrame | None,
-) -> tuple[RoundShape, str]:
-    """The round that `power` plans for, and a phrase that says where its conditions come from."""
+def planned_round(
+    request: RoundRequest, study: Study | None, designs: Sequence[Design], pilot: pd.DataFrame | None
+) -> tuple[RoundShape, RoundRequest, str]:
+    """The round that `power` plans for, the request that designs it, and where its conditions come from."""
     latest = next((design for design in reversed(designs) if design.task is request.task), None)
-    has_controls, names = not request.task.dimension_sample, split_names(conditions)
-    contrasts, share, basis = None, 1.0, ""
-    if conditions.isdecimal() or not (names or latest or pilot is not None):
-        if not 2 <= (count := int(conditions or 2 + 2 * has_controls)) <= MAX_CONDITIONS:
-            raise UserError(f"--conditions is from 2 to {MAX_CONDITIONS}, or the conditions' names.")
-        names = [f"method-{number + 1}" for number in range(count - has_controls)]
-        names += [SHUFFLED, CONTROL] * has_controls
-    if (
-        study
-        and has_controls
-        and not conditions.isdecimal()
-        and (conditions or (not latest and read_training_facts(study)))
-    ):
-        lineup = Lineup(design_context(study, replace(request, conditions=split_names(conditions))))
-        return lineup.surveyed_shape(shuffled_texts(study.corpus(), None, default_rng(0))), basis
-    if names:
-        known = [Condition.named(name) for name in names if name != SHUFFLED]
-        own = [one.name for one in known if not one.is_control and SHUFFLED in names]
-        known += [Condition.named(f"{SHUFFLED}:{name}") for name in own]
-    elif latest:
-        known, contrasts, basis = list(latest.conditions), latest.contrasts, f", as in round {latest.id}"
-        share = latest.facts.distinct_share if latest.facts else share
-    elif pilot is not None:
+    has_controls, names = not request.task.dimension_sample, list(request.conditions)
+    count = int(names.pop()) if len(names) == 1 and names[0].isdecimal() else None
+    if study and has_controls and count is None and (names or (not latest and read_training_facts(study))):
+        lineup = Lineup(design_context(study, request))
+        return lineup.surveyed_shape(shuffled_texts(study.corpus(), None, default_rng(0))), request, ""
+    share, basis, planned = 1.0, "", None
+    if latest and not request.conditions:
+        known, planned, basis = list(latest.conditions), latest.contrasts, f", as in round {latest.id}"
+        share, names = latest.facts.distinct_share if latest.facts else 1, [one.name for one in known]
+    elif pilot is not None and not request.conditions:
         tallies, basis = Tallies(pilot), ", as in the pilot"
-        known, contrasts = list(map(Condition.named, tallies.conditions)), tallies.planned
+        known, planned = list(map(Condition.named, tallies.conditions)), tuple(tallies.planned)
         share = distinct_share(named_words(pilot).drop_duplicates(["text_id", "condition", "word"]))
+    else:
+        known = _unopened_conditions(names, count, has_controls)
     if all(condition.is_control for condition in known) or len(known) < 2:
         raise UserError("There is no difference to find without a method and a second condition.")
-    shape = RoundShape.of(known, request.contrasts(known) if request.compare or not contrasts else contrasts)
-    control_share = study.settings.design.control_share if study else shape.control_share
-    return replace(shape, layout=request.layout, distinct_share=share, control_share=control_share), basis
+    if planned and not request.compare and set(planned) != set(default_contrasts(known)):
+        request = replace(request, compare=planned)
+    shape = replace(
+        RoundShape.of(known, request.contrasts(known)), layout=request.layout, distinct_share=share
+    )
+    if study:
+        shape = replace(shape, control_share=study.settings.design.control_share)
+    return shape, replace(request, conditions=names), basis
+
+
+def _unopened_conditions(names: list[str], count: int | None, has_controls: bool) -> list[Condition]:
+    """As far as their names tell, or else `count` of them, with all controls as one."""
+    if not 2 <= (count := 2 + 2 * has_controls if count is None else count) <= MAX_CONDITIONS:
+        raise UserError(f"--conditions is from 2 to {MAX_CONDITIONS}, or the conditions' names.")
+    names = names or [
+        *(f"method-{n + 1}" for n in range(count - has_controls)),
+        *[SHUFFLED, CONTROL] * has_controls,
+    ]
+    known = [Condition.named(name) for name in names if name != SHUFFLED]
+    shuffled = [f"{SHUFFLED}:{one.name}" for one in known if not one.is_control and SHUFFLED in names]
+    return [*known, *map(Condition.named, shuffled)]

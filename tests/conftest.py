@@ -13,8 +13,7 @@ from hypothesis.internal.conjecture import providers
 from sqlalchemy import create_engine, make_url
 from xlsxwriter import Workbook
 
-from study.design.items import ShownText, task_items, vote_items
-from study.design.known_answers import known_answer_items
+from study.design.items import ShownText, known_answer_items, task_items, vote_items
 from study.folder import Study
 from study.methods.conditions import Condition
 from study.records import Design, ItemKind, Layout

@@ -6,13 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from analysis.power.variation import Variation, assumed_variation
 from analysis.statistics.clustering import LEVEL
 from analysis.statistics.contrasts import ALPHA
-from analysis.statistics.simulation import Assignment, crossed, latin_square
 from study.design.workload import (
     MIN_ASSISTED_TEXTS,
     MIN_JUDGES,
@@ -35,6 +32,21 @@ _POWER_MARGIN, _WIDTH_MARGIN, _FORESIGHT_MARGIN = 0.1, 0.95, 0.75
 
 
 @dataclass(frozen=True)
+class Variation:
+    """Variances of the share of a list's top words that one worker ticks.
+
+    The defaults are those of the calibration's simulated ticks at rates near a half, where they vary most.
+    """
+
+    worker: float = 0.0144
+    text: float = 0.0069
+    worker_by_condition: float = 0.00116
+    text_by_condition: float = 0.02
+    worker_by_text: float = 0.0016
+    rest: float = 0.0344
+
+
+@dataclass(frozen=True)
 class Question:
     """A difference to find in a round's closest planned contrasts, and what judging costs."""
 
@@ -43,7 +55,7 @@ class Question:
     shape: RoundShape = field(default_factory=RoundShape)
     hourly_pay: float = 12.0
     settings: DesignSettings = field(default_factory=DesignSettings)
-    variation: Variation = field(default_factory=assumed_variation)
+    variation: Variation = field(default_factory=Variation)
     pace: float = 1.0  # a pilot's time per screen, relative to the planning figure
     # Set where dimensions are judged in place of texts: how many a method has. Each has its own.
     dimensions: int | None = None
@@ -130,43 +142,36 @@ class SizePlan:
 
     @property
     def rough_half_width(self) -> float:
-        se, df = self._rough_error(self.question.shape.against_controls)
-        return se * float(stdtrit(df, (1 + LEVEL) / 2))
-
-    @property
-    def rough_lift_half_width(self) -> float:
-        se, df = self._rough_error(against_control=True)
+        se, df = self._rough_error
         return se * float(stdtrit(df, (1 + LEVEL) / 2))
 
     @property
     def rough_power(self) -> float:
-        se, df = self._rough_error(self.question.shape.against_controls)
+        se, df = self._rough_error
         return float(stdtr(df, self.question.effect / se - stdtrit(df, 1 - self.question.alpha / 2)))
 
-    def _rough_error(self, against_control: bool) -> tuple[float, int]:
-        """The standard error of a method's rate less another condition's, and its degrees of freedom."""
-        parts, shared = self.question.variation, self.control_texts if against_control else self.texts
-        noise = parts.rest + (parts.worker_by_text if self.question.shape.layout is Layout.LIST else 0)
-        unexplained = 1 - _FORESIGHT_MARGIN * self.question.model_foresight * self.model_only_share
-        by_list = (unexplained * parts.text_by_condition + noise / self.judges) * (
-            1 / self.texts + 1 / shared
-        )
-        # How easy a text is cancels only where both conditions have it.
-        by_text = unexplained * parts.text * (1 / shared - 1 / self.texts)
-        by_worker = 2 * parts.worker_by_condition / self.load.people
-        return math.sqrt(by_list + by_text + by_worker), min(shared, self.load.people) - 1
+    @property
+    def for_lift(self) -> "SizePlan":
+        """How two methods differ in a pilot says little about a control, with which they share no words."""
+        if self.question.shape.against_controls:
+            return self
+        shape = replace(self.question.shape, against_controls=True)
+        return replace(self, question=replace(self.question, shape=shape, variation=Variation()))
 
-    def assignment(self) -> Assignment:
-        """Who judges what. The conditions are numbered with the methods first."""
-        shape, per_text = self.question.shape, self.items_per_text
-        size = self.load.people, self.texts
-        screens = math.ceil(self.load.screens_per_worker / self.question.screens_per_item)
-        if shape.layout is Layout.POOLED:
-            return crossed(*size, shape.methods + shape.controls, screens)
-        worker, text, place = latin_square(*size, per_text, screens)
-        turn = text // per_text * (per_text - shape.methods) + place
-        control = shape.methods + turn % max(1, shape.controls)
-        return Assignment(worker, text, np.where(place < shape.methods, place, control))
+    @property
+    def _rough_error(self) -> tuple[float, int]:
+        """The standard error of a method's rate less another condition's, and its degrees of freedom."""
+        parts, shape = self.question.variation, self.question.shape
+        shared = self.control_texts if shape.against_controls else self.texts
+        noise = parts.rest + (parts.worker_by_text if shape.layout is Layout.LIST else 0)
+        unexplained = 1 - _FORESIGHT_MARGIN * self.question.model_foresight * self.model_only_share
+        per_list = unexplained * parts.text_by_condition + noise / self.judges
+        # How easy a text is cancels only where both conditions have it.
+        by_text = per_list * (1 / self.texts + 1 / shared) + unexplained * parts.text * (
+            1 / shared - 1 / self.texts
+        )
+        by_worker = 2 * parts.worker_by_condition / self.load.people
+        return math.sqrt(by_text + by_worker), min(shared, self.load.people) - 1
 
 
 def options(question: Question, budget: float | None = None) -> list[SizePlan]:

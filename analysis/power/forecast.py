@@ -1,7 +1,8 @@
 """A plan's power and precision, from simulated studies that are tested as the report tests them."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,20 +13,54 @@ from analysis.report.render.charts import as_svg
 from analysis.statistics.assisted import AssistedTally, tuned
 from analysis.statistics.clustering import ClusteredVariance, clustered_variance
 from analysis.statistics.tallies import Margin, Tally
+from study.records import Layout
 
-_SIMULATED_LISTS = 2_000_000
+_SIMULATED_LISTS, _MOST_STUDIES = 2_000_000, 1000
 _POINTS = 12
 
 
-@dataclass(frozen=True)
-class Forecast:
+class Forecast(NamedTuple):
     power: float
     half_width: float  # of the difference's interval
 
 
+class Assignment(NamedTuple):
+    """One entry per list judged: numbers, from 0, of its worker, text and condition."""
+
+    worker: np.ndarray
+    text: np.ndarray
+    condition: np.ndarray
+
+
+def latin_square(workers: int, texts: int, conditions: int, screens: int | None = None) -> Assignment:
+    """Each worker sees `screens` texts (default: all) once each, and the conditions in turn."""
+    screens = min(screens or texts, texts)
+    turn = np.arange(workers * screens)
+    text = turn % texts
+    return Assignment(turn // screens, text, (text + turn // texts) % conditions)
+
+
+def crossed(workers: int, texts: int, conditions: int, screens: int | None = None) -> Assignment:
+    """Each worker judges every list of each of their texts, as in the pooled layout or a small lab."""
+    worker, text, _ = (np.repeat(column, conditions) for column in latin_square(workers, texts, 1, screens))
+    return Assignment(worker, text, np.arange(len(text)) % conditions)
+
+
+def assignment(plan: SizePlan) -> Assignment:
+    """Who judges what. The conditions are numbered with the methods first."""
+    shape, per_text, size = plan.question.shape, plan.items_per_text, (plan.load.people, plan.texts)
+    screens = math.ceil(plan.load.screens_per_worker / plan.question.screens_per_item)
+    if shape.layout is Layout.POOLED:
+        return crossed(*size, shape.methods + shape.controls, screens)
+    worker, text, place = latin_square(*size, per_text, screens)
+    turn = text // per_text * (per_text - shape.methods) + place
+    control = shape.methods + turn % max(1, shape.controls)
+    return Assignment(worker, text, np.where(place < shape.methods, place, control))
+
+
 def forecast(plan: SizePlan, seed: int = 0) -> Forecast:
     """Simulate the scores of two conditions' lists, in up to 1,000 studies."""
-    everything, question = plan.assignment(), plan.question
+    everything, question = assignment(plan), plan.question
     other = question.shape.methods if question.shape.against_controls else 1
     worker, text, condition = (column[np.isin(everything.condition, (0, other))] for column in everything)
     condition = condition // other
@@ -54,7 +89,7 @@ def forecast(plan: SizePlan, seed: int = 0) -> Forecast:
 
     rng = np.random.default_rng(seed)
     found, half_widths = [], []
-    for _ in range(int(np.clip(_SIMULATED_LISTS // max(len(text), texts), 100, 1000))):
+    for _ in range(int(np.clip(_SIMULATED_LISTS // max(len(text), texts), 100, _MOST_STUDIES))):
         quality = rng.normal(size=(2, texts))
         scores = means + parts.text_by_condition**0.5 * quality[condition, text]
         scores += sum(rng.normal(0, size**0.5, level.max() + 1)[level] for level, size in effects)
@@ -101,7 +136,7 @@ def plan_table(plans: Mapping[SizePlan, str]) -> pd.DataFrame:
                 "cost": round(plan.cost, 2),
                 "power": round(expected.power, 2),
                 "interval_points": round(100 * expected.half_width, 1),
-                "lift_points": round(100 * plan.rough_lift_half_width, 1) if plan.control_texts else None,
+                "lift_points": round(100 * plan.for_lift.rough_half_width, 1) if plan.control_texts else None,
                 "note": remark,
             }
         )

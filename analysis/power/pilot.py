@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from analysis.power.advice import Question
-from analysis.power.variation import estimate_variation
+from analysis.power.advice import Question, Variation
 from analysis.statistics.columns import combined
 from analysis.statistics.judgments import counted, screen_columns, sources
 from analysis.statistics.tallies import PRIMARY_TOP, Tallies
-from study.design.workload import MIN_ASSISTED_TEXTS, screen_seconds
+from study.design.workload import MIN_ASSISTED_TEXTS, MIN_JUDGES, screen_seconds
 from study.errors import UserError
+from study.methods.conditions import ConditionName, Pair
 from study.records import Source
 from study.tasks.task import Task
+
+MIN_PILOT_TEXTS = 5
 
 
 def pilot_rows(judgments: pd.DataFrame, task: str | None, with_simulated: bool) -> pd.DataFrame | None:
@@ -22,15 +25,25 @@ def pilot_rows(judgments: pd.DataFrame, task: str | None, with_simulated: bool) 
     return next((rows for source in wanted if len(rows := counted(table, source))), None)
 
 
-def informed_by(question: Question, pilot: pd.DataFrame, task: Task) -> tuple[Question, list[str]]:
+def informed_by(question: Question, pilot: pd.DataFrame, task: Task) -> tuple[Question, Pair]:
     """The question with the pilot's variation and pace, and the two conditions that gave them.
 
-    The effect stays the user's: one estimated from a small pilot would mostly be noise.
+    Those are the planned pair whose difference varies most, since methods with nearly the same lists would
+    flatter the others. The effect stays the user's: one estimated from a small pilot would mostly be noise.
     """
-    compared = Tallies(pilot).conditions[:2]
-    if len(compared) < 2:
+    tallies = Tallies(pilot)
+    if len(tallies.conditions) < 2:
         raise UserError("A pilot needs judgments under two conditions.")
-    found = estimate_variation(task.dimension_scores(pilot[pilot["condition"].isin(compared)]))
+    pairs = [
+        (a, b)
+        for a, b in tallies.planned
+        if ConditionName.parse(b).is_control == question.shape.against_controls
+    ]
+    each = {
+        pair: estimate_variation(task.dimension_scores(pilot[pilot["condition"].isin(pair)]))
+        for pair in pairs or [(tallies.conditions[0], tallies.conditions[1])]
+    }
+    compared, found = max(each.items(), key=lambda one: one[1].text_by_condition + one[1].rest / MIN_JUDGES)
     if pilot["source"].iloc[0] == Source.MODEL:
         # A model shows how far texts and lists differ, but neither how people differ nor how fast they are.
         by_list = found.text_by_condition + found.rest
@@ -48,6 +61,45 @@ def informed_by(question: Question, pilot: pd.DataFrame, task: Task) -> tuple[Qu
             question, pace=float((screens["seconds"] / screens["words"].map(screen_seconds)).median())
         )
     return question, compared
+
+
+def estimate_variation(judgments: pd.DataFrame) -> Variation:
+    """By the method of moments: two scores covary by the variances of the effects that they share."""
+    top = judgments[judgments["rank"] <= PRIMARY_TOP]
+    scores = top.groupby(["worker", "text_id", "condition"], observed=True)["related"].mean().reset_index()
+    residuals = scores["related"] - scores.groupby("condition", observed=True)["related"].transform("mean")
+    total = float(np.square(residuals).mean())
+    if scores["text_id"].nunique() < MIN_PILOT_TEXTS or not total > 1e-12:
+        raise UserError(
+            f"A pilot needs varied answers on at least {MIN_PILOT_TEXTS} texts. Leave it out for now."
+        )
+
+    def pairs(*shared: str) -> np.ndarray:
+        """The sum of products, and the number, of the pairs of scores that share these."""
+        groups = residuals.groupby([scores[name] for name in shared], observed=True)
+        return np.array(
+            [
+                np.square(groups.sum()).sum() - total * len(scores),
+                np.square(groups.size()).sum() - len(scores),
+            ]
+        )
+
+    def effect(among: np.ndarray, explained: float = 0) -> float:
+        return max(0.0, among[0] / among[1] - explained) if among[1] else 0.0
+
+    same_list, same_habit = pairs("text_id", "condition"), pairs("worker", "condition")
+    same_meeting = pairs("worker", "text_id")
+    worker = effect(pairs("worker") - same_habit - same_meeting)
+    text = effect(pairs("text_id") - same_list - same_meeting)
+    by_worker, by_meeting = effect(same_habit, worker), effect(same_meeting, worker + text)
+    rest = max(total - worker - text - by_worker - by_meeting, 0.05 * total)
+    if same_list[1]:
+        by_text = min(rest, effect(same_list, text))
+    else:
+        # With one judge per item, a list's own quality cannot be told from the judge's noise.
+        assumed = Variation()
+        by_text = rest * assumed.text_by_condition / (assumed.text_by_condition + assumed.rest)
+    return Variation(worker, text, by_worker, by_text, by_meeting, rest - by_text)
 
 
 def named_words(pilot: pd.DataFrame) -> pd.DataFrame:

@@ -68,8 +68,9 @@ def run(
     from analysis.power.forecast import plan_table, power_chart, unit
     from analysis.power.pilot import informed_by, pilot_rows, with_best_model
     from analysis.report.inputs import load_inputs
-    from legivec.designing import compared_groups, planned_shape
+    from legivec.designing import compared_groups, planned_round
     from study.design.context import RoundRequest
+    from study.design.lineup import split_names
     from study.folder import SETTINGS_FILE
     from study.io.files import write_outputs
     from study.io.spreadsheet import write_csv
@@ -89,15 +90,19 @@ def run(
     planned = TASKS[task or (RELATEDNESS.name if pilot is None else pilot["task"].iloc[0])]
     if not planned.judges_methods:
         raise UserError(f"--task {planned} compares no conditions, so there is no difference to find.")
-    request = RoundRequest(
-        planned, layout=layout, model_texts=model_texts, compare=compared_groups(compare or ())
+    asked = RoundRequest(
+        planned,
+        layout=layout,
+        model_texts=model_texts,
+        conditions=split_names(conditions),
+        compare=compared_groups(compare or ()),
     )
     question = Question(power=power, hourly_pay=hourly_pay, model_texts=model_texts)
     if study:
         question = replace(question, settings=study.settings.design)
     if planned.dimension_sample:
         question = question.about_dimensions(dimensions, planned.dimension_sample)
-    shape, basis = planned_shape(request, conditions, study, inputs.designs if inputs else (), pilot)
+    shape, request, basis = planned_round(asked, study, inputs.designs if inputs else (), pilot)
     share = question.effect if effect is None else effect if effect < 1 else effect / 100
     question = replace(question, effect=share, shape=shape)
     say(f"Planned for {plural(shape.methods, 'method')} and {plural(shape.controls, 'control')}{basis}.")
@@ -155,7 +160,7 @@ def run(
         study.path if study else "STUDY",
         *(f"--{unit(question)}", advised.texts, "--judges", advised.judges, "--people", advised.load.people),
         *(("--task", planned) if question.dimensions else ("--layout", layout)),
-        *(("--conditions", conditions) if conditions and not conditions.isdecimal() else ()),
-        *(part for group in compare or () for part in ("--compare", group)),
+        *(("--conditions", ",".join(request.conditions)) if request.conditions else ()),
+        *(part for group in request.compare for part in ("--compare", ",".join(group))),
         *(("--model-texts", model_texts) if advised.model_only_share else ()),
     )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from study.design.context import DesignContext, Draft
 from study.design.dimensions.fit_round import draft_fit_round
 from study.design.dimensions.intrusion_round import draft_intrusion_round
-from study.design.known_answers import with_known_answers
+from study.design.items import with_known_answers
 from study.design.list_round import draft_list_round
 from study.design.vote_round import draft_vote_round
 from study.errors import UserError

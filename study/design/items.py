@@ -1,20 +1,29 @@
-"""Turning word lists into items: the screens that judges see."""
+"""The screens that judges see: word lists, votes, attention checks and practice."""
 
+import math
 import random
+import statistics
 import string
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import pandas as pd
 
 from study.corpus.cleaning import masked
+from study.design.context import Draft
+from study.errors import plural
 from study.folder import Study
 from study.records import Item, ItemKind, Layout, ListedWord
+from study.tasks.task import KnownAnswer
 from study.text.folding import match_key
+from study.wording import worker_translator
 
 # Ids and word order must not follow from a seed that a paper may publish, or a judge could guess.
 _secret = random.SystemRandom()
+# More checks than one worker meets, so that an answer passed around is of little use.
+_LEAST_SETS_OF_CHECKS = 5
 
 
 @dataclass(frozen=True)
@@ -31,10 +40,8 @@ def shown_texts(study: Study, texts: pd.DataFrame) -> dict[str, ShownText]:
 
 
 def new_item_id() -> str:
-    return "".join(
-        _secret.choices(string.ascii_lowercase)
-        + _secret.choices(string.ascii_lowercase + string.digits, k=11)
-    )
+    letters = string.ascii_lowercase
+    return _secret.choice(letters) + "".join(_secret.choices(letters + string.digits, k=11))
 
 
 def task_items(lists: pd.DataFrame, texts: Mapping[str, ShownText], layout: Layout) -> list[Item]:
@@ -67,3 +74,40 @@ def vote_items(texts: Mapping[str, ShownText], choices: tuple[str, ...]) -> list
 
 def shuffled_words(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(_secret.sample(words, len(words)))
+
+
+def with_known_answers(study: Study, draft: Draft) -> Draft:
+    """Checks draw on the words of all conditions alike, so they say nothing about any of them."""
+    settings, design = study.settings.design, draft.design
+    _ = worker_translator(study)
+    vocabulary = sorted({word for item in draft.items for word in item.words})
+    size = statistics.median_low(len(item.words) for item in draft.items)
+    # An export gives each block of texts checks of its own.
+    blocks = math.ceil(len({item.text_id for item in draft.items}) / design.screens_per_worker)
+    pool = settings.checks_per_worker * max(_LEAST_SETS_OF_CHECKS, blocks)
+    checks = known_answer_items(
+        islice(design.task.checks(_, vocabulary, size, _secret), pool), ItemKind.CHECK
+    )
+    practice = known_answer_items(
+        design.task.practice(_, _secret)[: settings.practice_items], ItemKind.PRACTICE
+    )
+
+    notes = list(draft.notes)
+    if len(practice) < settings.practice_items:
+        notes.append(f"This task has only {plural(len(practice), 'practice item')}.")
+    return replace(
+        draft,
+        design=replace(design, checks_per_worker=settings.checks_per_worker),
+        items=[*draft.items, *checks, *practice],
+        notes=notes,
+    )
+
+
+def known_answer_items(screens: Iterable[KnownAnswer], kind: ItemKind) -> list[Item]:
+    """Their random ids ascend, so the store, which sorts by id, keeps them in the task's order."""
+    screens = list(screens)
+    ids = sorted(new_item_id() for _screen in screens)
+    return [
+        Item(item_id, kind, f"{kind}:{key}", text, words, "", expected=expected)
+        for item_id, (key, text, words, expected) in zip(ids, screens, strict=True)
+    ]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sqlalchemy import update
 
-from analysis.statistics.simulation import Simulator, latin_square
+from benchmarks.simulation import Simulator, latin_square
 from study.records import ItemKind, Source, Status
 from study.store.answers import add_answers
 from study.store.database import writing

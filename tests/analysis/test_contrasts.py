@@ -15,8 +15,8 @@ from analysis.statistics.bootstrap import two_way_bootstrap
 from analysis.statistics.contrasts import Undefined, compare, contrasts_of, holm
 from analysis.statistics.judgments import REQUIRED, counted
 from analysis.statistics.rates import readability
-from analysis.statistics.simulation import Assignment, Simulator, crossed, latin_square
 from analysis.statistics.tallies import Tallies
+from benchmarks.simulation import Assignment, Simulator, crossed, latin_square
 from study.errors import UserError
 from study.records import Layout
 

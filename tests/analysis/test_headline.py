@@ -10,7 +10,7 @@ import pytest
 
 import legivec
 from analysis.report.measures import MEASURES
-from analysis.statistics.simulation import latin_square
+from benchmarks.simulation import latin_square
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
 from study.store.designs import current_design, load_items

@@ -10,8 +10,8 @@ from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 from analysis.statistics.contrasts import compare, contrasts_of
 from analysis.statistics.judgments import counted
 from analysis.statistics.lift import lift_differences, lifts_of, uncopied_rates
-from analysis.statistics.simulation import latin_square
 from analysis.statistics.tallies import Tallies
+from benchmarks.simulation import latin_square
 
 RATES = {"decoy": 0.8, "ours": 0.55, "shuffled:decoy": 0.8, "shuffled:ours": 0.15, "control": 0.1}
 

@@ -12,7 +12,7 @@ from analysis.statistics.assisted import assisted_estimates, why_unassisted
 from analysis.statistics.contrasts import Undefined, compare
 from analysis.statistics.judgments import REQUIRED, counted
 from analysis.statistics.model_agreement import _p_within_allowance, model_agreement, vote_agreement
-from analysis.statistics.simulation import Simulator, latin_square
+from benchmarks.simulation import Simulator, latin_square
 
 CONDITIONS = ["a", "b"]
 

@@ -7,7 +7,7 @@ import pytest
 
 from analysis.report.document import Estimate, Table
 from analysis.report.render.markup import latex_table
-from analysis.statistics.simulation import latin_square
+from benchmarks.simulation import latin_square
 from study.folder.scored_labels import record_scored_labels
 
 # The text block of the ACL template, the narrowest in common use.

@@ -1,20 +1,25 @@
-import io
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.power.advice import Question, SizePlan, as_precise_as, options
+from analysis.power.advice import Question, SizePlan, Variation, as_precise_as, options
 from analysis.power.forecast import forecast
-from analysis.power.pilot import informed_by, with_model_foresight
-from analysis.power.variation import estimate_variation
+from analysis.power.pilot import estimate_variation, informed_by, with_model_foresight
 from analysis.statistics.judgments import counted
-from analysis.statistics.simulation import Effects, Simulator, crossed, latin_square
+from benchmarks.simulation import Effects, Simulator, crossed, latin_square
+from legivec.designing import planned_round
+from study.design.context import RoundRequest
 from study.design.workload import RoundShape, screen_seconds
 from study.errors import UserError
 from study.tasks.intrusion import INTRUSION
 from study.tasks.relatedness import RELATEDNESS
+
+
+@pytest.fixture
+def few_simulations(monkeypatch):
+    monkeypatch.setattr("analysis.power.forecast._MOST_STUDIES", 100)
 
 
 def pilot(effects, workers=40, texts=150):
@@ -32,13 +37,49 @@ def test_the_default_round_costs_at_most_15_percent_more_than_one_without_lift()
     assert without.texts <= default.texts and default.minutes <= 1.15 * without.minutes
 
 
-def test_a_smaller_family_needs_fewer_texts(legivec, tmp_path):
-    def texts(*options):
-        done = legivec("power", "--conditions", "a,b,c,d,e,shuffled", *options, "--effect", 12, *plot)
-        return pd.read_csv(io.StringIO(done.out))["texts"][0]
+def test_a_smaller_family_needs_fewer_texts():
+    def texts(*compare):
+        request = RoundRequest(conditions=[*"abcde", "shuffled"], compare=compare)
+        return options(Question(shape=planned_round(request, None, (), None)[0]))[0].texts
 
-    plot = "--csv", "--plot", tmp_path / "power.svg"
-    assert texts("--compare", "a,b") < texts() < texts("--compare", "a,shuffled:a")
+    assert texts(("a", "b")) < texts() < texts(("a", "shuffled:a"))
+
+
+def test_the_assumed_variation_is_that_of_the_simulated_ticks():
+    study = Simulator({"a": 0.5, "b": 0.45}, words=5).run(crossed(300, 1500, 2, 30), np.random.default_rng(0))
+    assert vars(estimate_variation(study.judgments)) == pytest.approx(vars(Variation()), rel=0.02)
+
+
+def test_two_methods_with_the_same_lists_do_not_flatter_a_third_or_the_lifts():
+    rates = {"a": 0.5, "c": 0.3, "shuffled:a": 0.2}
+    table = Simulator(rates).run(crossed(12, 60, 3, 20), np.random.default_rng(0)).judgments
+    table = pd.concat([table, table[table["condition"] == "a"].assign(condition="b")])
+    twins, _ = informed_by(Question(), counted(table.query("condition in ['a', 'b']")), RELATEDNESS)
+    question, compared = informed_by(Question(), counted(table), RELATEDNESS)
+    assert compared == ("a", "c") and options(question)[0].texts > 1.5 * options(twins)[0].texts
+    assert (
+        SizePlan(twins, 90, 2).for_lift.rough_half_width
+        == SizePlan(Question(), 90, 2).for_lift.rough_half_width
+    )
+    lift_only = Question(shape=RoundShape(against_controls=True))
+    assert informed_by(lift_only, counted(table), RELATEDNESS)[1] == ("a", "shuffled:a")
+
+
+def test_the_suggested_command_designs_the_round_that_was_planned_for(legivec, make_study, few_simulations):
+    study = make_study()
+    legivec(
+        "design",
+        study.path,
+        "--conditions",
+        "lookup,shuffled,control",
+        "--compare",
+        "lookup,shuffled",
+        "--texts",
+        5,
+        "--pilot",
+    )
+    told = legivec("power", study.path, "--effect", 30).err
+    assert told.strip().endswith("--conditions lookup,shuffled,control --compare lookup,shuffled")
 
 
 def test_a_models_pilot_informs_about_lists_but_not_about_people():
@@ -76,7 +117,7 @@ def test_a_pilot_shows_where_the_variation_is():
     assert uneven.text_by_condition > 0.025 > 0.005 > uneven.worker
 
 
-def test_the_command_plans_from_a_pilot_table(legivec, tmp_path):
+def test_the_command_plans_from_a_pilot_table(legivec, tmp_path, few_simulations):
     pilot(Effects(), workers=6, texts=50).to_csv(tmp_path / "pilot.csv", index=False)
     done = legivec("power", tmp_path / "pilot.csv", "--effect", 20, "--csv", "--plot", tmp_path / "power.svg")
     assert done.out.splitlines()[1].endswith(",advised")

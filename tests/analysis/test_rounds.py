@@ -6,7 +6,7 @@ import pytest
 
 from analysis.statistics.contrasts import compare
 from analysis.statistics.rates import readability
-from analysis.statistics.simulation import latin_square
+from benchmarks.simulation import latin_square
 from legivec import judgments
 from study.errors import UserError
 from study.records import Layout, Status

@@ -10,7 +10,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS
-from study.design.known_answers import known_answer_items
+from study.design.items import known_answer_items
 from study.errors import UserError
 from study.folder import Study
 from study.records import Design, Item, ItemKind, Layout

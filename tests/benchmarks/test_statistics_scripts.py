@@ -1,15 +1,21 @@
+import re
+
 import numpy as np
 import pandas as pd
 
-from analysis.statistics.simulation import Simulator, latin_square
+from benchmarks.simulation import Simulator, latin_square
 
 
 def test_calibration(run_benchmark):
-    assert "| 5 x 100, lopsided |" in run_benchmark("calibration.py", "--studies", 1)
-
-
-def test_power(run_benchmark):
-    assert "| the paper's | 30 × 30 |" in run_benchmark("power.py", "--studies", 1)
+    printed = run_benchmark("calibration.py", "--studies", 1)
+    for row in (
+        "5 x 100, lopsided",
+        "10 x 60, pooled",
+        "the paper's | 30 x 30",
+        "favours a",
+        "ticks nothing",
+    ):
+        assert f"| {row} |" in printed
 
 
 def test_reference_figures(run_benchmark, tmp_path):
@@ -21,24 +27,24 @@ def test_reference_figures(run_benchmark, tmp_path):
     votes.to_csv(tmp_path / "zheng_sentiment_answer.csv", index=False)
     votes.to_csv(tmp_path / "krippendorff_4x12.csv", index=False)
     (tmp_path / "zheng_sentiment_truth.csv").write_text("text_id,truth\nx,1\ny,0\n", encoding="utf-8")
-    assert "dawid_skene: 100.00%" in run_benchmark("reference_figures.py", tmp_path)
+    assert "dawid_skene: 100.00%" in run_benchmark("reference_figures.py", "published", tmp_path)
 
 
-def test_assisted(run_benchmark, tmp_path):
-    assert "| favours a |" in run_benchmark("assisted.py", "simulated", "--studies", 1)
-    rng, topics, texts = (
-        np.random.default_rng(0),
-        [f"topic {n}" for n in range(8)],
-        [f"t{n}" for n in range(60)],
-    )
+def test_coders_ticks_answer_a_round_and_only_a_method_has_lift(run_benchmark, make_study, tmp_path):
+    topics = ["food", "music", "family", "travel", "money", "health", "weather", "school"]
+    rows = [(f"t{n}", f"All about {topics[n % 8]}, said {chr(97 + n // 8) * 4}") for n in range(64)]
+    texts = pd.DataFrame(rows, columns=["text_id", "text"])
+    texts.to_csv(tmp_path / "topics_en_texts.csv")
     pd.DataFrame({"topic": topics, "concepts": "food", "en": topics}).to_csv(tmp_path / "topics.csv")
-    pd.DataFrame({"text_id": texts, "text": texts}).to_csv(tmp_path / "topics_en_texts.csv")
-    ticks = pd.DataFrame(rng.integers(2, size=(60, 8)), columns=topics).assign(text_id=texts)
-    ticks.to_csv(tmp_path / "weights.csv", index=False)
-    ticks.assign(worker="model").to_csv(tmp_path / "topics_en_model_ticks.csv", index=False)
-    people = pd.concat(ticks.assign(worker=worker) for worker in "abc")
-    people.to_csv(tmp_path / "topics_en_ticks.csv", index=False)
-    size = "--draws", 1, "--sizes", 25
-    assert "control − own" in run_benchmark(
-        "assisted.py", "crowd", tmp_path, "en", f"own={tmp_path}/weights.csv", *size
+    ticks = pd.DataFrame(np.eye(8, dtype=int)[np.arange(64) % 8], columns=topics).assign(
+        text_id=texts["text_id"]
     )
+    ticks.assign(worker="model").to_csv(tmp_path / "topics_en_model_ticks.csv", index=False)
+    people = pd.concat(ticks.assign(worker=worker) for worker in "abcde")
+    people.to_csv(tmp_path / "topics_en_ticks.csv", index=False)
+    given = tmp_path, "--study", make_study().path, "--conditions", "lookup", "--studies", 1, "--texts", 40
+    printed = run_benchmark("reference_figures.py", "decoys", *given)
+    readable = {row.split()[0]: float(row.split()[4]) for row in printed.splitlines()[2:]}
+    assert (readable["own-lookup"], readable["common-words-on-opaque"]) == (100, 0)
+    assert re.search(r"same-list \| [\d.]+ \| 0.0 ", run_benchmark("reference_figures.py", "lift", *given))
+    assert "beats_chance=False" in run_benchmark("reference_figures.py", "model", *given)

@@ -1,4 +1,4 @@
-"""Simulated studies with known rates, for checking the tests and for planning a study's size.
+"""Simulated studies with known rates, on which the tests and the advice of `power` are checked.
 
 simulator = Simulator({"seeded": 0.45, "control": 0.15})
 study = simulator.run(latin_square(workers=30, texts=30, conditions=2), np.random.default_rng(1))
@@ -13,7 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from analysis.power.forecast import Assignment, crossed, latin_square
 from study.records import NEGATIVE, POSITIVE, Source
+
+__all__ = ["Assignment", "Effects", "Simulator", "crossed", "latin_square"]
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(32)
 _DICTIONARY_SIZE = 264
@@ -32,32 +35,10 @@ class Effects:
     word_in_text: float = 1.0  # whether this word fits this text, on which workers agree
 
 
-class Assignment(NamedTuple):
-    """One entry per list judged: numbers, from 0, of its worker, text and condition."""
-
-    worker: np.ndarray
-    text: np.ndarray
-    condition: np.ndarray
-
-
 class Simulated(NamedTuple):
     judgments: pd.DataFrame  # ready for Tallies
     rates: np.ndarray  # true rate by condition and rank, over all possible workers and texts
     worker_rates: np.ndarray  # the same for each worker who took part
-
-
-def latin_square(workers: int, texts: int, conditions: int, screens: int | None = None) -> Assignment:
-    """Each worker sees `screens` texts (default: all) once each, and the conditions in turn."""
-    screens = min(screens or texts, texts)
-    turn = np.arange(workers * screens)
-    text = turn % texts
-    return Assignment(turn // screens, text, (text + turn // texts) % conditions)
-
-
-def crossed(workers: int, texts: int, conditions: int, screens: int | None = None) -> Assignment:
-    """Each worker judges every list of each of their texts, as in the pooled layout or a small lab."""
-    worker, text, _ = (np.repeat(column, conditions) for column in latin_square(workers, texts, 1, screens))
-    return Assignment(worker, text, np.arange(len(text)) % conditions)
 
 
 class Simulator:
@@ -114,6 +95,7 @@ class Simulator:
                 "group": pd.Categorical.from_codes(text % 2, [POSITIVE, NEGATIVE]),
                 "source": pd.Categorical.from_codes(np.zeros_like(text), [Source.SIMULATED.value]),
                 "design_id": blank,
+                "item_id": blank,
                 "tested_against": blank,
             }
         )
