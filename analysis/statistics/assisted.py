@@ -17,7 +17,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.statistics.clustering import ClusteredVariance, clustered_variance, signed_sum
+from analysis.statistics.clustering import ROUNDING_ERROR, ClusteredVariance, clustered_variance, signed_sum
 from analysis.statistics.contrasts import Contrast, Undefined, holm
 from analysis.statistics.rates import interval, wilson
 from analysis.statistics.rounds import planned_pairs
@@ -106,7 +106,10 @@ def tuned(*sides: AssistedTally) -> Tuned | None:
     """One side's rate, or the first of two minus the second. None where there is nothing to go by."""
     own = signed_sum([side.people.texts.influence for side in sides])
     predicted = signed_sum([side.by_text for side in sides])
-    if min(side.shared_texts for side in sides) < MIN_ASSISTED_TEXTS or predicted @ predicted < 1e-24:
+    if (
+        min(side.shared_texts for side in sides) < MIN_ASSISTED_TEXTS
+        or predicted @ predicted < ROUNDING_ERROR
+    ):
         return None
     weight = float(np.clip(own @ predicted / (predicted @ predicted), 0, _LARGEST_WEIGHT))
     spread = clustered_variance(*(side.corrected(weight) for side in sides))

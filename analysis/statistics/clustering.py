@@ -3,7 +3,7 @@
 Cameron, Gelbach and Miller's estimator for a linear probability model, V = V_workers + V_texts - V_both,
 floored at the larger one-way variance. It is computed from tallies, since fitting the same model with
 statsmodels takes seconds on a large study; the tests hold the two equal in balanced designs. Unbalanced
-ones need the refinements in `_one_way` and `_leniency_error`, without which false positives are too many.
+ones need `_one_way`, `_leniency_error` and `_unseen_variance`, without which false positives are too many.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from study.design.workload import MIN_WORKERS
 
 LEVEL = 0.95
 SMALLEST_P = 1e-300
-_ROUNDING_ERROR = 1e-20  # what weighted tallies leave of a variance of 0
+ROUNDING_ERROR = 1e-20  # what rounding leaves of a variance of 0
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,22 @@ def clustered_variance(*tallies: Tally) -> ClusteredVariance:
     scale = (judgments - 1) / max(1, judgments - len(tallies))
     pairs = list(zip(tallies[::2], tallies[1::2], strict=False))
     by_text, text_df = _one_way(texts)
+    unseen = sum(_unseen_variance(a.texts, b.texts) for a, b in pairs)
     if has_few_workers(*tallies):
         leniency = sum(_leniency_error(a, b) ** 0.5 for a, b in pairs) ** 2
         return ClusteredVariance(
-            scale * by_text + leniency, text_df, worker_count, text_count, few_workers=True
+            scale * by_text + unseen + leniency, text_df, worker_count, text_count, few_workers=True
         )
 
     by_worker, worker_df = _one_way(workers)
     meetings = [tally.meetings for tally in tallies]
     by_meeting = _squared_gap([margin.influence for margin in meetings]) / (1 - 1 / _count(meetings))
     variance, df = max(by_worker + by_text - by_meeting, by_worker, by_text), min(text_df, worker_df)
-    if pairs and variance > _ROUNDING_ERROR and all(_mostly_shared(a.workers, b.workers) for a, b in pairs):
+    if pairs and variance > ROUNDING_ERROR and all(_mostly_shared(a.workers, b.workers) for a, b in pairs):
         # Leniency mostly cancels in a difference, so busy workers cost only their part of it (Welch).
         df = max(df, 1 / ((by_text / variance) ** 2 / text_df + (1 - by_text / variance) ** 2 / worker_df))
     return ClusteredVariance(
-        scale * variance, max(1, min(df, worker_count - 1, text_count - 1)), worker_count, text_count
+        scale * variance + unseen, max(1, min(df, worker_count - 1, text_count - 1)), worker_count, text_count
     )
 
 
@@ -129,3 +130,20 @@ def _leniency_error(a: Tally, b: Tally) -> float:
         per_tick = np.square(tally.meetings.influence).sum() * tally.judgments
         noise += per_tick * excess**2 @ tally.workers.shown[judged]
     return float(gap**2 + noise)
+
+
+def _unseen_variance(a: Margin, b: Margin) -> float:
+    """What the side with fewer texts may hide where ticks, or blanks, are rare.
+
+    A control that gets no tick on its few texts seems to have no variance, and makes any method look better.
+    Its variance is therefore taken at Agresti and Coull's rate, on an effective size that the other side
+    gives. The addition fades to nothing as the sides become equal.
+    """
+    few, many = sorted((a, b), key=lambda margin: margin.clusters)
+    rate, other = (margin.ticked.sum() / margin.shown.sum() for margin in (few, many))
+    share, spread = few.clusters / many.clusters, np.square(many.influence).sum()
+    if share == 1 or spread < ROUNDING_ERROR or not 0 < other < 1:
+        return 0
+    size = min(share * other * (1 - other) / spread, few.shown.sum())
+    adjusted = (rate * size + 2) / (size + 4)
+    return float((1 - share) * (adjusted * (1 - adjusted) - rate * (1 - rate)) / size)

@@ -6,14 +6,13 @@ from enum import StrEnum
 
 import numpy as np
 
-from analysis.statistics.clustering import clustered_variance, signed_sum
+from analysis.statistics.clustering import ROUNDING_ERROR, clustered_variance, signed_sum
 from analysis.statistics.judgments import Judgments, rated_groups
 from analysis.statistics.tallies import PRIMARY_TOP, Tallies, Tally
 from study.errors import UserError, listed
 from study.records import Source
 
 ALPHA = 0.05
-_ROUNDING_ERROR = 1e-24
 
 
 class Undefined(StrEnum):
@@ -74,7 +73,7 @@ class Contrast:
             Undefined.ONE_TEXT: min(side.texts.clusters for side in sides) == 1,
             Undefined.SEPARATE_WORKERS: clustered.few_workers and not shared_workers,
             Undefined.LONE_WORKER: not clustered.few_workers and fewest_workers == 1,
-            Undefined.NO_VARIATION: clustered.variance < _ROUNDING_ERROR,
+            Undefined.NO_VARIATION: clustered.variance < ROUNDING_ERROR,
         }
         if reason := next((reason for reason, holds in obstacles.items() if holds), None):
             return replace(contrast, undefined=reason)

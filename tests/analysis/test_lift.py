@@ -8,7 +8,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
 from analysis.statistics.contrasts import compare, contrasts_of
-from analysis.statistics.judgments import counted
+from analysis.statistics.judgments import REQUIRED, counted
 from analysis.statistics.lift import lift_differences, lifts_of, uncopied_rates
 from analysis.statistics.tallies import Tallies
 from benchmarks.simulation import latin_square
@@ -77,3 +77,16 @@ def test_compare_leaves_the_callers_frozen_objects_alone(table):
         assert gc.get_freeze_count()
     finally:
         gc.unfreeze()
+
+
+def test_a_control_with_no_tick_on_a_few_texts_does_not_make_rare_ticks_a_lift():
+    """8 of 60 texts have a word that fits by chance. That none of 15 has one happens in a ninth of rounds."""
+    rows = [
+        (worker, text, condition, rank, f"w{rank}", condition == "a" and rank == 1 and text % 8 == 1)
+        for worker in ("ann", "bob")
+        for condition, texts in (("a", 60), ("shuffled:a", 15))
+        for text in range(texts)
+        for rank in range(1, 6)
+    ]
+    (lift,) = lifts_of(Tallies(counted(pd.DataFrame(rows, columns=REQUIRED))), 5)
+    assert lift.test.low < 0 < lift.test.difference and lift.test.p > 0.1
