@@ -15,11 +15,11 @@ from simulation import Assignment, Effects, Simulator, crossed, latin_square
 from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Question, SizePlan, as_precise_as, options
 from analysis.power.forecast import assignment, forecast
 from analysis.power.pilot import estimate_variation
+from analysis.statistics.agreement import model_agreement
 from analysis.statistics.assisted import assisted_estimates
 from analysis.statistics.clustering import MIN_WORKERS
 from analysis.statistics.contrasts import ALPHA, contrasts_of
 from analysis.statistics.lift import lift_differences, lifts_of
-from analysis.statistics.model_agreement import model_agreement
 from analysis.statistics.rates import interval
 from analysis.statistics.tallies import PRIMARY_TOP, TOPS, Tallies
 from study.design.workload import RoundShape

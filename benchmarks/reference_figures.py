@@ -23,11 +23,11 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import legivec
+from analysis.statistics.agreement import model_agreement
 from analysis.statistics.assisted import assisted_estimates
 from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.judgments import counted
 from analysis.statistics.lift import lifts_of
-from analysis.statistics.model_agreement import model_agreement
 from analysis.statistics.tallies import PRIMARY_TOP, Tallies
 from exports.votes import read_votes
 from study.folder import SETTINGS_FILE

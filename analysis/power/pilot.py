@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.power.advice import Question, Variation
-from analysis.statistics.columns import combined
-from analysis.statistics.judgments import counted, screen_columns, sources
+from analysis.statistics.judgments import combined, counted, screen_columns, sources
 from analysis.statistics.tallies import PRIMARY_TOP, Tallies
 from study.design.workload import MIN_ASSISTED_TEXTS, MIN_JUDGES, screen_seconds
 from study.errors import UserError

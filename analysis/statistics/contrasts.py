@@ -103,7 +103,8 @@ def compare(
     Returns:
         The rate of `a` minus that of `b`. `p_adjusted` is Holm's, across the planned contrasts of the
         same rounds, which `rounds` names. It is None for a pair that was not `planned`. With `b` as
-        "shuffled:" and the name of `a`, the difference is the method's lift.
+        "shuffled:" and the name of `a`, the difference is the method's lift. `pandas.DataFrame` makes a
+        table of a list of results.
 
     >>> import pandas as pd
     >>> rows = [("ann", text, "lda", 1, "food", text % 4 > 0) for text in range(20)]

@@ -2,17 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from os import PathLike
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from analysis.statistics import columns
 from analysis.statistics.rounds import require_round, round_groups, series_column
 from study.errors import UserError, listed
-from study.io.spreadsheet import is_rounded
+from study.io.spreadsheet import is_rounded, unescape_formula
 from study.records import COUNTING, Source, Status
 from study.tables import find_column, read_table
 from study.tasks import TASKS
@@ -32,6 +32,8 @@ Judgments: TypeAlias = pd.DataFrame | str | PathLike[str]
 
 UNCOUNTED = tuple(status for status in Status if status not in COUNTING)
 _TASKS = {name for name, task in TASKS.items() if task.judges_methods}
+_YES = {"1", "1.0", "1.00", "1,0", "1,00", "true", "yes", "y", "はい"}
+_NO = {"0", "0.0", "0.00", "0,0", "0,00", "false", "no", "n", "いいえ"}
 
 
 def validate_table(
@@ -120,12 +122,23 @@ def leading_source(table: pd.DataFrame, round_: int | str | None = None) -> Sour
     return next(iter(sources(rows)), Source.HUMAN)
 
 
+def used_codes(column: pd.Series) -> np.ndarray:
+    """Each row's category as a number from 0, among those that occur."""
+    every = column.cat.codes.to_numpy(np.int64)
+    return (np.bincount(every) > 0).cumsum()[every] - 1
+
+
+def combined(table: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """A number from 0 for each distinct combination of these columns, in their sorted order."""
+    return table.groupby(columns, observed=True).ngroup().to_numpy()
+
+
 def worker_numbers(table: pd.DataFrame) -> np.ndarray:
     """Each row's worker as a number from 0. The order comes from their answers, and hides their names.
 
     Recoded workers therefore keep their places, and a release gives the same bootstrap as its study.
     """
-    worker, text, condition = (columns.used_codes(table[name]) for name in ("worker", "text_id", "condition"))
+    worker, text, condition = (used_codes(table[name]) for name in ("worker", "text_id", "condition"))
     answers = (text * MAX_CONDITIONS + condition) * 2 + table["related"].to_numpy()
     # Short enough for their sum to be exact, whatever the order of the rows.
     hashes = pd.util.hash_array(answers) >> np.uint64(38)
@@ -145,46 +158,31 @@ def screen_columns(table: pd.DataFrame) -> list[str]:
 
 def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
     rename = "(rename the column if it means something else)"
-    named: dict[str, tuple[Callable[[str], str], str]] = {
-        "worker": (columns.name, "a name or id"),
-        "text_id": (columns.name, "an id"),
-        "condition": (columns.name, "a name"),
-        **dict.fromkeys(("word", "item_id", "reason", "picked", "tested_against"), (str, "text")),
+    flag = f"0, 1 or empty {rename}"
+    # For each column: how a cell is read, what it must be, and its type.
+    rules: dict[str, tuple[Callable[[str], object], str, type]] = {
+        "worker": (_filled, "a name or id", str),
+        "text_id": (_filled, "an id", str),
+        "condition": (_filled, "a name", str),
+        **dict.fromkeys(("word", "item_id", "reason", "picked", "tested_against"), (str, "text", str)),
         # pandas writes round 3 as 3.0 once its column has held an empty cell.
-        **dict.fromkeys(("design_id", "series"), (lambda cell: re.sub(r"^(\d+)\.0$", r"\1", cell), "text")),
-        "task": (lambda cell: _task(cell or task), f"one of {listed(sorted(_TASKS))} {rename}"),
-        "group": (lambda cell: "" if match_key(cell) == ALL else match_key(cell), "text"),
-        "source": (
-            lambda cell: Source(match_key(cell) or Source.HUMAN).value,
-            f"one of {listed(Source)} {rename}",
+        **dict.fromkeys(("design_id", "series"), (partial(re.sub, r"^(\d+)\.0$", r"\1"), "text", str)),
+        "task": (
+            lambda cell: _one_of(_TASKS, cell or task),
+            f"one of {listed(sorted(_TASKS))} {rename}",
+            str,
         ),
-        "status": (
-            lambda cell: Status(match_key(cell) or Status.COUNTED).value,
-            f"one of {listed(Status)} {rename}",
-        ),
-    }
-    numeric = {
+        "group": (lambda cell: "" if match_key(cell) == ALL else match_key(cell), "text", str),
+        "source": (lambda cell: _one_of(Source, cell or "human"), f"one of {listed(Source)} {rename}", str),
+        "status": (lambda cell: _one_of(Status, cell or "counted"), f"one of {listed(Status)} {rename}", str),
         "rank": (_rank, f"a whole number from 1 (the top word) to {MAX_RANK}", np.int16),
-        "related": (columns.yes_or_no, "0 or 1 (delete the rows of words that were not judged)", np.int8),
-        "excluded": (lambda cell: columns.yes_or_no(cell or "0"), "0, 1 or empty", np.int8),
-        "pilot": (lambda cell: columns.yes_or_no(cell or "0"), f"0, 1 or empty {rename}", np.int8),
-        "copied": (
-            lambda cell: columns.yes_or_no(cell) if cell else math.nan,
-            f"0, 1 or empty {rename}",
-            float,
-        ),
+        "related": (_yes_or_no, "0 or 1 (delete the rows of words that were not judged)", np.int8),
+        "excluded": (lambda cell: _yes_or_no(cell or "0"), "0, 1 or empty", np.int8),
+        "pilot": (lambda cell: _yes_or_no(cell or "0"), flag, np.int8),
+        "copied": (lambda cell: _yes_or_no(cell) if cell else math.nan, flag, float),
         "seconds": (_seconds, "a number of seconds, or empty", np.float64),
     }
-    table = pd.DataFrame(
-        {
-            name: columns.names(given[name], parse, expected, origin)
-            for name, (parse, expected) in named.items()
-        }
-        | {
-            name: columns.numbers(given[name], parse, expected, origin, kind)
-            for name, (parse, expected, kind) in numeric.items()
-        }
-    )
+    table = pd.DataFrame({name: _read_column(given[name], *rule, origin) for name, rule in rules.items()})
     # Clearing `excluded` takes a row back in, whatever reason still stands beside it.
     marked, reason = table["excluded"] == 1, table["reason"]
     reason = reason.cat.set_categories(sorted({*reason.cat.categories, "", "marked excluded"}))
@@ -192,10 +190,39 @@ def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
     return table[[*REQUIRED, *OPTIONAL]].astype({"copied": "Int8"})
 
 
-def _task(cell: str) -> str:
-    if match_key(cell) not in _TASKS:
+def _read_column(
+    column: pd.Series, parse: Callable[[str], object], expected: str, kind: type, origin: str
+) -> np.ndarray | pd.Categorical:
+    """Each distinct cell is parsed once. `parse` refuses one by raising ValueError."""
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
+    values = []
+    for code, cell in enumerate(cells.tolist()):
+        text = "" if pd.isna(cell) else unescape_formula(str(cell).strip())
+        try:
+            values.append(parse(text))
+        except ValueError as error:
+            row, found = column.index[np.argmax(codes == code)], repr(text[:40]) if text else "empty"
+            raise UserError(
+                f"{origin}, row {row}: {column.name} is {found}; it must be {expected}."
+            ) from error
+    # Categories are sorted, so that nothing computed from their codes depends on the order of the rows.
+    return (pd.Categorical(pd.array(values, dtype=str)) if kind is str else np.array(values, kind))[codes]
+
+
+def _filled(cell: str) -> str:
+    if not cell:
         raise ValueError(cell)
-    return match_key(cell)
+    return cell
+
+
+def _one_of(choices: Iterable[str], cell: str) -> str:
+    if (key := match_key(cell)) not in set(choices):
+        raise ValueError(cell)
+    return key
+
+
+def _yes_or_no(cell: str) -> bool:
+    return _one_of(_YES | _NO, cell) in _YES
 
 
 def _rank(cell: str) -> int:

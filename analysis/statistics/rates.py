@@ -1,13 +1,14 @@
-"""Top-k relatedness: how often judges found a list's first k words related."""
+"""Top-k rates with their intervals. Word intrusion's precision is a Top-1 rate, tested against chance."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
-from analysis.statistics.clustering import LEVEL, clustered_variance, has_few_workers
+from analysis.statistics.clustering import LEVEL, SMALLEST_P, clustered_variance, has_few_workers
+from analysis.statistics.contrasts import holm
 from analysis.statistics.judgments import Judgments, rated_groups
 from analysis.statistics.tallies import TOPS, Tallies, Tally
 from study.errors import UserError
@@ -30,6 +31,14 @@ class Rate:
     rounds: tuple[str, ...] = ()  # those that it rests on, if the table numbers them
 
 
+@dataclass(frozen=True)
+class ChanceTest:
+    condition: str
+    chance: float
+    p: float
+    p_adjusted: float | None
+
+
 def readability(
     judgments: Judgments,
     tops: Sequence[int] = TOPS,
@@ -46,13 +55,15 @@ def readability(
             default, the latest that was judged.
 
     Returns:
-        A rate with its 95% interval for each condition, group of texts and k.
+        A rate with its 95% interval for each condition, group of texts and k. `pandas.DataFrame` makes a
+        table of them.
 
     >>> import pandas as pd
     >>> rows = [("ann", text, "lda", 1, "food", text % 4 > 0) for text in range(20)]
     >>> table = pd.DataFrame(rows, columns=["worker", "text_id", "condition", "rank", "word", "related"])
-    >>> [(rate.condition, rate.rate) for rate in legivec.readability(table, tops=[1])]
-    [('lda', 0.75)]
+    >>> pd.DataFrame(legivec.readability(table, tops=[1]))[["condition", "top", "rate"]]
+      condition  top  rate
+    0       lda    1  0.75
     """
     if not isinstance(tops, Sequence) or not all(isinstance(top, Integral) and top >= 1 for top in tops):
         raise UserError(f"tops is a list of whole numbers from 1, such as [1, 5], and not {tops!r}.")
@@ -69,6 +80,21 @@ def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str]
                     basis = has_few_workers(tally), tallies.source, tallies.rounds
                     rates.append(Rate(condition, group, top, tally.rate, *interval(tally), *sizes, *basis))
     return rates
+
+
+def chance_tests(tallies: Tallies, chance: float) -> list[ChanceTest]:
+    """The two-sided score test that a rate's interval inverts, so that the two always agree."""
+    p_values = {}
+    for condition in tallies.conditions:
+        if (tally := tallies.of(condition, 1)).judgments:
+            size, df = effective_size(tally)
+            score = (tally.rate - chance) / (chance * (1 - chance) / size) ** 0.5
+            p_values[condition] = max(float(2 * stdtr(df, -abs(score))), SMALLEST_P)
+    adjusted = holm(list(p_values.values()))
+    return [
+        ChanceTest(condition, chance, p, p_adjusted)
+        for (condition, p), p_adjusted in zip(p_values.items(), adjusted, strict=True)
+    ]
 
 
 def interval(tally: Tally) -> tuple[float, float]:

@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.statistics.columns import used_codes
-from analysis.statistics.judgments import ALL, worker_numbers
+from analysis.statistics.judgments import ALL, used_codes, worker_numbers
 from analysis.statistics.rounds import oldest_first, planned_pairs
 from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, ConditionName, Pair
 from study.records import NEGATIVE, POSITIVE, Source

@@ -1,11 +1,14 @@
-"""Relatedness in detail: by rank, feature word and list, from the counted rows of a checked table."""
+"""Rates in detail: by rank, word, list and dimension, from the counted rows of a checked table."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+from scipy.special import bdtrc
 
+from analysis.statistics.contrasts import ALPHA
+from analysis.statistics.rates import wilson
 from study.methods.conditions import ConditionName
 
 
@@ -27,6 +30,22 @@ class ExampleList:
     top: int
     words: list[RatedWord]
     text: str | None
+
+
+@dataclass(frozen=True)
+class DimensionRate:
+    condition: str
+    dimension: str
+    rate: float
+    low: float
+    high: float
+    judgments: int
+    words: str  # empty if only the judgment table is at hand
+    intruder: str
+
+    def is_above(self, chance: float) -> bool:
+        """By the exact binomial test. Wilson's interval would clear chance after one lucky guess."""
+        return bool(bdtrc(round(self.rate * self.judgments) - 1, self.judgments, chance) < ALPHA)
 
 
 def by_rank(table: pd.DataFrame) -> pd.DataFrame:
@@ -78,6 +97,25 @@ def extreme_lists(
         )
         for kind, text_id, round_, rate in chosen.itertuples(index=False)
     ]
+
+
+def dimension_rates(
+    table: pd.DataFrame, screens: Mapping[tuple[str, str], Sequence[str]]
+) -> list[DimensionRate]:
+    """From the least readable up. `screens` has the words that were shown, by round and dimension.
+
+    A dimension's judgments come from different workers, so its interval is a plain Wilson's.
+    """
+    screen = ["design_id", "word"]
+    ordered = table.sort_values(screen).astype(dict.fromkeys(["condition", "text_id", *screen], str))
+    dimensions = ordered.groupby(["condition", "text_id"]).agg(
+        rate=("related", "mean"), size=("related", "size"), round=("design_id", "last"), word=("word", "last")
+    )
+    rates = []
+    for (condition, dimension), rate, size, round_, intruder in dimensions.itertuples():
+        words = " / ".join(sorted(set(screens.get((round_, dimension), ())) - {intruder}))
+        rates.append(DimensionRate(condition, dimension, rate, *wilson(rate, size), size, words, intruder))
+    return sorted(rates, key=lambda row: (row.rate, row.high, row.condition, row.dimension))
 
 
 def _rates(table: pd.DataFrame, keys: list[str], **more: tuple[str, str]) -> pd.DataFrame:

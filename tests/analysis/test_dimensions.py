@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from analysis.statistics.dimensions import dimension_rates
+from analysis.statistics.words import dimension_rates
 
 
 @pytest.mark.parametrize(

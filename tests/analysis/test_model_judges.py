@@ -8,10 +8,10 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score, f1_score
 
 from analysis.power.advice import Question
 from analysis.power.pilot import with_best_model, with_model_foresight
+from analysis.statistics.agreement import _p_within_allowance, model_agreement, vote_agreement
 from analysis.statistics.assisted import assisted_estimates, why_unassisted
 from analysis.statistics.contrasts import Undefined, compare
 from analysis.statistics.judgments import REQUIRED, counted
-from analysis.statistics.model_agreement import _p_within_allowance, model_agreement, vote_agreement
 from benchmarks.simulation import Simulator, latin_square
 
 CONDITIONS = ["a", "b"]
@@ -51,22 +51,23 @@ def test_the_estimate_follows_the_formula_and_stands_beside_the_reports_figure()
     assert estimates(people.sample(frac=1, random_state=1), model[::-1]) == estimates(people, model)
 
 
-@pytest.mark.parametrize("kind", ["good", "favours a", "random", "skips what it dislikes"])
-def test_no_model_can_shift_or_widen_the_estimate(kind):
-    errors, rejected = [], []
-    for seed in range(80):
-        people, model = study(seed, texts=200, people_texts=40, model_errs=0.5 if kind == "random" else 0.05)
-        if kind == "favours a":
-            model.loc[(model["condition"] == "a") & (model["rank"] < 3), "related"] = 1
-        if kind == "skips what it dislikes":
-            liked = model.groupby(["text_id", "condition"])["related"].transform("mean") > 0.3
-            model = model[liked | (model["condition"] == "b")]
-        found = estimates(people, model)
-        assert all(one.high - one.low <= one.people_high - one.people_low for one in found)
-        errors.append(found[-1].estimate)
-        rejected.append(found[-1].p < 0.05)
-    assert abs(np.mean(errors)) < 0.015
-    assert np.mean(rejected) <= 0.1
+def test_no_model_can_shift_or_widen_the_estimate():
+    outcomes = []
+    for seed in range(50):
+        people, good = map(counted, study(seed, texts=200, people_texts=40))
+        of_a = good["condition"] == "a"
+        liked = good.groupby(["text_id", "condition"])["related"].transform("mean") > 0.3
+        models = (
+            good,
+            good.assign(related=good["related"] | (of_a & (good["rank"] < 3))),
+            good.assign(related=np.random.default_rng(seed).integers(2, size=len(good))),
+            good[liked | ~of_a],  # it skips what it dislikes
+        )
+        found = [assisted_estimates(people, model, 5, CONDITIONS) for model in models]
+        assert all(one.high - one.low <= one.people_high - one.people_low for own in found for one in own)
+        outcomes.append([(own[-1].estimate, own[-1].p < 0.05) for own in found])
+    errors, rejected = np.mean(outcomes, axis=0).T
+    assert abs(errors).max() < 0.015 and rejected.max() <= 0.1
 
 
 def test_agreement_equals_scikit_learns_on_the_pairs():

@@ -8,7 +8,8 @@ from analysis.report.document import Block, Cell, Figure, Table
 from analysis.report.measures.measure import Column, Record
 from analysis.report.measures.rates import TickRate
 from analysis.report.wording import ReportWording, cite, p_value, percent, with_interval
-from analysis.statistics.dimensions import ChanceTest, DimensionRate, chance_tests, dimension_rates
+from analysis.statistics.rates import ChanceTest, chance_tests
+from analysis.statistics.words import DimensionRate, dimension_rates
 from study.tasks.intrusion import INTRUSION, dimension_name
 
 _NAMED_DIMENSIONS = 3

@@ -12,9 +12,8 @@ from analysis.report.measures.measure import Column, Record, f_by_group, records
 from analysis.report.measures.rates import TickRate, contrast_cells, oriented, verdict
 from analysis.report.wording import NOTHING, ReportWording, percent, shortened, with_interval
 from analysis.statistics import words
-from analysis.statistics.columns import combined
 from analysis.statistics.contrasts import Contrast, Undefined
-from analysis.statistics.judgments import ALL
+from analysis.statistics.judgments import ALL, combined
 from analysis.statistics.lift import Lift, lift_differences, lifts_of, uncopied_rates
 from analysis.statistics.rates import Rate
 from study.methods.conditions import CONTROL, LOOKUP, own_control

@@ -11,7 +11,7 @@ from analysis.report.findings import Section
 from analysis.report.measures.measure import Measure, Record
 from analysis.report.measures.rates import TickRate
 from analysis.report.wording import NOTHING, ReportWording, cite, decimal, p_value, percent, with_interval
-from analysis.statistics import model_agreement as agreements
+from analysis.statistics import agreement as agreements
 from analysis.statistics.agreement import krippendorff_alpha
 from analysis.statistics.assisted import AssistedEstimate, assisted_estimates, why_unassisted
 from analysis.statistics.contrasts import Undefined
