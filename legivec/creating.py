@@ -31,7 +31,7 @@ from study.settings.encoder import EncoderSettings
 from study.text.language import Language
 
 _CONCEPTS_SHOWN = 20
-_COVERAGE_SAMPLE = 2_000
+_COVERAGE_SAMPLE = 1_000
 
 
 Texts: TypeAlias = str | PathLike[str] | pd.DataFrame | pd.Series

@@ -108,8 +108,8 @@ def _lemmas(word: str) -> list[str]:
 
     lemma = lemmatize(word, lang="en").lower()
     inflected = _ENDING.fullmatch(word)
-    # A known word that is its own lemma only looks inflected: bed, news.
-    if not inflected or (lemma == word and is_known(word, lang="en")):
+    # Some words only look inflected: has and being, and known words that are their own lemma, such as news.
+    if not inflected or word in FUNCTION_WORDS or (lemma == word and is_known(word, lang="en")):
         return [lemma]
     stem, from_y, before_vowel = inflected.groups()
     if from_y:

@@ -158,3 +158,8 @@ def test_a_word_is_not_taken_for_another_that_it_resembles():
         "schlecht",
     ]
     assert Tokenizer("es", core_words={"año"}).lemma("ano") == "ano"
+
+
+def test_a_function_word_is_not_cut_down_to_another_word():
+    tokenizer = Tokenizer("en", core_words={"ha", "bee", "hi", "doe", "wa"})
+    assert [tokenizer.lemma(word) for word in ("has", "being", "does", "was")] == ["have", "be", "do", "be"]
