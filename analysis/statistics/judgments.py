@@ -30,7 +30,6 @@ MAX_CONDITIONS, MAX_GROUPS, MAX_RANK = 60, 20, 1000
 Judgments: TypeAlias = pd.DataFrame | str | PathLike[str]
 """A judgment table, or the path of a file that holds one."""
 
-UNCOUNTED = tuple(status for status in Status if status not in COUNTING)
 _TASKS = {name for name, task in TASKS.items() if task.judges_methods}
 _YES = {"1", "1.0", "1.00", "1,0", "1,00", "true", "yes", "y", "はい"}
 _NO = {"0", "0.0", "0.00", "0,0", "0,00", "false", "no", "n", "いいえ"}
@@ -64,16 +63,7 @@ def validate_table(
     _check_names(table, origin)
     _check_repeats(table, origin)
     table["series"] = series_column(table, origin)
-    return with_reason(table.reset_index(drop=True), table["status"].isin(UNCOUNTED), table["status"])
-
-
-def with_reason(table: pd.DataFrame, rows: pd.Series, reasons: pd.Series | str) -> pd.DataFrame:
-    """The table with these rows excluded too. A row that was already excluded keeps its reason."""
-    new = rows.to_numpy() & (table["reason"] == "").to_numpy()
-    if not new.any():
-        return table
-    reason = np.where(new, np.asarray(reasons, dtype=object), table["reason"].to_numpy(object))
-    return table.assign(excluded=table["excluded"].mask(new, 1), reason=pd.Categorical(reason))
+    return table.reset_index(drop=True)
 
 
 def sources(table: pd.DataFrame) -> list[Source]:
@@ -184,9 +174,13 @@ def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
     }
     table = pd.DataFrame({name: _read_column(given[name], *rule, origin) for name, rule in rules.items()})
     # Clearing `excluded` takes a row back in, whatever reason still stands beside it.
-    marked, reason = table["excluded"] == 1, table["reason"]
-    reason = reason.cat.set_categories(sorted({*reason.cat.categories, "", "marked excluded"}))
-    table["reason"] = reason.where(marked, "").mask(marked & (reason == ""), "marked excluded")
+    marked, uncounted = table["excluded"] == 1, ~table["status"].isin(COUNTING)
+    reasons = sorted(
+        {*table["reason"].cat.categories, *table["status"].cat.categories, "", "marked excluded"}
+    )
+    reason, status = (table[name].cat.set_categories(reasons) for name in ("reason", "status"))
+    reason = reason.mask(reason == "", "marked excluded").where(marked, status.where(uncounted, ""))
+    table = table.assign(excluded=(marked | uncounted).astype(np.int8), reason=reason)
     return table[[*REQUIRED, *OPTIONAL]].astype({"copied": "Int8"})
 
 

@@ -17,7 +17,7 @@ from study.records import NEGATIVE, POSITIVE, Source
 
 TOPS = (1, 5, 10)
 PRIMARY_TOP = 5
-BASELINES = (LOOKUP, SHUFFLED, CONTROL)
+_BASELINES = (LOOKUP, SHUFFLED, CONTROL)
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Tallies:
 
         def place(condition: str) -> tuple[int, float, str]:
             tally, kind = self.of(condition, PRIMARY_TOP), ConditionName.parse(condition).base.casefold()
-            order = BASELINES.index(kind) if kind in BASELINES else -1
+            order = _BASELINES.index(kind) if kind in _BASELINES else -1
             return order, -tally.rate if tally.judgments else 1, condition
 
         return sorted(self._rows, key=place)

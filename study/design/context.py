@@ -1,14 +1,16 @@
 """What a designer is given, and what it gives back."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from study.design.dimensions.words import Dimensions, Tokenizer
 from study.design.wordlists import check_condition_names
 from study.design.workload import MIN_WORKERS, RoundShape, Workload, workload
 from study.errors import UserError, listed, plural
@@ -20,6 +22,9 @@ from study.store.ledger import Ledger
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Task
+
+if TYPE_CHECKING:
+    from study.design.dimensions.words import Dimensions, Tokenizer
 
 
 @dataclass(frozen=True)

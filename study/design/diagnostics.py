@@ -9,7 +9,7 @@ from statistics import fmean
 
 import pandas as pd
 
-from study.design.context import Tokenizer
+from study.design.dimensions.words import Tokenizer
 from study.methods.conditions import Condition
 from study.methods.method import NO_COLUMN, Weights, top_columns
 from study.records import DIAGNOSED_TOP, Collapse, ListFacts, Overlap, RoundFacts, SampledTexts

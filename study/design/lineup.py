@@ -27,6 +27,9 @@ from study.methods.model_names import ModelName, Preset
 
 # Lists from a file show only the words that they happen to use, so two of one vocabulary differ a little.
 _LEAST_SHARED = 0.9
+PAPER_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, CONTROL)
+DEFAULT_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, LOOKUP, SHUFFLED, CONTROL)
+_TEXTS_SURVEYED = 100
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,6 @@ class Control:
             return shuffled_lists(self.condition.name, served, donors)
         lengths = served.groupby("text_id")["rank"].max()[list(donors)].to_dict()
         return control_lists(self.condition.name, lengths, self.words, rng)
-
-
-def names_a_control(name: str) -> bool:
-    return ConditionName.parse(name).base in (CONTROL, SHUFFLED)
 
 
 def controls_named(name: str, methods: Mapping[str, Method]) -> list[Control]:
@@ -95,11 +94,6 @@ def _random_words(name: str, group: Sequence[str], methods: Mapping[str, Method]
     return Control(condition, words)
 
 
-PAPER_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, CONTROL)
-DEFAULT_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, LOOKUP, SHUFFLED, CONTROL)
-_TEXTS_SURVEYED = 100
-
-
 class Lineup:
     def __init__(self, context: DesignContext) -> None:
         offered = {method.condition.name: method for method in context.request.supplied}
@@ -108,7 +102,7 @@ class Lineup:
         self.methods: dict[str, Method] = {
             name: offered.get(name) or context.open_method(name)
             for name in asked
-            if name in offered or not names_a_control(name)
+            if name in offered or ConditionName.parse(name).base not in (CONTROL, SHUFFLED)
         }
         if not self.methods:
             raise UserError(

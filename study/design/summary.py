@@ -27,7 +27,7 @@ def describe_lists(conditions: Sequence[Condition], facts: RoundFacts) -> Iterat
     text = " ".join(facts.example_text.split())
     yield f"\nThe {top} for “{text[:_EXAMPLE_CHARACTERS]}{'…' * (len(text) > _EXAMPLE_CHARACTERS)}”:"
     yield from _aligned(
-        [[_label(condition), " | ".join(own.example)] for condition, own in pairs if own.example]
+        [[condition.name, " | ".join(own.example)] for condition, own in pairs if own.example]
     )
 
     yield f"\nOver the {top} of all {facts.texts:,} texts:"
@@ -49,17 +49,12 @@ def describe_lists(conditions: Sequence[Condition], facts: RoundFacts) -> Iterat
         yield f"  {overlap.first} and {overlap.second} share {overlap.share:.0%} of their words{verdict}."
     yield ""
     smallest = min(conditions, key=lambda condition: condition.vocabulary or math.inf)
-    if (telling := smallest.capped_top(DIAGNOSED_TOP)) < min(DIAGNOSED_TOP, smallest.longest):
+    if (capped := smallest.capped_top(DIAGNOSED_TOP)) < min(DIAGNOSED_TOP, smallest.longest):
         yield (
             f"{smallest.name} has only {smallest.vocabulary} feature words, so its whole lists are much like "
-            f"random ones. The report will lead with Top-{telling}."
+            f"random ones. The report will lead with Top-{capped}."
         )
     yield from (describe_collapse(condition, own.collapse) for condition, own in pairs if own.collapse)
-
-
-def _label(condition: Condition) -> str:
-    hides_readout = condition.model and condition.name == condition.model
-    return f"{condition.name} ({condition.readout})" if hides_readout else condition.name
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:

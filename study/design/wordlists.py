@@ -7,7 +7,7 @@ import pandas as pd
 
 from study.errors import UserError, listed
 from study.methods.conditions import ROUND_MARK, ConditionName
-from study.methods.method import NO_COLUMN, Method, Weights, top_columns
+from study.methods.method import NO_COLUMN, Method, top_columns
 from study.text.folding import match_key
 
 LIST_COLUMNS = ["text_id", "condition", "rank", "word"]
@@ -26,20 +26,13 @@ def check_condition_names(names: Sequence[str]) -> None:
         raise UserError(f"Rename the condition {listed(marked)}: the report uses @ to mark rounds.")
 
 
-def ranked_lists(
-    name: str, text_ids: Sequence[str], weights: Weights, words: Sequence[str], length: int
-) -> pd.DataFrame:
-    """Each text's largest weights as a list. A text without a weight gets none."""
-    top = top_columns(weights, length)
+def method_lists(method: Method, texts: pd.DataFrame, length: int) -> pd.DataFrame:
+    """The largest weights of some rows of the corpus, as lists. A text without a weight gets none."""
+    top = top_columns(method.corpus_weights(texts), length)
     rows, places = np.nonzero(top != NO_COLUMN)
-    columns = np.asarray(text_ids, object)[rows], name, places + 1, np.array(words, object)[top[rows, places]]
+    words = np.array(method.feature_words, object)[top[rows, places]]
+    columns = texts["text_id"].to_numpy(object)[rows], method.condition.name, places + 1, words
     return pd.DataFrame(dict(zip(LIST_COLUMNS, columns, strict=True)))
-
-
-def method_lists(method: Method, rows: pd.DataFrame, length: int) -> pd.DataFrame:
-    """A method's lists for some rows of the corpus."""
-    weights = method.corpus_weights(rows)
-    return ranked_lists(method.condition.name, rows["text_id"], weights, method.feature_words, length)
 
 
 def control_lists(
