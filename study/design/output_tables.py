@@ -78,6 +78,9 @@ class OutputTable:
     def is_blank(self, place: int) -> bool:
         return self._first_cells[place] == []
 
+    def has_fractions(self, place: int) -> bool:
+        return self.numeric[place] and bool((np.nan_to_num(self.numbers(self.first, [place])) % 1).any())
+
     def numbers(self, block: pd.DataFrame, places: list[int]) -> np.ndarray:
         """These columns of a block, with NaN for an empty cell."""
         part = block.iloc[:, places]
@@ -169,7 +172,7 @@ def _is_data(first: list[str], below: list[Row]) -> bool:
     """Whether a first row is numbered like those below it, and mostly has numbers where the next one has."""
     if column_key(ID_COLUMN) in map(column_key, first):  # as after the numbered columns of a DataFrame
         return False
-    is_numbered = is_number(first[0]) and all(is_number(cells[0]) for _, cells in below)
+    is_numbered = is_number(first[0]) and 2 * sum(is_number(cells[0]) for _, cells in below) >= len(below)
     pairs = zip(first, below[0][1] if below else first, strict=False)
     above_numbers = [is_number(cell) for cell, under in pairs if is_number(under)]
     return is_numbered and 2 * sum(above_numbers) > len(above_numbers)

@@ -86,15 +86,14 @@ def _long_layout(table: OutputTable, ids: int, others: list[int]) -> tuple[int, 
     keys = [
         place
         for place in others
-        if not rows.iloc[:, [ids, place]].astype(str).duplicated().any()
-        and not (table.numeric[place] and (table.numbers(rows, [place]) % 1).any())
+        if not rows.iloc[:, [ids, place]].astype(str).duplicated().any() and not table.has_fractions(place)
     ]
     # Words name a dimension better than a number does, and numbers that recur better than counts.
     key = min(keys, key=lambda place: (table.numeric[place], rows.iloc[:, place].nunique()), default=None)
     if key is None or (table.numeric[key] and rows.iloc[:, key].nunique() > len(rows) / 2):
         return None
     scores = [place for place in others if table.numeric[place] and place != key]
-    scores = [place for place in scores if (table.numbers(rows, [place]) % 1).any()] or scores
+    scores = list(filter(table.has_fractions, scores)) or scores
     if len(scores) != 1:
         raise UserError(
             f"{table.source} has a row for each text and {table.names[key] or 'dimension'}, so it needs one "

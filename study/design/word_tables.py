@@ -77,7 +77,7 @@ def read_topic_words(path: Path, language: Language | None, encoding: str | None
     if table.find(ID_COLUMN) is not None:
         raise UserError(f"{path} has a column {ID_COLUMN}, so it is about texts. Pass --lists or --scores.")
     keys = list(map(column_key, table.names))
-    named = [place for place, key in enumerate(keys[:3]) if _TOPIC_COLUMN.fullmatch(key)]
+    named = [place for place in range(len(keys)) if _holds_topics(table, place)]
     filled = [place for place in range(len(keys)) if not table.is_blank(place)]
     numeric = [place for place in filled if table.numeric[place]]
     wordy = [place for place in filled if not table.numeric[place]]
@@ -113,12 +113,21 @@ def _are_numbered(table: OutputTable, places: list[int]) -> bool:
     return len(names) > 1 and len({re.sub(r"\d+", "#", name) for name in names}) == 1 and names[0] != ""
 
 
+def _holds_topics(table: OutputTable, place: int) -> bool:
+    """In a matrix, "topic" may also be a word. Its weights are then fractions, or counts that skip."""
+    if not _TOPIC_COLUMN.fullmatch(column_key(table.names[place])) or table.has_fractions(place):
+        return False
+    if place < 2 or len(table.names) < _LEAST_VOCABULARY or not table.numeric[place]:
+        return True
+    return bool((np.diff(table.numbers(table.first, [place])[:, 0]) == 1).all())
+
+
 def _is_matrix(table: OutputTable, named: list[int], wordy: list[int], numeric: list[int]) -> bool:
     if len(wordy) > 1 or (named and any(_is_about_words(table, place) for place in wordy)):
         return False
     if named or len(numeric) >= _LEAST_VOCABULARY:
         return len(numeric) >= _LEAST_VOCABULARY
-    has_weights = wordy == [0] and len(numeric) > 1 and (table.numbers(table.first, numeric) % 1).any(0).all()
+    has_weights = wordy == [0] and len(numeric) > 1 and all(map(table.has_fractions, numeric))
     return has_weights or _are_numbered(table, numeric)
 
 

@@ -159,6 +159,7 @@ LAYOUTS = {
     "and R's row names": GRID.T.add_prefix("Topic.").to_csv(),
     "and weights": GRID.T.add_prefix("Topic ").assign(**{"Topic 2 weights": 0.5}).to_csv(index=False),
     "topics by words": MATRIX.to_csv(),
+    "the topics last": MATRIX.assign(Topic_ID=range(3)).to_csv(index=False),
     "without row names": MATRIX.to_csv(index=False),
     "with named topics": MATRIX.set_axis(["food", "going", "music"]).to_csv(),
     "words by topics": MATRIX.T.to_csv(),
