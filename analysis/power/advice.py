@@ -151,12 +151,14 @@ class SizePlan:
         return float(stdtr(df, self.question.effect / se - stdtrit(df, 1 - self.question.alpha / 2)))
 
     @property
-    def for_lift(self) -> "SizePlan":
-        """How two methods differ in a pilot says little about a control, with which they share no words."""
-        if self.question.shape.against_controls:
-            return self
+    def lift_half_width(self) -> float | None:
+        """In a plan for tests between methods, whose pilot says little about a control's other words."""
+        if self.question.shape.against_controls or not self.control_texts:
+            return None
         shape = replace(self.question.shape, against_controls=True)
-        return replace(self, question=replace(self.question, shape=shape, variation=Variation()))
+        return replace(
+            self, question=replace(self.question, shape=shape, variation=Variation())
+        ).rough_half_width
 
     @property
     def _rough_error(self) -> tuple[float, int]:

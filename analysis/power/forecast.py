@@ -136,7 +136,7 @@ def plan_table(plans: Mapping[SizePlan, str]) -> pd.DataFrame:
                 "cost": round(plan.cost, 2),
                 "power": round(expected.power, 2),
                 "interval_points": round(100 * expected.half_width, 1),
-                "lift_points": round(100 * plan.for_lift.rough_half_width, 1) if plan.control_texts else None,
+                "lift_points": plan.lift_half_width and round(100 * plan.lift_half_width, 1),
                 "note": remark,
             }
         )

@@ -57,10 +57,7 @@ def test_two_methods_with_the_same_lists_do_not_flatter_a_third_or_the_lifts():
     twins, _ = informed_by(Question(), counted(table.query("condition in ['a', 'b']")), RELATEDNESS)
     question, compared = informed_by(Question(), counted(table), RELATEDNESS)
     assert compared == ("a", "c") and options(question)[0].texts > 1.5 * options(twins)[0].texts
-    assert (
-        SizePlan(twins, 90, 2).for_lift.rough_half_width
-        == SizePlan(Question(), 90, 2).for_lift.rough_half_width
-    )
+    assert SizePlan(twins, 90, 2).lift_half_width == SizePlan(Question(), 90, 2).lift_half_width
     lift_only = Question(shape=RoundShape(against_controls=True))
     assert informed_by(lift_only, counted(table), RELATEDNESS)[1] == ("a", "shuffled:a")
 
