@@ -1,7 +1,7 @@
 """Designing a round and freezing it. Each task has a designer, which drafts its items."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from study.design.context import DesignContext, Draft
@@ -21,14 +21,10 @@ from study.wording import own_messages
 # A bare number, or what a library calls an unnamed column.
 _NUMBER = re.compile(
     r"(?:topic|dim|dimension|component|feature|latent|nmf|lda|pca|truncatedsvd|latentdirichletallocation"
-    r"|トピック)?[\W_]*\d+"
+    r"|minibatchnmf|kmeans|cluster|factor|neuron|sae|pc|トピック)?[\W_]*\d+"
 )
-DESIGNERS: dict[str, Callable[[DesignContext], Draft]] = {
-    "relatedness": draft_list_round,
-    "sentiment": draft_vote_round,
-    "intrusion": draft_intrusion_round,
-    "fit": draft_fit_round,
-}
+# Any other task gets word lists or, if it judges no method, plain texts.
+DESIGNERS = {"intrusion": draft_intrusion_round, "fit": draft_fit_round}
 
 
 def design_round(context: DesignContext) -> Draft:
@@ -36,7 +32,8 @@ def design_round(context: DesignContext) -> Draft:
     study, request = context.study, context.request
     if request.task.judges_methods:
         context.require_finished_training()
-    draft = with_known_answers(study, DESIGNERS[request.task.name](context))
+    usual = draft_list_round if request.task.judges_methods else draft_vote_round
+    draft = with_known_answers(study, DESIGNERS.get(request.task.name, usual)(context))
     judged = {condition.name for condition in draft.design.conditions}
     supplied = [method for method in request.supplied if method.condition.name in judged]
     # Kept first, so that no interruption leaves a round whose matrix cannot be opened.

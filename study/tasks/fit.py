@@ -12,13 +12,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from study.tasks.relatedness import Relatedness
-from study.tasks.task import (
-    DimensionSample,
-    ExampleWord,
-    KnownAnswer,
-    Translate,
-    Wording,
-)
+from study.tasks.task import DimensionSample, ExampleWord, KnownAnswer, Translate, Wording
 
 if TYPE_CHECKING:
     import pandas as pd

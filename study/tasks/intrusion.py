@@ -10,16 +10,7 @@ from random import Random
 from typing import ClassVar
 
 from study.methods.conditions import ROUND_MARK
-from study.tasks.task import (
-    DimensionSample,
-    ExampleWord,
-    Feedback,
-    KnownAnswer,
-    Subject,
-    Task,
-    Translate,
-    Wording,
-)
+from study.tasks.task import DimensionSample, ExampleWord, Feedback, KnownAnswer, Task, Translate, Wording
 
 TOP_WORDS = 5
 
@@ -35,7 +26,6 @@ def dimension_name(text_id: str, condition: str) -> str:
 
 class Intrusion(Task):
     name = "intrusion"
-    subject = Subject.DIMENSIONS
     one_choice = True
     shows_texts = False
     tops = (1,)

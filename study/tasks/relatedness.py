@@ -5,15 +5,7 @@ from itertools import cycle
 from random import Random
 from typing import ClassVar
 
-from study.tasks.task import (
-    ExampleWord,
-    Feedback,
-    KnownAnswer,
-    Subject,
-    Task,
-    Translate,
-    Wording,
-)
+from study.tasks.task import ExampleWord, Feedback, KnownAnswer, Task, Translate, Wording
 from study.text.folding import match_key
 
 # With fewer words, one or two that happen to fit the passage would fail a careful judge.
@@ -22,7 +14,6 @@ _LEAST_CHECK_WORDS = 6
 
 class Relatedness(Task):
     name = "relatedness"
-    subject = Subject.WORD_LISTS
     one_choice = False
     shows_feature_words = True
     tops: ClassVar[tuple[int, ...]] = (1, 5, 10)

@@ -7,15 +7,7 @@ from itertools import cycle
 from random import Random
 from typing import TYPE_CHECKING
 
-from study.tasks.task import (
-    ExampleWord,
-    Feedback,
-    KnownAnswer,
-    Subject,
-    Task,
-    Translate,
-    Wording,
-)
+from study.tasks.task import ExampleWord, Feedback, KnownAnswer, Task, Translate, Wording
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +18,6 @@ VOTE_CHOICES = ("positive", "negative", "neutral", "both", "unrelated")
 
 class Sentiment(Task):
     name = "sentiment"
-    subject = Subject.TEXTS
     one_choice = True
     judges_methods = False
     options = frozenset({"same_texts"})

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, Self
 
 if TYPE_CHECKING:
@@ -22,19 +21,6 @@ class Translate(Protocol):
     """Gives an English message in the workers' language, with each `%(name)s` filled in."""
 
     def __call__(self, message: str, /, **values: object) -> str: ...
-
-
-class Subject(Enum):
-    """What a task's screens are made from, and so what its answers measure."""
-
-    WORD_LISTS = auto()  # a text, with the words that each method gives it
-    TEXTS = auto()  # a text, with the task's own choices
-    DIMENSIONS = auto()  # the words of one dimension of a method
-
-    @property
-    def unit(self) -> str:
-        """What an item's `text_id` stands for."""
-        return "dimension" if self is Subject.DIMENSIONS else "text"
 
 
 class DimensionSample(NamedTuple):
@@ -109,7 +95,6 @@ class Task(ABC):
     """A screen is a text above some words. An answer, `ticks`, is "1" or "0" for each of the words."""
 
     name: ClassVar[str]  # as stored, and as given to --task
-    subject: ClassVar[Subject]
     one_choice: ClassVar[bool]  # exactly one word is ticked; otherwise any number, or "None of these"
     chance: ClassVar[float | None] = None  # the rate of a judge who guesses, where the task fixes it
     judges_methods: ClassVar[bool] = True  # its rows belong in the judgment table; otherwise they are votes
