@@ -116,7 +116,10 @@ def _is_unused(connection: Connection, design_id: int) -> bool:
     )
     exported = exists().where(schema.designs.c.id == design_id, schema.designs.c.exported)
     on_screen = exists().where(schema.sittings.c.design_id == design_id)
-    return not connection.scalar(select(answered | exported | on_screen))
+    reported = exists().where(
+        schema.kept_reports.c.item_id == schema.items.c.id, schema.items.c.design_id == design_id
+    )
+    return not connection.scalar(select(answered | exported | on_screen | reported))
 
 
 def _design(row: Row) -> Design:
