@@ -1,6 +1,7 @@
 """Running an app under granian until it is interrupted."""
 
 import errno
+import gc
 import multiprocessing
 import os
 import socket
@@ -114,7 +115,9 @@ def run_server(
 
 def _load(factory: Callable[[Study], Flask], path: Path) -> Flask:
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    return factory(open_running_study(path)[0])
+    app = factory(open_running_study(path)[0])
+    gc.freeze()  # or each full collection would search the libraries' objects, while every worker waits
+    return app
 
 
 def _die_with_parent() -> None:

@@ -4,6 +4,7 @@
     python benchmarks/serving.py latency
     python benchmarks/serving.py crash
     python benchmarks/serving.py race
+    python benchmarks/serving.py dashboard
 
 Install Potato in an environment of its own: pip install potato-annotation. `--postgres URL` runs a scenario
 on a temporary database of that server.
@@ -11,6 +12,7 @@ on a temporary database of that server.
 
 import argparse
 import asyncio
+import gc
 import random
 import re
 import secrets
@@ -20,6 +22,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pandas as pd
 from serving_load import Browser, Judge, PotatoJudge, free_port, legivec, potato
@@ -28,8 +31,9 @@ from sqlalchemy import create_engine, make_url
 from study.corpus.storage import CORPUS_COLUMNS
 from study.design.items import new_item_id
 from study.folder import Study
+from study.folder.links import study_links
 from study.methods.conditions import Condition
-from study.records import Design, Item, ItemKind, Layout
+from study.records import Design, Item, ItemKind, Layout, ListedWord
 from study.settings import Settings
 from study.store.designs import freeze
 from study.store.judgments import answer_table
@@ -45,7 +49,7 @@ def scaled(number, options):
 
 
 @contextmanager
-def temporary_study(options, items, judges, conditions="ab", screens=SCREENS, repeat=False):
+def temporary_study(options, items, judges, conditions="ab", screens=SCREENS, repeat=False, ranked=False):
     with ExitStack() as cleanup:
         folder, url = Path(cleanup.enter_context(tempfile.TemporaryDirectory())), ""
         if options.postgres:
@@ -60,12 +64,18 @@ def temporary_study(options, items, judges, conditions="ab", screens=SCREENS, re
         cleanup.callback(study.database.dispose)
         words = tuple(f"word{n}" for n in range(10))
         frozen = [
-            Item(new_item_id(), ItemKind.TASK, f"t{n}", f"Post number {n} about lunch", words, condition)
+            Item(
+                new_item_id(),
+                ItemKind.TASK,
+                *(f"t{n}", f"Post number {n} about lunch", words, condition),
+                listed=tuple(ListedWord(condition, k + 1, k, word) for k, word in enumerate(words) if ranked),
+            )
             for n in range(items // len(conditions))
             for condition in conditions
         ]
         named = tuple(map(Condition, conditions))
         freeze(study.database, Design(RELATEDNESS, Layout.LIST, judges, screens, 0, repeat, named), frozen)
+        gc.freeze()  # a pause of this process would be counted as the server's
         yield study
 
 
@@ -215,8 +225,36 @@ def race(options):
     print(f"40 workers, two servers: {sum(counts)} answers {counts}; last statuses {dict(statuses)}")
 
 
+async def viewing(port, owner, people, screens):
+    """Milliseconds for each view, once these people have answered. A new answer comes before each."""
+    for _ in range(people):
+        await (worker := Judge(port)).begin()
+        for _ in range(screens - 1):
+            await worker.answer()
+    await (worker := Judge(port)).begin()
+    browser, times = Browser(port), []
+    for _ in range(min(20, screens)):
+        await worker.answer()
+        started = time.perf_counter()
+        await browser.request("GET", owner)
+        times.append(1000 * (time.perf_counter() - started))
+        assert "Top-5" in browser.page
+    return times
+
+
+def dashboard(options):
+    people, screens = scaled(180, options), scaled(51, options)
+    with (
+        temporary_study(options, 18 * people, 3, "abc", screens, ranked=True) as study,
+        legivec(study) as server,
+    ):
+        times = asyncio.run(viewing(server.port, urlsplit(study_links(study).owner).path, people, screens))
+        judgments = len(study.ledger().judgments)
+    print(f"{judgments:,} judgments: median {statistics.median(times):.0f} ms; first view {times[0]:.0f} ms")
+
+
 if __name__ == "__main__":
-    scenarios = {scenario.__name__: scenario for scenario in (throughput, latency, crash, race)}
+    scenarios = {scenario.__name__: scenario for scenario in (throughput, latency, crash, race, dashboard)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scenario", choices=scenarios)
     parser.add_argument("--seconds", type=float, default=20)

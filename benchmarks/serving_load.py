@@ -113,8 +113,10 @@ class Server:
         self.process = psutil.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while True:
             assert self.process.poll() is None, f"This did not start: {command}"
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as probe:
+                probe.sendall(b"HEAD /static/none HTTP/1.0\r\n\r\n")
+                if probe.recv(1):  # the port opens before the app has loaded
+                    break
             time.sleep(0.05)
 
     def cpu_seconds(self):

@@ -11,7 +11,6 @@ from annotate.web import STORE_FAILURES, log_store_failure, notice, page, see_ot
 from study.folder.links import prolific_completion
 from study.records import ItemKind
 from study.store.admission import EntryRefused, ProlificVisitor, Refusal
-from study.store.designs import current_design
 from study.store.service import Reply, ReplyOutcome, StoredItem, UnknownItem, UnknownSession, practice_is_over
 from study.store.sessions import Channel, Session, Sitting
 from study.tasks.task import Task, meets
@@ -119,9 +118,8 @@ def consent_page(visitor: Session | ProlificVisitor | None, ticket: str = "") ->
     services().prepare_admission()
     if refusal := service().refusal(visitor):
         raise EntryRefused(refusal)
-    design = current_design(service().engine)
-    screens = design.screens_per_worker + design.checks_per_worker
-    return _task_page("judge/consent.html", design.task, ticket=ticket, screens=screens)
+    task, screens = service().task_and_screens()
+    return _task_page("judge/consent.html", task, ticket=ticket, screens=screens)
 
 
 def _practise(token: str, item: StoredItem) -> Response:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from sqlalchemy import Connection, Engine, func, insert, select
+from sqlalchemy import Connection, Engine, bindparam, func, insert, select
 
 from study.records import Source
 from study.settings.serve import ServeSettings
@@ -32,6 +32,11 @@ REPLACEABLE_AFTER_SECONDS = 60
 So its newcomer may be given the same items as someone who has been silent for this long. Both keep them.
 """
 _MOST_REPLACEABLE = 20
+
+_LATEST_ROUND = select(func.max(designs.c.id))
+_STARTED_SINCE = select(func.count()).where(sittings.c.started_at > bindparam("since"))
+_WORKER_ID = select(workers.c.id).filter_by(platform=bindparam("channel"), name=bindparam("name"))
+_ADD_WORKER = insert(workers).returning(workers.c.id)
 
 
 class Refusal(Enum):
@@ -83,7 +88,24 @@ def prolific_session(connection: Connection, visitor: ProlificVisitor) -> Sessio
     return None
 
 
-def find_place(
+def refusal(
+    connection: Connection, visitor: Session | ProlificVisitor | None, now: float, settings: ServeSettings
+) -> Refusal | None:
+    channel: str = Channel.WEB
+    worker_id = None
+    if isinstance(visitor, Session):
+        channel, worker_id = visitor.channel, visitor.worker_id
+    elif visitor:
+        channel = Channel.PROLIFIC
+        worker_id = _known_worker_id(connection, Channel.PROLIFIC, visitor.participant)
+    try:
+        _find_place(connection, channel, worker_id, now, settings)
+    except EntryRefused as refused:
+        return refused.refusal
+    return None
+
+
+def _find_place(
     connection: Connection, channel: str, worker_id: int | None, now: float, settings: ServeSettings
 ) -> list[str]:
     """The items of a whole sitting in the latest round, if the round needs this worker. Nothing is leased."""
@@ -94,7 +116,7 @@ def find_place(
         and connection.execute(select(exclusions).filter_by(worker_id=worker_id, design_id=0)).first()
     ):
         raise EntryRefused(Refusal.BARRED)
-    design_id = connection.scalars(select(func.max(designs.c.id))).one()
+    design_id = connection.scalars(_LATEST_ROUND).one()
     update_slots(connection, design_id, now - settings.lease_seconds)
     plan = plan_sitting(connection, design_id, worker_id)
     if channel == Channel.PROLIFIC and plan.extra:
@@ -113,8 +135,8 @@ def start_sitting(connection: Connection, session: Session, now: float, settings
     earlier, design_id = session.sitting, session.latest_design_id
     if earlier and session.channel == Channel.PROLIFIC and earlier.design_id != design_id:
         raise EntryRefused(Refusal.FULL)  # a submission belongs to the round that it was made for
-    plan = find_place(connection, session.channel, session.worker_id, now, settings)
-    recent = connection.scalars(select(func.count()).where(sittings.c.started_at > now - 60)).one()
+    plan = _find_place(connection, session.channel, session.worker_id, now, settings)
+    recent = connection.scalars(_STARTED_SINCE, {"since": now - 60}).one()
     if recent >= settings.signups_per_minute:
         raise EntryRefused(Refusal.CROWDED)
     knows_the_task = earlier and earlier.judging and _same_task(connection, earlier.design_id, design_id)
@@ -150,16 +172,14 @@ def lab_tokens(engine: Engine, names: Sequence[str] = ()) -> dict[str, str]:
     return {name: tokens[name] for name in names or tokens}
 
 
-def known_worker_id(connection: Connection, channel: Channel, name: str) -> int | None:
-    return connection.scalar(
-        select(workers.c.id).where(workers.c.platform == channel, workers.c.name == name)
-    )
+def _known_worker_id(connection: Connection, channel: Channel, name: str) -> int | None:
+    return connection.scalar(_WORKER_ID, {"channel": channel, "name": name})
 
 
 def _worker_id(connection: Connection, channel: Channel, name: str) -> int:
     new = {"platform": channel, "name": name, "source": Source.HUMAN}
-    known = known_worker_id(connection, channel, name)
-    return known or connection.scalars(insert(workers).returning(workers.c.id), new).one()
+    known = _known_worker_id(connection, channel, name)
+    return known or connection.scalars(_ADD_WORKER, new).one()
 
 
 def _plan_for_replacement(

@@ -7,10 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, Select, Table, bindparam, select, update
 
 from study.records import Source, Status
-from study.store.database import writing
+from study.store.database import in_parts, writing
 from study.store.schema import answers, workers
-
-_IDS_PER_QUERY = 5_000
 
 
 class NewAnswer(NamedTuple):
@@ -69,10 +67,8 @@ def worker_ids(connection: Connection, platform: str, source: Source, names: set
 
 def of_workers(connection: Connection, query: Select, ids: Collection[int]) -> Iterator[tuple]:
     """The rows of these workers alone, so that a small file is quick to add to a large study."""
-    ordered = sorted(ids)
-    for start in range(0, len(ordered), _IDS_PER_QUERY):
-        among = query.selected_columns.worker_id.in_(ordered[start : start + _IDS_PER_QUERY])
-        yield from map(tuple, connection.execute(query.where(among)))
+    for part in in_parts(sorted(ids)):
+        yield from map(tuple, connection.execute(query.where(query.selected_columns.worker_id.in_(part))))
 
 
 def insert_rows(connection: Connection, table: Table, columns: Sequence[str], rows: list[tuple]) -> None:

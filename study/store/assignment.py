@@ -10,15 +10,18 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from study.records import ItemKind, Status
 from study.store.schema import answers, designs, items, lots, slots
 
-# An order that followed from a published seed would give the checks away.
-_secret = random.SystemRandom()
+# Seeded by the system: an order that followed from a published seed would give the checks away.
+_secret = random.Random()
 
-_DESIGN = select(designs).where(designs.c.id == bindparam("design"))
+_DESIGN = select(
+    *designs.c["id", "task", "screens_per_worker", "checks_per_worker", "repeat_texts"],
+    func.json_array_length(designs.c.conditions).label("conditions"),
+).where(designs.c.id == bindparam("design"))
 _ANSWERED = (
     select(items.c.id, items.c.design_id, items.c.kind, items.c.text_id, items.c.condition)
     .join(answers, answers.c.item_id == items.c.id)
@@ -80,7 +83,8 @@ def plan_sitting(
     reported = set(connection.scalars(_REPORTED, {"worker": worker_id})) if worker_id else set()
     unseen, any_seen = _unseen_lots(connection, design, seen, reported, max(wanted, 0))
     chosen = _balanced(unseen, Counter(item.condition for item in done))
-    item_ids = [offer.item_id for offer in _texts_apart(_in_blocks(chosen))]
+    order = _in_blocks(chosen)
+    item_ids = [offer.item_id for offer in (_texts_apart(order) if design.repeat_texts else order)]
     met = {item.text_id for item in seen} | {offer.text_id for offer in chosen}
     for check in _checks(connection, design_id, checks, {item.id for item in seen}, met, reported):
         item_ids.insert(_secret.randint(0, len(item_ids)), check)
@@ -102,8 +106,8 @@ def _unseen_lots(
     seen_texts = reported if design.repeat_texts else reported | {item.text_id for item in seen}
     found, any_seen = defaultdict(list), False
     # Where texts repeat, a reported one has a lot for each condition.
-    most = wanted + len(seen) + len(reported) * max(len(design.conditions), 1)
-    rows = connection.execute(_OFFERS, {"design": design.id, "most": most})
+    most = wanted + len(seen) + len(reported) * max(design.conditions, 1)
+    rows = connection.execute(_OFFERS, {"design": design.id, "most": most}).all()
     for offer in map(Offer._make, rows):
         if offer.item_id in seen_items or offer.text_id in seen_texts:
             any_seen = True
@@ -153,7 +157,7 @@ def _in_blocks(chosen: list[Offer]) -> list[Offer]:
 
 
 def _texts_apart(order: list[Offer]) -> list[Offer]:
-    """Where texts repeat, avoid the same one twice running, which looks like a page that did not turn."""
+    """Avoid the same text twice running, which looks like a page that did not turn."""
 
     def repeats(at: int) -> bool:
         return any(

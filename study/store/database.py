@@ -1,7 +1,6 @@
 """Opening the database, and the ways to write to it."""
 
 import sqlite3
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,11 +17,13 @@ from study.errors import UserError
 from study.store.schema import lots, metadata, revisions, slots
 
 Result = TypeVar("Result")
+Id = TypeVar("Id")
 _Job = tuple[Callable[[Connection], Any], Future]
 
 REVISION = "0004"
 _OLDER_FORMATS = {"0001": 1, "0003": 2}  # by revision
 
+_IDS_PER_QUERY = 5_000
 _WRITE_LOCK = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(7777)"}
 
 
@@ -58,19 +59,12 @@ def locked(engine: Engine) -> Iterator[Connection]:
 
 
 class Writer:
-    """A server's writes, one at a time. Answers that arrive together share a transaction."""
+    """A server's writes, in their order of arrival. SQLite would make threads poll, with growing sleeps."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        # Threads queue here. SQLite would make them poll, with ever longer sleeps.
-        self._turn = threading.Lock()
         self._waiting: deque[_Job] = deque()
         self._thread = ThreadPoolExecutor(1)
-
-    @contextmanager
-    def transaction(self) -> Iterator[Connection]:
-        with self._turn, locked(self._engine) as connection:
-            yield connection
 
     def run(self, write: Callable[[Connection], Result]) -> Result:
         """The result of `write`, once it is on disk. It may be rolled back and called again.
@@ -88,7 +82,7 @@ class Writer:
 
     def _commit(self, jobs: Sequence[_Job]) -> None:
         try:
-            with self.transaction() as connection:
+            with locked(self._engine) as connection:
                 results = [write(connection) for write, _ in jobs]
         except Exception as error:  # noqa: BLE001 (raised again in the thread that asked)
             if len(jobs) == 1:
@@ -100,6 +94,11 @@ class Writer:
         else:
             for (_, outcome), result in zip(jobs, results, strict=True):
                 outcome.set_result(result)
+
+
+def in_parts(ids: Sequence[Id]) -> list[Sequence[Id]]:
+    """A statement takes only so many parameters."""
+    return [ids[start : start + _IDS_PER_QUERY] for start in range(0, len(ids), _IDS_PER_QUERY)]
 
 
 def run_prepared(connection: Connection, statement: ClauseElement, values: Mapping[str, Any]) -> list[tuple]:

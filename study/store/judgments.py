@@ -10,6 +10,7 @@ from sqlalchemy import Engine, Select, case, select
 
 from study.records import ItemKind
 from study.store.counting import REVIEWED_ANSWERS, STANDS, STATUS, WORKER
+from study.store.database import in_parts
 from study.store.schema import answers, designs, item_words, items, workers
 from study.tasks import TASKS
 from study.tasks.task import Task, ignores_instruction, passes
@@ -25,7 +26,6 @@ _ANSWER_COLUMNS = [
     *("worker", "source", "design_id", "item_id", "kind", "text_id", "condition", "status", "seconds"),
     *("ticks", "created_at", "expected", "sitting_id", "task", "group", "reason"),
 ]
-_IDS_PER_QUERY = 10_000
 _ARROW_TYPES = {int: pa.int64(), float: pa.float64(), str: pa.large_string()}
 
 
@@ -55,12 +55,13 @@ class _ItemRows:
         """Those of these items, and of any that were asked for before."""
         known, table = self._kept.get(engine) or (frozenset(), self._read(engine, []))
         if new := sorted(set(item_ids) - known):
-            parts = (new[start : start + _IDS_PER_QUERY] for start in range(0, len(new), _IDS_PER_QUERY))
-            table = pd.concat([table, *(self._read(engine, part) for part in parts)], ignore_index=True)
+            table = pd.concat(
+                [table, *(self._read(engine, part) for part in in_parts(new))], ignore_index=True
+            )
             self._kept[engine] = known.union(new), table
         return table
 
-    def _read(self, engine: Engine, item_ids: list[str]) -> pd.DataFrame:
+    def _read(self, engine: Engine, item_ids: Sequence[str]) -> pd.DataFrame:
         return _read_frame(engine, self._query.where(self._query.selected_columns.item_id.in_(item_ids)))
 
 
@@ -122,8 +123,9 @@ def votes_of(engine: Engine, given: pd.DataFrame, columns: Sequence[str] = VOTE_
 def item_screens(engine: Engine, item_ids: Sequence[str]) -> dict[str, tuple[str, list[str]]]:
     """The text and the words of these items, as judges saw them."""
     with engine.connect() as connection:
-        query = select(items.c.id, items.c.text, items.c.words).where(items.c.id.in_(item_ids))
-        return {item_id: (text, words) for item_id, text, words in connection.execute(query)}
+        query = select(items.c.id, items.c.text, items.c.words)
+        found = (connection.execute(query.where(items.c.id.in_(part))) for part in in_parts(item_ids))
+        return {item_id: (text, words) for rows in found for item_id, text, words in rows}
 
 
 def _picked(engine: Engine, judged: pd.DataFrame) -> pd.Series:

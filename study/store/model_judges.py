@@ -9,11 +9,10 @@ from sqlalchemy import Engine, delete, insert, select
 from study.errors import UserError
 from study.records import Source, Status
 from study.store.answers import insert_rows, worker_ids
-from study.store.database import locked
+from study.store.database import in_parts, locked
 from study.store.schema import answers, items, model_judges, workers
 
 PLATFORM = "model"
-_IDS_PER_QUERY = 5_000
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,8 @@ def add_model_answers(
             raise UserError(f"`legivec design` has replaced round {judge.design_id}. Run this command again.")
         [worker_id] = worker_ids(connection, PLATFORM, Source.MODEL, {judge.name}).values()
         answered: set[str] = set()
-        for start in range(0, len(item_ids), _IDS_PER_QUERY):
-            own = answers.c.worker_id == worker_id, answers.c.item_id.in_(item_ids[start:][:_IDS_PER_QUERY])
+        for part in in_parts(item_ids):
+            own = answers.c.worker_id == worker_id, answers.c.item_id.in_(part)
             connection.execute(delete(answers).where(*own, answers.c.ticks == ""))
             answered.update(connection.scalars(select(answers.c.item_id).where(*own)))
         now = time.time()

@@ -1,21 +1,32 @@
 """Everything that a worker can do, each as one transaction. No state is kept in the process."""
 
+import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from sqlalchemy import Connection, Engine, QueuePool, bindparam, create_engine, func, insert, select
+from sqlalchemy import (
+    Connection,
+    Engine,
+    QueuePool,
+    Text,
+    bindparam,
+    cast,
+    create_engine,
+    func,
+    insert,
+    select,
+)
 
 from study.records import ItemKind, Status
 from study.settings.serve import ServeSettings
 from study.store import admission, slots
-from study.store.admission import EntryRefused, ProlificVisitor, Refusal
+from study.store.admission import ProlificVisitor, Refusal
 from study.store.assignment import plan_sitting
 from study.store.collection import State, load_collection, save_state
-from study.store.database import Writer
+from study.store.database import Writer, run_prepared
 from study.store.schema import answers, designs, items, metadata, sittings
 from study.store.sessions import Channel, Ending, Session, Sitting, load_session, save_sitting
 from study.tasks import TASKS
@@ -25,10 +36,13 @@ PRACTICE_ATTEMPTS = 2
 _MOST_KNOWN_ANSWERS = 1000
 
 _ITEM = (
-    select(items.c.id, items.c.kind, designs.c.task, items.c.text, items.c.words, items.c.expected)
-    .add_columns(designs.c.definitions)
+    select(items.c.kind, designs.c.task, items.c.text, items.c.expected)
+    .add_columns(cast(items.c.words, Text), cast(designs.c.definitions, Text))
     .join(designs, designs.c.id == items.c.design_id)
     .where(items.c.id == bindparam("item"))
+)
+_LATEST_ROUND = select(designs.c.task, designs.c.screens_per_worker + designs.c.checks_per_worker).where(
+    designs.c.id == select(func.max(designs.c.id)).scalar_subquery()
 )
 _GIVEN = select(answers.c.ticks, answers.c.status).filter_by(
     worker_id=bindparam("worker"), item_id=bindparam("item")
@@ -84,37 +98,33 @@ class SessionService:
 
     def set_state(self, state: State) -> None:
         """Closing gives everyone at work their code. Those who are away can go on after reopening."""
-        with self._writer.transaction() as connection:
+
+        def write(connection: Connection) -> None:
             save_state(connection, state)
-            if state is State.CLOSED:
-                for session in slots.silent_sessions(connection):
-                    if self._is_recent(session.started_sitting):
-                        _finish(connection, session, Ending.STOPPED, self.clock())
-                    else:
-                        slots.end_lease(connection, session)
+            for session in slots.silent_sessions(connection) if state is State.CLOSED else ():
+                if self._is_recent(session.started_sitting):
+                    _finish(connection, session, Ending.STOPPED, self.clock())
+                else:
+                    slots.end_lease(connection, session)
+
+        self._writer.run(write)
 
     def refusal(self, visitor: Session | ProlificVisitor | None = None) -> Refusal | None:
         """Why this visitor could not start a sitting now. Nobody should consent to a study that is full."""
-        with self._writer.transaction() as connection:
-            channel: str = Channel.WEB
-            worker_id = None
-            if isinstance(visitor, Session):
-                channel, worker_id = visitor.channel, visitor.worker_id
-            elif visitor:
-                channel = Channel.PROLIFIC
-                worker_id = admission.known_worker_id(connection, Channel.PROLIFIC, visitor.participant)
-            try:
-                admission.find_place(connection, channel, worker_id, self.clock(), self.settings)
-            except EntryRefused as refused:
-                return refused.refusal
-        return None
+        return self._writer.run(
+            lambda connection: admission.refusal(connection, visitor, self.clock(), self.settings)
+        )
 
     def sign_up(self, token: str, prolific: ProlificVisitor | None = None) -> Session:
-        with self._writer.transaction() as connection:
-            session = admission.sign_up(connection, token, prolific)
-            if session.sitting is None:
-                admission.start_sitting(connection, session, self.clock(), self.settings)
-        return session
+        return self._writer.run(
+            lambda connection: self._consent(connection, admission.sign_up(connection, token, prolific))
+        )
+
+    def task_and_screens(self) -> tuple[Task, int]:
+        """What a newcomer is asked to consent to."""
+        with self.engine.connect() as connection:
+            [(task, screens)] = run_prepared(connection, _LATEST_ROUND, {})
+        return TASKS[task], screens
 
     def find(self, token: str) -> Session | None:
         with self.engine.connect() as connection:
@@ -125,23 +135,22 @@ class SessionService:
         with self.engine.connect() as connection:
             session = _known_session(connection, token)
         if session.open_sitting and session.open_sitting.current is None:
-            with self._session(token) as (connection, session):
-                self._continue_or_finish(connection, session)
+            return self._change(token, self._continue_or_finish)
         return session
 
     def consent(self, token: str) -> None:
-        with self._session(token) as (connection, session):
-            if session.sitting is None:
-                admission.start_sitting(connection, session, self.clock(), self.settings)
+        self._change(token, self._consent)
 
     def finish_instructions(self, token: str) -> None:
-        with self._session(token) as (connection, session):
+        def write(connection: Connection, session: Session) -> None:
             if (sitting := session.open_sitting) and not sitting.briefed:
                 sitting.briefed = True
                 self._save_step(connection, sitting)
 
+        self._change(token, write)
+
     def practise(self, token: str, reply: Reply, attempts_before: int) -> None:
-        with self._session(token) as (connection, session):
+        def write(connection: Connection, session: Session) -> None:
             sitting = _practising(session, reply.item)
             if sitting and sitting.attempts == attempts_before and not practice_is_over(sitting, reply.item):
                 sitting.attempts, sitting.attempt_ticks = sitting.attempts + 1, reply.ticks
@@ -149,11 +158,15 @@ class SessionService:
                     _next_practice(sitting)
                 self._save_step(connection, sitting)
 
+        self._change(token, write)
+
     def finish_practice(self, token: str, item: StoredItem) -> None:
-        with self._session(token) as (connection, session):
+        def write(connection: Connection, session: Session) -> None:
             if (sitting := _practising(session, item)) and practice_is_over(sitting, item):
                 _next_practice(sitting)
                 self._save_step(connection, sitting)
+
+        self._change(token, write)
 
     def answer(self, token: str, reply: Reply, *, correcting: bool = False) -> tuple[ReplyOutcome, Session]:
         """Store an answer to the current item or, if the worker asked to, replace the previous one."""
@@ -182,14 +195,24 @@ class SessionService:
 
     def sit_again(self, token: str) -> None:
         """Start a new sitting, which will have a code of its own."""
-        with self._session(token) as (connection, session):
+
+        def write(connection: Connection, session: Session) -> None:
             if _may_sit_again(session):
                 admission.start_sitting(connection, session, self.clock(), self.settings)
 
-    @contextmanager
-    def _session(self, token: str) -> Iterator[tuple[Connection, Session]]:
-        with self._writer.transaction() as connection:
-            yield connection, _known_session(connection, token)
+        self._change(token, write)
+
+    def _change(self, token: str, write: Callable[[Connection, Session], object]) -> Session:
+        def load_and_write(connection: Connection) -> Session:
+            write(connection, session := _known_session(connection, token))
+            return session
+
+        return self._writer.run(load_and_write)
+
+    def _consent(self, connection: Connection, session: Session) -> Session:
+        if session.sitting is None:
+            admission.start_sitting(connection, session, self.clock(), self.settings)
+        return session
 
     def _is_recent(self, sitting: Sitting) -> bool:
         return self.clock() - sitting.seen_at <= self.settings.lease_seconds
@@ -259,13 +282,13 @@ class SessionService:
 
     def _read_item(self, item_id: str) -> StoredItem:
         with self.engine.connect() as connection:
-            row = connection.execute(_ITEM, {"item": item_id}).first() if item_id.isalnum() else None
-        if row is None:
+            rows = run_prepared(connection, _ITEM, {"item": item_id}) if item_id.isalnum() else []
+        if not rows:
             raise UnknownItem
-        definitions = tuple(row.definitions.get(word, "") for word in row.words)
-        return StoredItem(
-            row.id, ItemKind(row.kind), TASKS[row.task], row.text, tuple(row.words), row.expected, definitions
-        )
+        [(kind, task, text, expected, *stored)] = rows
+        words, defined = map(json.loads, stored)
+        definitions = tuple(defined.get(word, "") for word in words)
+        return StoredItem(item_id, ItemKind(kind), TASKS[task], text, tuple(words), expected, definitions)
 
 
 def trial_database(engine: Engine) -> Engine:

@@ -27,7 +27,7 @@ from sqlalchemy import (
 
 from study.records import COUNTING, ItemKind, Source
 from study.store.counting import REVIEWED_ANSWERS, STANDS, WORKER, Exclusion
-from study.store.database import locked, run_prepared
+from study.store.database import in_parts, locked, run_prepared
 from study.store.schema import answers, designs, exclusions, items, lots, sessions, sittings, slots, workers
 from study.store.sessions import SESSIONS, Channel, Session, save_sitting, session_from
 
@@ -64,12 +64,11 @@ _ADD = insert(answers).inline()
 
 _FREE = select(slots.c.free).where(slots.c.item_id == bindparam("item"))
 _ANY_LOT = select(lots.c.id).where(lots.c.design_id == bindparam("design")).limit(1)
-_CHANGE = (
-    update(slots).where(slots.c.item_id == bindparam("item")).values(free=slots.c.free + bindparam("by"))
-)
+_CHANGED = slots.c.item_id.in_(bindparam("items"))
+_CHANGE = update(slots).where(_CHANGED).values(free=slots.c.free + bindparam("by"))
 _SUM = (
     update(lots)
-    .where(lots.c.id == select(slots.c.lot_id).where(slots.c.item_id == bindparam("item")).scalar_subquery())
+    .where(lots.c.id.in_(select(slots.c.lot_id).where(_CHANGED)))
     .values(
         free=select(func.coalesce(func.sum(slots.c.free).filter(slots.c.free > 0), func.sum(slots.c.free)))
         .where(slots.c.lot_id == lots.c.id)
@@ -201,9 +200,10 @@ def _recounting(connection: Connection, *worker_ids: int) -> Iterator[None]:
 
 
 def _change_slots(connection: Connection, freed: Mapping[str, int]) -> None:
-    if changes := [{"item": item_id, "by": by} for item_id, by in freed.items() if by]:
-        connection.execute(_CHANGE, changes)
-        connection.execute(_SUM, [{"item": change["item"]} for change in changes])
+    for by in set(freed.values()) - {0}:
+        for item_ids in in_parts([item_id for item_id, change in freed.items() if change == by]):
+            connection.execute(_CHANGE, {"items": item_ids, "by": by})
+            connection.execute(_SUM, {"items": item_ids})
 
 
 def _held_by(connection: Connection, worker_ids: Iterable[int]) -> Counter[str]:

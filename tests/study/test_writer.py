@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import event, insert, select
 
-from study.store.database import Writer, open_database
+from study.store.database import Writer, locked, open_database
 from study.store.schema import workers
 
 
@@ -23,7 +23,7 @@ def test_waiting_writes_share_a_commit_but_not_a_failure(tmp_path, database_url,
 
         return writer.run(write)
 
-    with ThreadPoolExecutor(5) as threads, writer.transaction():
+    with ThreadPoolExecutor(5) as threads, locked(engine):
         outcomes = {name: threads.submit(add, name) for name in "abcde"}
         time.sleep(0.3)
     with engine.connect() as connection:
