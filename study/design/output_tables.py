@@ -29,6 +29,7 @@ from study.text.language import Language
 
 ID_COLUMN = "text_id"
 CELLS_PER_BLOCK = 2_000_000
+WIDEST_LONG_TABLE = 10
 _KNOWN = (ID_COLUMN, "condition", "topic", "rank", "word", "words", "term", "weight")
 _IN_WORDS = dict.fromkeys(["", "na", "n/a", "#n/a", "null", "none"], np.nan) | {"true": 1.0, "false": 0.0}
 _ROW_NUMBERS = re.compile(r"|unnamed:? ?\d+|\.\.\.\d+|index|__index_level_\d+__")
@@ -159,7 +160,9 @@ def _table_of_rows(path: Path, form: str, rows: Iterator[Row], keys: set[str], r
             yield line, cells
 
     def blocks(body: Iterator[Row]) -> Iterator[pd.DataFrame]:
-        while block := dict(islice(body, 1 + CELLS_PER_BLOCK // len(header))):
+        # A narrow table may be in long form, which only many rows show. A wide one is faster in small blocks.
+        cells = CELLS_PER_BLOCK if len(header) <= WIDEST_LONG_TABLE else CELLS_PER_BLOCK // 20
+        while block := dict(islice(body, max(TOP_ROWS, cells // len(header)))):
             yield pd.DataFrame(np.array(list(block.values()), object), list(block), dtype=object)
 
     body = blocks(aligned(whole_rows(), header, path))

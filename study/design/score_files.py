@@ -14,7 +14,14 @@ import pandas as pd
 from scipy import sparse
 
 from study.corpus.storage import CORPUS_COLUMNS
-from study.design.output_tables import CELLS_PER_BLOCK, ID_COLUMN, OutputTable, cell_text, read_output
+from study.design.output_tables import (
+    CELLS_PER_BLOCK,
+    ID_COLUMN,
+    WIDEST_LONG_TABLE,
+    OutputTable,
+    cell_text,
+    read_output,
+)
 from study.design.score_tables import ScoreTable, compact, refuse_gaps_among_logarithms
 from study.errors import UserError, listed, plural
 from study.methods.method import Weights
@@ -80,7 +87,7 @@ def _wide_scores(table: OutputTable, ids: int, others: list[int]) -> ScoreTable:
 def _long_layout(table: OutputTable, ids: int, others: list[int]) -> tuple[int, int] | None:
     """The columns of the dimension and of the score, if each text has a row for each of its dimensions."""
     rows = table.first
-    if 4 * rows.iloc[:, ids].duplicated().sum() < len(rows) or len(others) > 10:
+    if 4 * rows.iloc[:, ids].duplicated().sum() < len(rows) or len(table.names) > WIDEST_LONG_TABLE:
         return None
     others = [place for place in others if not table.is_index(place) and place != table.find("rank")]
     keys = [

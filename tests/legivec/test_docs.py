@@ -47,10 +47,10 @@ def test_the_tutorial_reaches_a_report(follow):
 
 
 def other_tools_output(corpus):
-    """Small files in the layouts of BERTopic, KeyBERT and MALLET, and vectors in place of an encoder's."""
+    """Small files in the layouts of BERTopic, KeyBERT and MALLET, and codes in place of an autoencoder's."""
     tfidf = TfidfVectorizer(stop_words="english", min_df=2)
     counts, words = tfidf.fit_transform(corpus["text"]), tfidf.get_feature_names_out()
-    np.save("vectors.npy", TruncatedSVD(48, random_state=0).fit_transform(counts))
+    np.save("codes.npy", TruncatedSVD(48, random_state=0).fit_transform(counts).clip(0))
     keywords = [
         [[words[i], round(row[i], 4)] for i in (-row).argsort()[:10] if row[i]] for row in counts.toarray()
     ]
@@ -59,8 +59,6 @@ def other_tools_output(corpus):
     topic_words = [[*words[10 * topic + 10 :][:8], "", ""] for topic in topics]
     info = {"Document": corpus["text"], "Topic": topics, "Representation": topic_words}
     pd.DataFrame(info).to_csv("document_info.csv")
-    keys = "".join(f"{topic}\t0.25\t{' '.join(words[20 * topic :][:20])} \n" for topic in range(12))
-    Path("keys.txt").write_text(keys, encoding="utf-8")
     shares = pd.DataFrame(np.random.default_rng(0).dirichlet([0.3] * 12, len(corpus)))
     shares.insert(0, "name", corpus["text_id"])
     shares.to_csv("doc-topics.txt", sep="\t", header=False)
@@ -73,8 +71,8 @@ def other_tools_output(corpus):
         ("NMF or LDA", "nmf", True),
         ("BERTopic", "bertopic", False),
         ("KeyBERT", "keybert", False),
-        ("gensim and MALLET", "mallet", True),
-        ("Sparse codes", "codes", True),
+        ("gensim and MALLET", "named:mallet", True),
+        ("Sparse codes", "named:codes", True),
     ],
 )
 def test_a_recipe_becomes_a_design_of_plain_words(follow, make_study, heading, name, has_f):
@@ -87,7 +85,20 @@ def test_a_recipe_becomes_a_design_of_plain_words(follow, make_study, heading, n
     assert (name,) in [other.serves for other in others]
     items = [item for item in load_items(study.database) if item.condition == name]
     assert len(items) == 30
-    assert {word for item in items for label in item.words for word in label.split(", ")} <= words
+    assert all(word[0].isalpha() for item in items for word in item.words)
+    if not name.startswith("named"):
+        assert {word for item in items for label in item.words for word in label.split(", ")} <= words
+
+
+@pytest.mark.parametrize(
+    "stamp", ["03/02/24, 09:15 - ", "2/3/24, 9:15\u202fAM - ", "\u200e[03.02.24, 09:15:00] "]
+)
+def test_the_recipe_for_a_chat_log_leaves_the_messages(follow, stamp):
+    entries = ["Kim joined", "Kim: Tea at 9:30\nand toast", "+1 555 010 0199: Yes: gladly"]
+    Path("chat.txt").write_text("".join(f"{stamp}{entry}\n" for entry in entries), encoding="utf-8")
+    follow((DOCS / "corpus.md").read_text(encoding="utf-8"))
+    texts = public.init("chat", "chat.csv", "en").corpus()["text"]
+    assert texts.tolist() == ["Tea at 9:30\nand toast", "Yes: gladly"]
 
 
 def test_the_design_page_runs(follow, trained):
