@@ -80,7 +80,7 @@ def _write_tasks(study: Study, platform: Platform, out: Path, options: ExportOpt
         steps_file = bundle.add_renewed(STEPS, steps)
 
     def record() -> None:
-        # First, since a list that is lost can be cancelled, but one that is forgotten is paid twice.
+        # Recorded before the files are written: an unrecorded pay list would be issued, and paid, twice.
         bundle.record()
         mark_exported(study.database, design.id)
 

@@ -114,7 +114,7 @@ class TickReader:
             for end in range(start, min(len(pieces), start + longest), 2):
                 for meaning in self._meanings("".join(pieces[start : end + 1]), words):
                     after = readings.setdefault(end + 2, set())
-                    # Two readings prove ambiguity as well as a thousand.
+                    # Two readings are enough to show ambiguity, so no more are kept.
                     after.update((*reading, meaning) for reading in before if len(after) < 2)
         whole = {tuple(sorted(reading)) for reading in readings.get(len(pieces) + 1, ()) if reading}
         return list(_only(cell, whole, words))

@@ -14,7 +14,7 @@ _LEAST_VARIETY = 120  # distinct runs of three bytes: about two sentences
 _LEAST_SHARE = 0.15
 _NO_LANGUAGE = "zxx"
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
-# Signs so sure that, in a third of the texts, they spare the half second that the detector takes to load.
+# If a third of the texts match, the detector is skipped, which saves half a second of loading.
 _HALLMARKS = {"en": re.compile(r"(?i)\b(?:the|and|you|that|with|this)\b"), "ja": re.compile("[ぁ-ん]{2}")}
 # Too close for short texts to tell apart.
 _ALIKE = ("no nb nn", "hr bs sr", "id ms", "zh yue wuu", "ar ary arz", "tl fil", "en pcm", "he hbo", "el grc")

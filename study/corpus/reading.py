@@ -108,7 +108,7 @@ def read_corpus(source: Path | pd.DataFrame, options: ReadOptions) -> Corpus:
         corpus["split"] = split_names(table[columns.split])
     corpus = assign_splits(corpus, keys).reset_index(drop=True)
     test_keys = frozenset(keys.to_numpy()[corpus["split"] == TEST])
-    # Grades say more than the two classes made of them, and a user asks for classes by their column's name.
+    # The label column is also kept if it holds grades or named classes, so that `concepts --by` finds it.
     is_kept = options.positive_from is not None or (options.classes and columns.label != "label")
     roles = replace(columns, label=None) if is_kept and not options.label_file else columns
     others = _other_columns(table, posts, [*vars(roles).values(), *posts.fuller_columns])

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from study.design.output_tables import CELLS_PER_BLOCK, ID_COLUMN
+from study.design.output_tables import ID_COLUMN
 from study.design.wordlists import MAX_WORD_CHARACTERS
 from study.errors import UserError, listed, plural
 from study.io.spreadsheet import is_rounded
@@ -30,6 +30,7 @@ _LEAST_SHARE_OF_CODES = 0.1
 # Fewer rows than this show no scale. A column is on another scale if it is this many times as large.
 _LEAST_ROWS, _OTHER_SCALE = 6, 3
 _MOST_STRAYS = 3
+_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 500_000
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _with_finite_scores(table: ScoreTable) -> ScoreTable:
 def _without_stray_columns(table: ScoreTable) -> ScoreTable:
     """Taken for a dimension, a label, a row's number or a year would top the lists or sway F."""
     rows, columns = table.weights.shape
-    sample = table.weights[:: 1 + rows * columns // (5 * CELLS_PER_BLOCK)]
+    sample = table.weights[:: 1 + rows // max(_SAMPLE_ROWS, _SAMPLE_CELLS // columns)]
     sample = sample if isinstance(sample, np.ndarray) else sample.toarray()
     is_stray = _are_codes(sample, table.names)
     is_stray[~is_stray] = _stand_beside_shares(sample[:, ~is_stray])
@@ -133,10 +134,11 @@ def _are_codes(sample: np.ndarray, names: Sequence[str]) -> np.ndarray:
     is_whole = ~has_fractions & (filled > 0)
     is_named = np.array([bool(_CODE_COLUMNS.fullmatch(match_key(name))) for name in names])
     codes = is_whole & is_named & (has_fractions.any() | (filled >= _LEAST_SHARE_OF_CODES * len(sample)))
-    if len(sample) >= _LEAST_ROWS and has_fractions.sum() >= max(2, is_whole.sum() - _MOST_STRAYS):
+    are_few = has_fractions.sum() >= max(2, is_whole.sum() - _MOST_STRAYS)
+    if are_few and len(sample) >= _LEAST_ROWS and not _are_shares(sample.sum(axis=1)):
         tops, totals = sample.max(axis=0), sample[:, has_fractions].sum(axis=1)
         is_apart = (tops >= 2 * tops[has_fractions].max()) | (_are_shares(totals) & (filled > 1))
-        # Many columns that never change are a poor method's, and lift is there to show that.
+        # Many constant columns are not metadata but words given to every text, which lift will expose.
         is_constant = is_whole & (tops == sample.min(axis=0))
         codes |= is_whole & is_apart & ~(is_constant & (is_constant.sum() > _MOST_STRAYS))
     return codes
@@ -145,8 +147,8 @@ def _are_codes(sample: np.ndarray, names: Sequence[str]) -> np.ndarray:
 def _stand_beside_shares(sample: np.ndarray) -> np.ndarray:
     """The column without which every row adds up to 1, such as the row's largest share."""
     totals = sample.sum(axis=1)
-    is_open = len(sample) >= _LEAST_ROWS and sample.shape[1] > 2 and not _are_shares(totals)
-    return _are_shares(totals[:, None] - sample) & is_open & (totals > 1.1).any()
+    may_have_one = len(sample) >= _LEAST_ROWS and sample.shape[1] > 2 and not _are_shares(totals)
+    return _are_shares(totals[:, None] - sample) & may_have_one & (totals > 1.1).any()
 
 
 def _are_shares(totals: np.ndarray) -> np.ndarray:
@@ -154,7 +156,7 @@ def _are_shares(totals: np.ndarray) -> np.ndarray:
 
 
 def _are_on_another_scale(sample: np.ndarray) -> np.ndarray:
-    """The few columns that, in nine rows of ten, are far above all the rest. One share may well be."""
+    """The few columns that, in nine rows of ten, are far above the rest. Shares of 1 are exempt."""
     is_large = np.zeros(sample.shape[1], bool)
     if len(sample) >= _LEAST_ROWS and not _are_shares(sample.sum(axis=1)):
         for column in np.argsort(-sample.mean(axis=0))[: max(0, min(_MOST_STRAYS, sample.shape[1] - 2))]:

@@ -147,7 +147,7 @@ def _fit(top: list[Row], keys: set[str], separator: str) -> tuple[int, float, in
     else:
         fitting = sum(len(cells) == len(header) for cells in body)
     steady = fitting / len(body) if body else 1
-    # Any file looks steady as one column, so that alone proves little.
+    # Read as one column, every row is as wide as the header, so that counts for less.
     return known, steady if known or len(header) > 1 else min(steady, 0.6), len(header)
 
 

@@ -173,7 +173,7 @@ def find_route(objects: list[Record], keys: set[str], path: Path) -> Route:
     found_outermost = False
     for _ in range(_DEEPEST):
         found = {route: name for route, inner in level.items() if (name := _known_name(route, inner, keys))}
-        # A lone object's "message" may only say that the request went well.
+        # In an API's reply, a top-level "message" is usually a status, so look further in first.
         if () in found and len(objects) == 1 and not {"id", "id_str", "text"} & set(objects[0]):
             found_outermost = bool(found.pop(()))
         if len(rivals := [route for route in found if route in lists]) > 1:

@@ -49,7 +49,7 @@ def frame_table(frame: pd.DataFrame, request: TableRequest) -> pd.DataFrame:
 
 
 def _batches_within_limits(data: bytes, path: Path) -> Iterator[pa.Table]:
-    """A string may be stored once for a million rows, so it is measured before it is repeated."""
+    """Parquet stores a repeated string once, so the size is checked before strings are expanded."""
     metadata = pq.read_metadata(pa.BufferReader(data))
     check_shape(path, metadata.num_rows, metadata.num_columns)
     groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
