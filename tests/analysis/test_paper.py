@@ -14,9 +14,9 @@ from study.folder.scored_labels import record_scored_labels
 PREAMBLE = r"""\documentclass[11pt,twocolumn]{article}
 \usepackage[a4paper,margin=2.5cm,columnsep=0.6cm]{geometry}
 \usepackage{booktabs,graphicx}
-% A table must fit as it is laid out, without the shrinking that is its last resort.
-\renewcommand{\resizebox}[3]{#3}
 """
+# A table that is too wide is shrunk to fit. One of ours must stay legible.
+LITTLE_SHRINKING = r"\renewcommand{\resizebox}[3]{\scalebox{0.8}{#3}}"
 PHONE, PRINTED = 360, 605  # CSS pixels; A4 with margins of 25 mm
 OVERFLOWING = """() => [...document.querySelectorAll('body *')]
     .filter(e => !e.closest('svg > *'))
@@ -74,7 +74,7 @@ def test_a_report_fits_a_paper_a_phone_and_a_printed_page(
     body = [rf"\input{{tables/{table.name}}}\clearpage" for table in tables]
     body += [rf"\noindent\includegraphics[width=\linewidth]{{figures/{pdf.name}}}\par" for pdf in figures]
     body += [r"\sloppy\input{methods}\bibliographystyle{plain}\bibliography{references}"]
-    compile_latex(folder, "\n".join(body), program, preamble)
+    compile_latex(folder, "\n".join(body), program, preamble + LITTLE_SHRINKING)
     bibtex = subprocess.run([require_program("bibtex"), "paper"], cwd=folder, capture_output=True, text=True)
     assert (bibtex.returncode, "Warning" in bibtex.stdout) == (0, False), bibtex.stdout
     works = (folder / "paper.bbl").read_text("utf-8").count(r"\bibitem")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+import pandas as pd
+
 from analysis.report.document import Block, Dot, Dots, Estimate, Figure, Table
 from analysis.report.measures.measure import Column, Measure, Record, records_of
 from analysis.report.wording import ReportWording, cite, p_value, percent, shortened, with_interval
@@ -20,9 +22,11 @@ class Fit(Measure):
     @cached_property
     def tests(self) -> list[FitTest]:
         """Each method's fit, the best first, and then the planned differences."""
+        if not self.dimensions:
+            return []
+        means = pd.DataFrame(self.dimensions).groupby("condition")["fit"].mean()
         plans = self.rows[["design_id", "condition", "tested_against"]].drop_duplicates()
-        pairs = planned_pairs(plans, sorted(plans["condition"].unique()))
-        return fit_tests(self.rows, pairs) if len(self.rows) else []
+        return fit_tests(self.rows, planned_pairs(plans, means.sort_values(ascending=False).index.tolist()))
 
     @cached_property
     def fits(self) -> dict[str, FitTest]:
@@ -31,7 +35,7 @@ class Fit(Measure):
     @cached_property
     def dimensions(self) -> list[Record]:
         """The worst first."""
-        return records_of(dimension_fits(self.rows)) if self.fits else []
+        return records_of(dimension_fits(self.rows)) if len(self.rows) else []
 
     @cached_property
     def worst(self) -> list[Record]:

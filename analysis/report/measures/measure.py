@@ -68,12 +68,18 @@ class AnalysedRounds:
         tasks = [*given["task"].head(1), *(design.task.name for design in designs), RELATEDNESS.name]
         conditions = {name: Condition.named(name) for name in sorted(counted["condition"].unique())}
         frozen = {condition.name: condition for design in designs[-1:] for condition in design.conditions}
-        sizes = (counted[column].nunique() for column in ("worker", "text_id"))
+        workers, texts, rounds = (counted[name].nunique() for name in ("worker", "text_id", "design_id"))
         repeats = repeat_sightings(rows[counts]) - repeat_sightings(rows[counts & ~in_rounds])
         return cls(
-            *(source, TASKS[tasks[0]], round_ids, designs, list((frozen | conditions | frozen).values())),
-            *(given, counted, sittings[sittings["design_id"].isin(round_ids)]),
-            Sample(*sizes, len(counted), counted["design_id"].nunique(), repeats),  # type: ignore[call-arg]
+            source=source,
+            task=TASKS[tasks[0]],
+            round_ids=round_ids,
+            designs=designs,
+            conditions=list((frozen | conditions | frozen).values()),
+            given=given,
+            counted=counted,
+            sittings=sittings[sittings["design_id"].isin(round_ids)],
+            sample=Sample(workers, texts, len(counted), rounds, repeats),
         )
 
     @property
@@ -211,9 +217,10 @@ class Measure(ABC):
         return Figure(name, wording.marked(source, caption), panels, wording.mark(source))
 
     def colour(self, condition: str) -> str:
-        """Grey for a control."""
-        colours = zip((method.name for method in self.rounds.methods), cycle(COLOURS))
-        return dict(colours).get(condition, GREY)
+        """A method has the same one in every round, and a control is grey."""
+        every = [*(c for design in self.inputs.designs for c in design.conditions), *self.rounds.conditions]
+        methods = dict.fromkeys(one.name for one in every if not one.is_control)
+        return dict(zip(methods, cycle(COLOURS))).get(condition, GREY)
 
     @cached_property
     def alternatives(self) -> "dict[str, Measure]":

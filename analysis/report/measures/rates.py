@@ -61,6 +61,10 @@ class TickRate(Measure):
     def all_contrasts(self) -> list[Contrast]:
         return [test for top in sorted({*TOPS, *self.tops}) for test in contrasts_of(self.tallies, top)]
 
+    @property
+    def reported_contrasts(self) -> list[Contrast]:
+        return [t for t in self.all_contrasts if self.reaches(t.a, t.top) and self.reaches(t.b, t.top)]
+
     @cached_property
     def bootstrap(self) -> list[Resampled]:
         settings, tested = self.inputs.settings, {(t.a, t.b) for t in self.contrasts if not t.undefined}
@@ -159,13 +163,11 @@ class TickRate(Measure):
                 "Planned differences in {measure} (points), with 95% intervals",
                 measure=self.rate_name(wording, self.top),
             )
-            reported = [
-                t for t in self.all_contrasts if self.reaches(t.a, t.top) and self.reaches(t.b, t.top)
-            ]
             header = wording.each("Contrast", "Difference", "SE", "df", "p", "Holm p")
             rows = [[wording.difference(test.a, test.b), *contrast_cells(test)] for test in self.contrasts]
             note = wording.not_defined(test.undefined for test in self.contrasts)
-            yield self.table(wording, self.file_name("contrasts"), caption, header, rows, reported, note=note)
+            name = self.file_name("contrasts")
+            yield self.table(wording, name, caption, header, rows, self.reported_contrasts, note=note)
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         if not self.bootstrap:

@@ -140,6 +140,8 @@ class Relatedness(TickRate):
             yield self._readable(wording, self.lifts[named[READABLE][0]])
         elif len(self.lifts) > 1:
             yield wording("No method was shown to be readable: none has a significant lift.")
+        if also := named[READABLE][1:]:
+            yield wording("Also readable: {names}.", names=wording.names(also))
         yield from (self._unreadable(wording, self.lifts[name]) for name in named[UNREADABLE])
         if undecided := named[UNDECIDED]:
             yield wording(
@@ -148,8 +150,6 @@ class Relatedness(TickRate):
                 names=wording.names(undecided),
             )
             yield wording.not_defined(self.lifts[name].test.undefined for name in undecided)
-        if also := named[READABLE][1:]:
-            yield wording("Also readable: {names}.", names=wording.names(also))
         if self.lifts and named[UNTESTED]:
             yield wording(
                 "No shuffled lists of {names} were judged, so this round cannot show whether those words "
@@ -270,7 +270,7 @@ class Relatedness(TickRate):
         return self.chart(wording, self.file_name("rates"), caption, panels)
 
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
-        yield self._rates_table(wording, [ALL])
+        yield self._rates_table(wording)
         if self.lifts:
             tests = [*(lift.test for lift in self.lifts.values()), *self.lift_contrasts]
             names = [
@@ -284,35 +284,28 @@ class Relatedness(TickRate):
             yield self.table(wording, "lifts", caption, header, rows, tests, note=note)
         yield from self.contrast_tables(wording)
 
-    def _rates_table(self, wording: ReportWording, groups: Sequence[str]) -> Table:
+    def _rates_table(self, wording: ReportWording, is_split: bool = False) -> Table:
         """Split by group, it is the table of the paper that introduced the measure, with its F-scores."""
-        is_split, rows = len(groups) > 1, []
-        scores = {c.name: f_by_group(c) or {} for c in self.rounds.conditions}
+        scores, rows = {c.name: f_by_group(c) or {} for c in self.rounds.conditions}, []
+        place = {name: number for number, name in enumerate(self.verdicts)}
         reported = [rate for rate in self.all_rates if self.reaches(rate.condition, rate.top)]
+        reported.sort(key=lambda rate: place.get(rate.condition, len(place)))
         for (name, group), rates in groupby(reported, lambda rate: (rate.condition, rate.group)):
             cells: dict[int, Cell] = {rate.top: with_interval(rate.rate, rate) for rate in rates}
-            figures = [cells.get(top, NOTHING) for top in self.tops]
+            figures, f = [cells.get(top, NOTHING) for top in self.tops], percent(scores[name].get(group))
             if is_split:
-                rows.append(
-                    [wording.name(name), wording.term(group), *figures, percent(scores[name].get(group))]
-                )
-            elif group in groups:
+                rows.append([wording.name(name), wording.term(group), *figures, f])
+            elif group == ALL:
                 rows.append([wording.name(name), *figures])
         records = [vars(rate) | {"f_score": scores[rate.condition].get(rate.group)} for rate in reported]
-        tops, caption = (
-            [f"Top-{top}" for top in self.tops],
-            wording("Words judged related (%), with 95% intervals"),
-        )
+        header = [wording("Condition"), *(f"Top-{top}" for top in self.tops)]
+        caption = wording("Words judged related (%), with 95% intervals")
         if is_split:
-            header, note = (
-                [*wording.each("Condition", "Texts"), *tops, "F"],
-                wording("Texts are split by predicted polarity."),
-            )
+            header = [header[0], wording("Texts"), *header[1:], "F"]
+            note = wording("Texts are split by predicted polarity.")
             return self.table(wording, "readability-by-group", caption, header, rows, records, 2, note)
         note = wording.sentences(self._length_notes(wording))
-        return self.table(
-            wording, "readability", caption, [wording("Condition"), *tops], rows, records, 1, note
-        )
+        return self.table(wording, "readability", caption, header, rows, records, note=note)
 
     def _length_notes(self, wording: ReportWording) -> Iterator[str]:
         top = self.tops[-1]
@@ -332,13 +325,8 @@ class Relatedness(TickRate):
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         if len(self.tallies.groups) > 1:
-            yield self._rates_table(wording, self.tallies.groups)
-        tests = [
-            t
-            for t in self.all_contrasts
-            if t.top != self.top and self.reaches(t.a, t.top) and self.reaches(t.b, t.top)
-        ]
-        if tests:
+            yield self._rates_table(wording, is_split=True)
+        if tests := [test for test in self.reported_contrasts if test.top != self.top]:
             rows = [[f"Top-{t.top}", wording.difference(t.a, t.b), *contrast_cells(t)] for t in tests]
             header = wording.each("Measure", "Contrast", "Difference", "SE", "df", "p", "Holm p")
             caption = wording("The planned differences at the other values of k (points)")
@@ -358,27 +346,15 @@ class Relatedness(TickRate):
         ranks = sorted({row["rank"] for row in self.by_rank})
         rates = {(row["condition"], row["rank"]): row["rate"] for row in self.by_rank}
         if len(ranks) > 1:
-            rows = [
-                [wording.name(name), *(percent(rates.get((name, k))) for k in ranks)] for name in self.rates
-            ]
-            caption, header = (
-                wording("Words judged related (%), by rank"),
-                [wording("Condition"), *map(str, ranks)],
-            )
-            yield self.table(wording, "ranks", caption, header, rows, self.by_rank)
+            rows = [[wording.name(a), *(percent(rates.get((a, k))) for k in ranks)] for a in self.rates]
+            caption, heading = wording.each("Words judged related (%), by rank", "Condition")
+            yield self.table(wording, "ranks", caption, [heading, *map(str, ranks)], rows, self.by_rank)
         if self.by_word["word"].nunique() > 1:
-            records = records_of(self.by_word.sort_values("texts", ascending=False, kind="stable"))
-            rows = [
-                [
-                    wording.name(name),
-                    row["word"],
-                    percent(row["share"]),
-                    percent(row["rate"]),
-                    f"{row['judgments']:,}",
-                ]
-                for name in self.verdicts
-                for row in [row for row in records if row["condition"] == name][:_SHOWN_WORDS]
-            ]
+            records, rows = records_of(self.by_word.sort_values("texts", ascending=False, kind="stable")), []
+            for name in self.verdicts:
+                for row in [row for row in records if row["condition"] == name][:_SHOWN_WORDS]:
+                    figures = percent(row["share"]), percent(row["rate"]), f"{row['judgments']:,}"
+                    rows.append([wording.name(name), row["word"], *figures])
             caption = wording("The words that each condition lists most often")
             header = wording.each("Condition", "Word", "In lists (%)", "Judged related (%)", "Judgments")
             note = wording(
@@ -448,7 +424,9 @@ def _listed(wording: ReportWording, labels: Sequence[str]) -> str:
 def _list_tables(wording: ReportWording, facts: RoundFacts) -> Iterator[Table]:
     """The first five words of each list, as `design` showed them before anyone judged."""
     if facts.example_text:
-        rows = [[wording.name(own.condition), _listed(wording, own.example)] for own in facts.lists]
+        rows = [
+            [wording.name(own.condition), _listed(wording, own.example)] for own in facts.lists if own.example
+        ]
         records = [
             {"text_id": facts.example_text_id, "condition": own.condition, "rank": rank, "word": word}
             for own in facts.lists

@@ -42,7 +42,7 @@ _LATEX_ESCAPES = str.maketrans(
 _FULL_WIDTH, _EMOJI_JOINERS = re.compile("[\u3000-\u33ff\uff00-\uffef]"), "\ufe0e\ufe0f\u20e3"
 _SCRIPTS = "% Text outside the Latin script needs LuaLaTeX or upLaTeX."
 # In characters: what fits one column of a two-column page, and the longest label that is not wrapped.
-_COLUMN_WIDTH, _LONGEST_LABEL, _LONGEST_RUN = 52, 36, 14
+_COLUMN_WIDTH, _LONGEST_LABEL, _LONGEST_RUN = 48, 32, 14
 _FIGURES_A_FLOAT, _LINES_A_FLOAT, _MOST_FLOATS = 10, 36, 6
 
 
