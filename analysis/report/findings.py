@@ -84,14 +84,10 @@ class Findings:
         inputs = self.inputs
         if len(inputs.judgments) or inputs.study is None:
             return []
+        if inputs.designs:
+            return ["serve"]
         is_trained = Result.TRAINING in inputs.results or Result.PREDICTIONS in inputs.results
-        return (
-            ["serve"]
-            if inputs.designs
-            else ["design", "serve"]
-            if is_trained
-            else ["train", "design", "serve"]
-        )
+        return ["design", "serve"] if is_trained else ["train", "design", "serve"]
 
     @property
     def condition_names(self) -> list[str]:
@@ -100,24 +96,20 @@ class Findings:
     def stored(self) -> Record:
         """The latest rounds stand at the top level, with any keys that only the other tasks have."""
         records = {measure: _stored(measure) for measure in self.measures}
-        own_sources, others = (self.latest.rounds.source, Source.HUMAN), self.measures[1:]
-        top: Record = {}
-        for measure in reversed(self.summarised):
+        empty: Record = {key: [] for key in _ALWAYS_STORED}
+        top, own_sources = dict(empty), (self.latest.rounds.source, Source.HUMAN)
+        for measure in (*reversed(self.summarised), self.latest):
             top |= records[measure]
-        top |= records[self.latest]
-        return (
-            {key: [] for key in _ALWAYS_STORED}
-            | top
-            | {
-                "summary": self.summary,
-                "other_rounds": [records[m] for m in others if m.rounds.source in own_sources],
-                "other_sources": [records[m] for m in others if m.rounds.source not in own_sources],
-                "name": self.inputs.name,
-                "model_written": bool(self.inputs.facts and self.inputs.facts.model_written),
-                "study": self.inputs.facts,
-                "missing": self.missing,
-            }
-        )
+        others = [empty | records[measure] for measure in self.measures[1:]]
+        return top | {
+            "summary": self.summary,
+            "other_rounds": [other for other in others if other["source"] in own_sources],
+            "other_sources": [other for other in others if other["source"] not in own_sources],
+            "name": self.inputs.name,
+            "model_written": bool(self.inputs.facts and self.inputs.facts.model_written),
+            "study": self.inputs.facts,
+            "missing": self.missing,
+        }
 
 
 _ALWAYS_STORED = ("readability", "contrasts", "lifts", "examples", "against_chance", "by_dimension")
@@ -152,7 +144,7 @@ def with_source(rows: object, source: str) -> object:
     ]
 
 
-class Section:
+class ReportSection:
     """One part of the report beyond the measures. To add one, write a subclass and list it in `SECTIONS`.
 
     Compute in cached properties, since a section is worded twice: for the page and for a paper. Whatever

@@ -150,10 +150,12 @@ class WriteUp:
         def scores(key: str) -> dict[str, str]:
             return {row["condition"]: percent(row[key]) for row in summary if row[key] is not None}
 
+        is_macro = any(m.f_score and m.f_score.macro is not None for m in self.findings.methods.values())
+        f = wording("Macro F") if is_macro else "F"
         first, *later = [measure.columns(wording) for measure in measures] or [[]]
         columns = [
             *first,
-            Column("F", scores("f"), wording("F: classification from all weights.")),
+            Column(f, scores("f"), wording("F: classification from all weights.")),
             Column(wording("F shown"), scores("f_shown"), wording("F shown: from the listed weights alone.")),
             *(column for own in later for column in own),
         ]
@@ -210,11 +212,15 @@ class Report:
     def __iter__(self) -> Iterator[Record]:
         return iter(self.data["summary"])
 
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each method, as in `summary` of report.json. What was not measured is NaN."""
-        return pd.DataFrame(list(self), columns=["condition", *SUMMARY_KEYS]).astype(
-            dict.fromkeys(SUMMARY_KEYS, float)
-        )
+    def to_frame(self, key: str = "summary") -> pd.DataFrame:
+        """A table of report.json, such as "lifts" or "dimension_fits". What was not measured is NaN."""
+        if key == "summary":
+            table = pd.DataFrame(list(self), columns=["condition", *SUMMARY_KEYS])
+            return table.astype(dict.fromkeys(SUMMARY_KEYS, float))
+        tables = [name for name, rows in self.data.items() if isinstance(rows, list)]
+        if key not in tables:
+            raise UserError(f"This report has no table {key}. Choose from: {', '.join(tables)}.")
+        return pd.DataFrame(self.data[key])
 
     def _repr_html_(self) -> str:
         return render.first_page(self.document)

@@ -87,6 +87,7 @@ def test_a_decoy_does_not_lead_and_fit_joins_the_same_write_up(contest):
     rows = by_method(second)
     assert rows["honest"] | {"fit": None, "fit_p": None} == honest
     assert rows["honest"]["fit"] > 0.6 and abs(rows["decoy"]["fit"]) < 0.1
+    assert set(second.to_frame("dimension_fits")["condition"]) == {"honest", "decoy"}
     page = second.path.read_text("utf-8")
     assert "The names of honest fit" in page and "Not shown to fit: decoy" in page
     worst = second.data["worst_dimensions"][0]

@@ -137,6 +137,19 @@ def test_the_methods_text_tells_of_flags_and_cut_lists(designed_study, store_con
     assert "cut to its shortest (4–7 words)" in text
 
 
+def test_any_classes_are_scored_by_macro_f(designed_study, store_conditions, answer_all):
+    study = designed_study(conditions=("lda", "control"))
+    score = {"positive": None, "negative": None, "texts": 9, "macro": 0.5, "shown": 0.25, "sampled": 80}
+    store_conditions(study, 1, {"name": "lda", "f_score": score}, {"name": "control", "kind": "control"})
+    answer_all(study, "ann")
+    document, text = read(study.path)
+    assert list(zip(document.summary.header, *document.summary.rows, strict=True))[-2:] == [
+        ("Macro F", "50.0"),
+        ("F shown", "25.0"),
+    ]
+    assert "macro F over all classes" in text and "learnt from a sample of 80 texts" in text
+
+
 def test_skipped_checks_are_shown(designed_study, answer_all):
     study = designed_study()
     answer_all(study, "ann")

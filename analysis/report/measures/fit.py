@@ -16,7 +16,7 @@ from study.tasks.fit import Range
 _WORST_DIMENSIONS, _QUOTED_TEXTS, _QUOTED_LENGTH = 3, 2, 110
 
 
-class Fit(Measure):
+class NameFit(Measure):
     is_expected = True
 
     @cached_property

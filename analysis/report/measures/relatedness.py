@@ -26,7 +26,7 @@ _SMALL_LIFT, _SMALL_PART = 0.05, 1 / 3
 _EXAMPLE_METHODS, _SHOWN_WORDS, _FULL_LENGTH = 2, 10, 10
 
 
-class Relatedness(TickRate):
+class ListLift(TickRate):
     is_expected = True
 
     @cached_property

@@ -7,7 +7,7 @@ from itertools import groupby
 import pandas as pd
 
 from analysis.report.document import Block, Cell, Paragraph, Table
-from analysis.report.findings import Section
+from analysis.report.findings import ReportSection
 from analysis.report.measures.measure import Record, records_of
 from analysis.report.wording import NOTHING, ReportWording, decimal, p_value, percent, with_interval
 from analysis.statistics.classifiers import BASELINE, Comparison, Score, comparisons, scores
@@ -19,7 +19,7 @@ from study.methods.conditions import FScore
 _SCORE_FIELDS = ("model", "classes", "f_score", "low", "high", "sd", "accuracy", "texts")
 
 
-class Classification(Section):
+class Classification(ReportSection):
     name = "sentiment"
 
     @property

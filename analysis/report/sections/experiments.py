@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from analysis.report.document import Block, Figure, Lines, Table
-from analysis.report.findings import Section
+from analysis.report.findings import ReportSection
 from analysis.report.measures.measure import Record, records_of
 from analysis.report.wording import NOTHING, ReportWording, cite, decimal, percent
 from analysis.statistics.tallies import TOPS
@@ -27,7 +27,7 @@ _PUBLISHED = {
 }
 
 
-class Experiments(Section):
+class Experiments(ReportSection):
     name = "experiments"
 
     @cached_property

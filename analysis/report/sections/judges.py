@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.report.document import Block, Cell, Estimate, Paragraph, Table
-from analysis.report.findings import Section
+from analysis.report.findings import ReportSection
 from analysis.report.measures.measure import Measure, Record
 from analysis.report.measures.rates import TickRate
 from analysis.report.wording import NOTHING, ReportWording, cite, decimal, p_value, percent, with_interval
@@ -24,7 +24,7 @@ _SHOWN_SITTINGS = 50
 _MOST_MODELS = 10
 
 
-class Workers(Section):
+class Workers(ReportSection):
     name = "workers"
 
     @cached_property
@@ -126,7 +126,7 @@ class CheckedModel:
     unassisted: Undefined | None = None  # why there is no model-assisted estimate
 
 
-class ModelJudges(Section):
+class ModelJudges(ReportSection):
     name = "model-judges"
 
     @cached_property

@@ -14,7 +14,7 @@ from babel import Locale
 
 from analysis.report import public
 from analysis.report.document import Block, Paragraph, Table
-from analysis.report.findings import Findings, Section
+from analysis.report.findings import Findings, ReportSection
 from analysis.report.measures.measure import AnalysedRounds, Measure, Record, records_of
 from analysis.report.wording import ReportWording, cite, decimal
 from analysis.statistics.clustering import MIN_WORKERS
@@ -414,7 +414,7 @@ class _MethodsText:
         yield wording("The analysis used legivec {version}.", version=metadata.version("legivec"))
 
 
-class Provenance(Section):
+class Provenance(ReportSection):
     name = "provenance"
 
     @cached_property
