@@ -16,8 +16,13 @@ PREAMBLE = r"""\documentclass[11pt,twocolumn]{article}
 \usepackage{booktabs,graphicx}
 """
 # A table that is too wide is shrunk to fit. One of ours must stay legible.
-LITTLE_SHRINKING = r"\renewcommand{\resizebox}[3]{\scalebox{0.8}{#3}}"
+LITTLE_SHRINKING = r"\renewcommand{\resizebox}[3]{\scalebox{0.75}{#3}}"
 PHONE, PRINTED = 360, 605  # CSS pixels; A4 with margins of 25 mm
+TEXT_END = """cell => {
+    const text = document.createRange();
+    text.selectNodeContents(cell);
+    return text.getBoundingClientRect().right;
+}"""
 OVERFLOWING = """() => [...document.querySelectorAll('body *')]
     .filter(e => !e.closest('svg > *'))
     .filter(e => e.getBoundingClientRect().right > document.documentElement.clientWidth + 1)
@@ -90,10 +95,10 @@ def test_a_report_fits_a_paper_a_phone_and_a_printed_page(
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate(OVERFLOWING) == [], width
     heading, value = (
-        page.locator(f"#readability table {cell}").first.bounding_box()
+        page.locator(f"#readability table {cell}").first.evaluate(TEXT_END)
         for cell in ("th.figure", "td.figure b")
     )
-    assert heading["x"] + heading["width"] == pytest.approx(value["x"] + value["width"], abs=6)
+    assert heading == pytest.approx(value, abs=6)
 
 
 def test_long_wide_and_hostile_tables_fit(compile_latex, tmp_path):
