@@ -91,7 +91,7 @@ class OutputTable:
         cells = part.to_numpy(object)
         if self._decimal_mark != ",":  # beside decimal commas, a point may group thousands
             with suppress(ValueError, TypeError):
-                return cells.astype(float)
+                return np.fromiter(map(float, cells.ravel().tolist()), float).reshape(cells.shape)
         codes, distinct = pd.factorize(cells.ravel())
         numbers = np.full(len(distinct) + 1, np.nan)
         for code, cell in enumerate(map(str, distinct)):
