@@ -55,7 +55,9 @@ def progress_bars() -> Iterator[Progress]:
         progress.TaskProgressColumn(),
         progress.TimeRemainingColumn(elapsed_when_finished=True),
     )
-    bars = progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+    bars = progress.Progress(
+        *columns, console=Console(stderr=True, force_jupyter=False), redirect_stdout=False
+    )
     with ExitStack() as started:
         tasks: dict[str, progress.TaskID] = {}
 
