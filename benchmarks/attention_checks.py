@@ -20,7 +20,7 @@ Habit = Callable[[Item], list[bool]]
 
 
 def habits(one_choice: bool, rng: random.Random) -> dict[str, Habit]:
-    """Where one answer is needed, nobody can tick all, and ticking nothing is a skip."""
+    """Where one answer is needed, nobody can tick several or none."""
 
     def only(place: int, item: Item) -> list[bool]:
         return [position == place for position in range(len(item.words))]
@@ -31,9 +31,9 @@ def habits(one_choice: bool, rng: random.Random) -> dict[str, Habit]:
     shared: dict[str, Habit] = {
         "one at random": lambda item: only(rng.randrange(len(item.words)), item),
         "always the first": lambda item: only(0, item),
-        "nothing": coin(0),
     }
     several: dict[str, Habit] = {
+        "nothing": coin(0),
         **{f"each word at {chance:.0%}": coin(chance) for chance in (0.3, 0.5, 0.7)},
         "all": coin(1),
         "literal words": lambda item: [match_key(word) in match_key(item.text) for word in item.words],
@@ -51,7 +51,6 @@ def flagged_shares(study: Study, workers: int) -> dict[str, float]:
             distinct = {item.text_id: item for item in rng.sample(pool, len(pool))}
             for item in list(distinct.values())[: design.checks_per_worker]:
                 ticks = "".join("01"[ticked] for ticked in habit(item))
-                ticks = ticks if design.task.accepts(ticks) else ""
                 rows.append((str(worker), ticks, meets(item.expected, ticks) if ticks else None))
         answers = pd.DataFrame(rows, columns=["worker", "ticks", "passed"])
         answers = answers.assign(kind=ItemKind.CHECK, source="simulated", seconds=10.0, design_id=design.id)

@@ -109,10 +109,6 @@ class Task(ABC):
     def __str__(self) -> str:
         return self.name
 
-    def __deepcopy__(self, memo: object) -> Task:
-        """There is one of each task, so tasks compare by identity."""
-        return self
-
     @property
     def unit(self) -> str:
         """What an item's `text_id` stands for."""

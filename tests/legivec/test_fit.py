@@ -261,9 +261,8 @@ def test_words_are_shown_as_people_write_them(make_study, language, posts, words
     assert set(typical.of_dimensions(weights, 9)(0).top_words) - {"Bags", "bags"} == words
 
 
-def test_neither_a_word_of_every_dimension_nor_one_of_the_whole_group_is_typical(make_study):
+def test_a_word_of_every_dimension_is_typical_of_none(make_study):
     texts = [f"flight {' '.join(THEMES[theme])}" for theme in ABOUT] + ["nothing much"] * 500
     weights = np.vstack([pd.get_dummies(ABOUT, dtype=np.float32)[list(THEMES)], np.zeros((500, 6))])
     typical = TypicalWords(texts, study_tokenizer(make_study(rows=5), None))
     assert set(typical.of_dimensions(weights, 5)(0).top_words) == set(THEMES["food"])
-    assert set(typical.of_dimensions(weights[:, :1], 5, np.arange(60))(0).top_words) == set(THEMES["food"])

@@ -66,7 +66,7 @@ class TypicalWords:
     """A word is typical of some texts by p log(p / q), where p of them use it and q of all texts do.
 
     Inflected forms count as one word, which is shown as those texts write it. Function words, numbers,
-    signs, handles and links do not count. `rows` and `among` are positions in the texts.
+    signs, handles and links do not count. `rows` are positions in the texts.
     """
 
     def __init__(self, texts: Sequence[str], tokenizer: Tokenizer) -> None:
@@ -94,22 +94,16 @@ class TypicalWords:
         return {self._lemmas[column]: self._spelling(column) for column in columns}
 
     def using(self, lemma: str, rows: np.ndarray) -> np.ndarray:
-        """Those of `rows` that use a lemma which `of_texts` gave."""
+        """Those of `rows` that use one of the typical lemmas."""
         return rows[np.isin(rows, self._rows_using(self._columns[lemma]))]
 
-    def of_dimensions(
-        self, weights: Weights, count: int, among: np.ndarray | None = None
-    ) -> Callable[[int], Dimension]:
-        """By a dimension's position, up to `count` words that are typical of its top texts.
-
-        `weights` has a row per text. With `among`, such as a group's texts, the others are ignored.
-        """
-        among = np.arange(len(self._texts)) if among is None else among
-        by_dimension, overall = csc_array(weights[among]), self._shares(among)
+    def of_dimensions(self, weights: Weights, count: int) -> Callable[[int], Dimension]:
+        """By a dimension's position, up to `count` words that are typical of its top texts."""
+        by_dimension, overall = csc_array(weights), self._shares(np.arange(len(self._texts)))
         shown_columns: dict[str, int] = {}
 
         def ranked(dimension: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            rows = among[top_texts(by_dimension, dimension)]
+            rows = top_texts(by_dimension, dimension)
             return rows, *_ranked(self._shares(rows), overall, len(rows))
 
         surveyed = range(0, weights.shape[1], 1 + weights.shape[1] // _SURVEYED_DIMENSIONS)
@@ -144,8 +138,8 @@ class TypicalWords:
         return Counter(inner or [token.replace("_", " ")]).most_common(1)[0][0]
 
     def _shown(self, column: int, rows: np.ndarray) -> str:
-        users = rows[np.isin(rows, self._rows_using(column))][:_SPELLING_SAMPLE]
         lemma = self._lemmas[column]
+        users = self.using(lemma, rows)[:_SPELLING_SAMPLE]
         forms = Counter(token for row in users for token in self._tokens[row] if self.lemma(token) == lemma)
         return self.as_written(forms.most_common(1)[0][0], users)
 
