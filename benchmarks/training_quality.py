@@ -1,76 +1,89 @@
-"""F-score, word similarity and seed correlation of seeded models from both engines, as means over seeds.
+"""F-scores and crowd AP of a model's own dimensions, beside tf-idf and lookup, as means over seeds.
 
-python benchmarks/training_quality.py STUDY... [--similarity FILE...]
+python benchmarks/training_quality.py STUDY... [--crowd FOLDER] [--seeds 5] [--variants epochs=0 ...]
 
-Word-only models are scored on the sum of a text's word vectors. Needs no quiet machine.
+The studies need only `legivec init`, and are left as they are. A variant changes [train] settings, several
+with commas between them; `learnt=1.1` changes the length of the learnt part of a text's vector. Needs no
+quiet machine.
 """
 
-from functools import partial
+import argparse
 from pathlib import Path
 
 import numpy as np
-from training_setup import f_score, print_row, sentiment_rows, study_parser, training_sets
+from crowd import Crowd
 
-from embeddings.experiments.measures import (
-    frequent_core_words,
-    phrase_vector,
-    seed_correlation,
-    word_similarity,
-)
-from embeddings.experiments.word_pairs import pair_sets
-from study.text.language import Language
+from embeddings.evaluation.classifier import scale_rows
+from embeddings.evaluation.sentiment import task_tokens, tfidf_matrix
+from embeddings.evaluation.tasks import scorable_tasks
+from embeddings.methods import open_method
+from embeddings.methods.scoring import listed_weights
+from embeddings.models import terms
+from embeddings.models.training_set import prepare_training
+from embeddings.readouts.reader import Reader
+from embeddings.training import with_readouts
+from study.corpus.scores import polarity_f
+from study.folder import Study
+from study.methods.model_names import ModelName
 
-
-def text_vectors(model, texts):
-    if model.hyperparameters.architecture.has_text_vectors:
-        return model.infer(texts)
-    return np.array([model.word_vectors[texts[i]].sum(axis=0) for i in range(len(texts))])
-
-
-def similarity(model, sets):
-    """Over trained words only: the others keep their seeds, which would flatter both engines alike."""
-    index = {word: row for word, row in model.index.items() if model.counts[row]}
-
-    def vector(word, head_first):
-        return phrase_vector(model.tokenizer.tokens(word), index, model.word_vectors, head_first)
-
-    found = [word_similarity(s.pairs, partial(vector, head_first=s.head_first))[0] for s in sets]
-    return np.mean([rho for rho in found if rho is not None] or [np.nan])
+LEARNT_LENGTH = terms.LEARNT_LENGTH
 
 
-def measure(whole, training, hyper, threads, rows, sets):
-    model = training.fit(hyper, seeded=True, threads=threads)
-    labels, fitted, tested = rows
-    texts = whole.corpus_ids(model)
-    score = f_score(
-        *(part for r in (fitted, tested) for part in (text_vectors(model, texts.take(r)), labels[r]))
+def f_score(task, features):
+    return 100 * polarity_f(task.scored_labels, task.predict(features))
+
+
+def figures(tasks, matrix, crowd, method):
+    """F, F shown, three-class F and crowd AP."""
+    found = [np.nan] * 4
+    for place, task in zip((0, 2), tasks, strict=False):
+        found[place] = f_score(task, scale_rows(matrix[task.rows], slice(task.known)))
+    for task in tasks[:1]:
+        found[1] = f_score(task, scale_rows(listed_weights(matrix[task.rows], 10), slice(task.known)))
+    if crowd:
+        found[3] = crowd.score(method.weights(crowd.texts), method.feature_words).ap
+    return found
+
+
+def trained_figures(training, name, corpus, tasks, crowd):
+    model = with_readouts(training, training.fit_named(name))
+    reader = Reader(model, threads=1)
+    return figures(
+        tasks, reader.weights(corpus["text"], model.infer(training.corpus_ids(model))), crowd, reader
     )
-    core = frequent_core_words(training.vocabulary.counts, training.seeds)
-    return score, similarity(model, sets), seed_correlation(training.seeds[core], model.word_vectors[core])
+
+
+def print_row(study, name, found):
+    cells = ("" if np.isnan(figure) else f"{figure:.2f}" for figure in found)
+    print(f"| {study.path.name} | {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main():
-    parser = study_parser(__doc__, tokens=300_000)
-    parser.add_argument("--similarity", nargs="*", type=Path, default=[], help="Japanese word pairs")
-    parser.add_argument("--engines", nargs="+", default=["native", "gensim"])
-    parser.add_argument("--epochs", type=int, default=5)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--threads", type=int, default=1)
-    arguments = parser.parse_args()
-    print_row("study", "preset", "architecture", "engine", "F-score", "similarity", "seed correlation")
-    for study, preset, whole, training in training_sets(arguments):
-        sets = pair_sets(arguments.similarity if study.language is Language.JA else [], study.language)
-        rows = sentiment_rows(study)
-        for architecture in arguments.architectures:
-            for engine in arguments.engines:
-                chosen = training.with_settings({"engine": engine, "epochs": arguments.epochs})
-                hypers = [chosen.hyperparameters(architecture, seed=1 + n) for n in range(arguments.seeds)]
-                found = np.array(
-                    [measure(whole, chosen, h, arguments.threads, rows, sets) for h in hypers], float
-                )
-                cells = zip(found.mean(axis=0), found.std(axis=0), (1, 3, 3), strict=True)
-                figures = (f"{mean:.{digits}f} ± {spread:.{digits}f}" for mean, spread, digits in cells)
-                print_row(study.path.name, preset, architecture, engine, *figures)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("studies", nargs="+", type=Study)
+    parser.add_argument("--crowd", type=Path)
+    parser.add_argument("--models", nargs="+", type=ModelName, default=[ModelName.SEEDED_DBOW])
+    parser.add_argument("--variants", nargs="+", default=["preset=auto"])
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--no-baselines", action="store_true")
+    options = parser.parse_args()
+    print("| Study | Method | F | F shown | F, three classes | Crowd AP |\n|---|---|---|---|---|---|")
+    for study in options.studies:
+        corpus, training = study.corpus(), prepare_training(study)
+        tasks, crowd = scorable_tasks(corpus), options.crowd and Crowd(options.crowd, study.language)
+        if not options.no_baselines:
+            scores = [f_score(task, tfidf_matrix(task_tokens(training, task), task.known)) for task in tasks]
+            two, three = [*scores, np.nan, np.nan][:2]
+            print_row(study, "tf-idf", [two, np.nan, three, np.nan])
+            lookup = open_method(study, "lookup")
+            print_row(study, "lookup", figures(tasks, lookup.corpus_weights(corpus), crowd, lookup))
+        for variant in options.variants:
+            changes = dict(change.split("=") for change in variant.split(","))
+            terms.LEARNT_LENGTH = float(changes.pop("learnt", LEARNT_LENGTH))
+            for name in options.models:
+                seeded = (training.with_settings({**changes, "seed": 1 + n}) for n in range(options.seeds))
+                found = [trained_figures(one, name, corpus, tasks, crowd) for one in seeded]
+                print_row(study, f"{name}, {variant}", np.mean(found, axis=0))
 
 
 if __name__ == "__main__":

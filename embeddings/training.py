@@ -15,7 +15,8 @@ from filelock import FileLock, Timeout
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from embeddings.engine.runs import on_cluster, run_all, usable_threads
+from embeddings.dictionary.dictionary import EXTRA_WORDS
+from embeddings.engine.runs import dask_cluster, on_cluster, run_all, usable_threads
 from embeddings.evaluation.sentiment import baseline_predictions, polarity_table, prediction_table
 from embeddings.evaluation.tasks import polarity_task, scorable_tasks
 from embeddings.methods import open_method
@@ -25,18 +26,64 @@ from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
 from embeddings.readouts import blended
 from study.design.diagnostics import describe_collapse, find_collapse
-from study.errors import UserError
-from study.folder import Study
+from study.errors import UserError, listed, plural
+from study.folder import Study, StudyOrPath
 from study.folder.results import ABOUT_THE_MODELS, Result
 from study.folder.scored_labels import FROM_THE_LABELS, record_scored_labels, scores_are_stale
 from study.folder.training_facts import TrainingFacts, write_training_facts
-from study.io.terminal import Progress, no_progress
-from study.methods.model_names import ModelName
+from study.io.terminal import Progress, no_progress, say
+from study.methods.model_names import ModelName, Preset
 from study.settings.train import RecordedSettings, TrainSettings
 
 _MODELS_AT_ONCE = 2  # side by side they share no cache lines, but each needs its own memory
 _DIAGNOSED_TEXTS = 2_000
+_PAPER_TOKENS = 1_000_000
+_TOO_SMALL = (
+    "The preset paper needs about {needed:,} training tokens, and this study has {tokens:,}: most texts are "
+    "likely to get the same feature words. Add texts with `init --unlabelled`, or use the preset auto."
+)
 BULK_SHARE = 0.7  # of a model's progress bar; its text vectors are the rest
+
+
+def train(
+    study: StudyOrPath,
+    *,
+    preset: str | None = None,
+    engine: str | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    dask: str | None = None,
+    progress: Progress = no_progress,
+) -> Study:
+    """Train and store a study's four models, as `legivec train` does. After a break, call it again to go on.
+
+    What was trained, and any warning, is printed to stderr. Options left out come from study.toml.
+
+    Args:
+        study: A study, or its folder.
+        preset: "auto" fits the settings to the corpus; "paper" has the paper's.
+        engine: "native", or "gensim" as a slower reference.
+        threads: Cores to use. With one or two, training repeats bit for bit.
+        seed: Of the random numbers.
+        dask: The address of a Dask scheduler, to train on its cluster.
+        progress: Called with the name of a step and the share of it that is done.
+
+    Returns:
+        The study.
+
+    Example:
+        >>> study = legivec.train("my-study", seed=1)
+        >>> legivec.load_model(study, "seeded-dbow").settings.seed
+        1
+    """
+    study = Study.of(study)
+    given = {"preset": preset, "engine": engine, "threads": threads, "seed": seed}
+    settings = study.settings.train.changed({name: one for name, one in given.items() if one is not None})
+    with dask_cluster(dask):
+        training = train_study(study, settings, progress)
+    for line in (*_account(training), *_collapse_warnings(study)):
+        say(line)
+    return study
 
 
 def train_study(
@@ -49,6 +96,8 @@ def train_study(
         # The mark outlives a break during the predictions, which would otherwise cost the whole training.
         published = drafts / "published"
         if not published.exists():
+            if training.settings.preset is Preset.PAPER and training.tokens < _PAPER_TOKENS:
+                say(_TOO_SMALL.format(tokens=training.tokens, needed=_PAPER_TOKENS))
             _train_missing(training, drafts, progress)
             _publish(study, training, drafts)
             published.touch()
@@ -134,7 +183,27 @@ def _store_sentiment(
     report(1)
 
 
-def collapse_warnings(study: Study) -> list[str]:
+def _account(training: TrainingSet) -> Iterator[str]:
+    values, dictionary = training.values, training.dictionary
+    yield (
+        f"Trained 4 models on {len(training.texts):,} texts ({training.tokens:,} tokens, "
+        f"{len(training.vocabulary.words):,} words): {values['epochs']} epochs, "
+        f"subsampling {values['subsampling']:g}, minimum count {values['min_count']}."
+    )
+    if (senses := training.senses) and len(senses.sense_entries):
+        changes = [
+            f"{dictionary.core_words[entry]} ({dictionary.feature_words[weights.argmax()]})"
+            if weights.any()
+            else dictionary.core_words[entry]
+            for entry, weights in zip(senses.sense_entries, senses.sense_weights, strict=True)
+        ]
+        yield (
+            f"Read {plural(len(changes), 'word')} by use here, not by the dictionary: "
+            f"{listed(changes, 8)}. A line in {EXTRA_WORDS} overrules that."
+        )
+
+
+def _collapse_warnings(study: Study) -> list[str]:
     """Whether the seeded models give most texts the same words, in the lists that a design would make."""
     corpus = study.corpus()
     originals = corpus[corpus["copy_of"] == ""]

@@ -1,30 +1,32 @@
 """legivec's models as a scikit-learn transformer."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import ValidationError
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from embeddings.arguments import validate_texts
 from embeddings.dictionary.dictionary import bundled_dictionary
 from embeddings.dictionary.of_study import read_dictionary
-from embeddings.engine.runs import usable_threads
 from embeddings.models.files import load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
 from embeddings.readouts.reader import Reader, reader_name
 from embeddings.training import with_readouts
-from study.errors import UserError
-from study.folder import Study
+from study.errors import UserError, listed
+from study.folder import Study, StudyOrPath
 from study.methods.model_names import ModelName
 from study.settings.text import TextSettings
 from study.settings.train import TrainSettings
 from study.text.language import Language
+
+_OF_A_TRAINING = ("language", "dictionary", "epochs", "random_state", "settings")
 
 
 class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
@@ -33,12 +35,16 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
     After `fit`, `model_` is the model. A text with no known word gets a vector of zeros.
 
     Args:
-        language: The code of the texts' language, such as "en" or "ja".
+        language: The code of the texts' language, such as "ja". The default is "en".
         model: "seeded-dbow", "seeded-dm", "random-dbow" or "random-dm".
         readout: As for `open_reader`, whose weights it gives. "paper" gives the raw paragraph vectors.
-        study: A trained study's folder. `fit` then loads its model, and learns nothing from the texts.
+        study: A trained study's folder. `fit` then loads its model, and learns nothing from the texts, so
+            the arguments that shape a training are refused.
         dictionary: A dictionary file, in place of the bundled one.
-        settings: Values of study.toml's [train] table, such as {"epochs": 5, "seed": 2, "threads": 1}.
+        epochs: Passes over the texts. By default, that follows their size.
+        random_state: The seed, a whole number. The default is 1.
+        n_jobs: Cores to use, with -1 for all. With the default of one, fitting repeats bit for bit.
+        settings: Other values of study.toml's [train] table, such as {"window": 3}.
 
     Example:
         >>> from sklearn.pipeline import make_pipeline
@@ -51,12 +57,15 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        language: str = "en",
+        language: str | None = None,
         *,
         model: str = "seeded-dbow",
         readout: str | None = None,
-        study: str | PathLike[str] | None = None,
+        study: StudyOrPath | None = None,
         dictionary: str | PathLike[str] | None = None,
+        epochs: int | None = None,
+        random_state: int | None = None,
+        n_jobs: int | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
         self.language = language
@@ -64,12 +73,13 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
         self.readout = readout
         self.study = study
         self.dictionary = dictionary
+        self.epochs = epochs
+        self.random_state = random_state
+        self.n_jobs = n_jobs
         self.settings = settings
 
     @classmethod
-    def from_study(
-        cls, study: Study | str | PathLike[str], model: str = "seeded-dbow", readout: str | None = None
-    ) -> Self:
+    def from_study(cls, study: StudyOrPath, model: str = "seeded-dbow", readout: str | None = None) -> Self:
         """A vectorizer that is ready to transform, with a study's trained model.
 
         Args:
@@ -81,8 +91,7 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
             >>> legivec.FeatureWordVectorizer.from_study("my-study").transform(["Great pizza"]).shape
             (1, 264)
         """
-        folder = study.path if isinstance(study, Study) else study
-        return cls(str(Study(folder).language), model=model, readout=readout, study=folder).fit([])
+        return cls(model=model, readout=readout, study=Study.of(study).path).fit([])
 
     def fit(self, texts: Iterable[str], y: object = None) -> Self:
         """Train the model, or load the study's.
@@ -98,9 +107,14 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
             >>> legivec.FeatureWordVectorizer("en").fit(["Great pizza", "Awful pasta"]).model_.name
             'seeded-dbow'
         """
-        name = reader_name(self.model, self.readout)
-        model = self._trained(texts) if self.study is None else load_model(Study.of(self.study), name.base)
-        self.reader_ = Reader(model, name.variant, usable_threads(self._settings().threads))
+        name, settings = reader_name(self.model, self.readout), self._settings()
+        if self.study is None:
+            model = self._trained(texts, ModelName.parse(name.base), settings)
+        elif ignored := [one for one in _OF_A_TRAINING if getattr(self, one) is not None]:
+            raise UserError(f"A study's model is already trained, so leave out {listed(ignored)}, or study.")
+        else:
+            model = load_model(Study.of(self.study), name.base)
+        self.reader_ = Reader(model, name.variant, settings.threads or 1)
         self.model_ = self.reader_.model
         return self
 
@@ -149,20 +163,24 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def _trained(self, texts: Iterable[str]) -> Model:
-        name = ModelName.parse(reader_name(self.model, self.readout).base)
-        settings, language = self._settings(), Language(self.language)
-        own = self.dictionary
+    def _trained(self, texts: Iterable[str], name: ModelName, settings: TrainSettings) -> Model:
+        language = Language(self.language or "en")
+        own, threads = self.dictionary, settings.threads or 1
         dictionary = bundled_dictionary(language) if own is None else read_dictionary(Path(own), language)
         training = TrainingSet.from_texts(
-            validate_texts(texts), dictionary, TextSettings.model_validate({}), settings
+            validate_texts(texts),
+            dictionary,
+            TextSettings.model_validate({}),
+            settings.changed({"threads": threads}),
         )
-        # Threads race, so they are used only when asked for: fitting twice then gives the same model.
-        return with_readouts(training, training.fit_named(name, threads=settings.threads or 1))
+        return with_readouts(training, training.fit_named(name, threads=threads))
 
     def _settings(self) -> TrainSettings:
-        try:
-            return TrainSettings(**(self.settings or {}))
-        except ValidationError as error:
-            problems = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
-            raise UserError(f"settings: {problems}. They are those of [train] in study.toml.") from error
+        if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs):
+            raise UserError(f"n_jobs must be a number of cores, or -1 for all, not {self.n_jobs!r:.40}.")
+        threads = self.n_jobs and effective_n_jobs(self.n_jobs)
+        flat = {"epochs": self.epochs, "seed": self.random_state, "threads": threads}
+        given = {name: value for name, value in flat.items() if value is not None}
+        if twice := sorted(given.keys() & (self.settings or {})):
+            raise UserError(f"settings repeats {listed(twice)}, which an argument already gives.")
+        return TrainSettings.model_validate({}).changed({**(self.settings or {}), **given})

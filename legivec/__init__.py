@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from embeddings.models.files import load_model
     from embeddings.models.training_set import prepare_training
     from embeddings.readouts.reader import open_reader
+    from embeddings.training import train
     from embeddings.vectorizer import FeatureWordVectorizer
     from exports.exporting import export
     from exports.importing import import_results
@@ -57,6 +58,7 @@ __all__ = [
     "rank_texts",
     "readability",
     "report",
+    "train",
     "weights",
 ]
 
@@ -82,6 +84,7 @@ _HOMES = {
     "rank_texts": "embeddings.axes",
     "readability": "analysis.statistics.rates",
     "report": "analysis.report.writeup",
+    "train": "embeddings.training",
     "weights": "legivec.designing",
 }
 

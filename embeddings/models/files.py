@@ -19,6 +19,7 @@ from embeddings.dictionary.dictionary import Dictionary
 from embeddings.engine import Hyperparameters, WordVectors
 from embeddings.engine.tables import padded_width
 from embeddings.models.model import BlendFit, Model, mean_vector
+from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
 from study.folder import Study
@@ -149,7 +150,7 @@ def _stored_model(study: Study, folder: Path, head: dict[str, Any]) -> Model:
         lemmas=head["lemmas"],
         counts=arrays["counts"],
         trained=WordVectors(arrays["words"], arrays["outputs"]),
-        link_weights=arrays["link_weights"],
+        senses=part(Senses),
         terms=part(TermVectors),
         word_shares=mapped("weights") if settings.weigh_words else None,
         text_vectors=arrays["texts"],
@@ -166,7 +167,6 @@ def _convert_older(
     """Fill in what formats 1 and 2 did not store, so that such a model reads texts as it did."""
     for name in RETIRED_SETTINGS:
         head["hyperparameters"].pop(name, None)
-    arrays["link_weights"] = links.weights
     if head["format"] > 1:
         return
     from study.folder.training_facts import read_training_facts  # loads pandas
@@ -188,7 +188,6 @@ def _validate_model(model: Model) -> Model:
         and trained.words.shape[1:] == (padded_width(model.hyperparameters.dimensions),)
         and np.count_nonzero(model.counts) <= len(trained.words) <= words
         and all(array.shape == (words,) for array in per_word)
-        and model.link_weights.shape == model.dictionary.weights.shape
         and (not model.terms or model.terms.fits(len(trained.words), model.hyperparameters.dimensions))
     ):
         raise ValueError("The tables do not match the vocabulary.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from embeddings.engine.tables import padded
 from embeddings.languages.signs import is_word
 from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.seeding import Seeds
+from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
 from study.methods.model_names import Start
@@ -62,7 +63,7 @@ class Model:
     lemmas: Mapping[str, str]  # of the words that are seeded through another form
     counts: np.ndarray
     trained: WordVectors  # of the words with a count, padded as the engine reads them
-    link_weights: np.ndarray  # the dictionary's, after the corpus chose among each word's senses
+    senses: Senses | None = None
     terms: TermVectors | None = None  # without them, a text's vector is inferred as in the paper
     word_shares: np.ndarray | None = None  # by which format 2 thinned words out in inference
     # One row for each text of the corpus, and whether that text was trained on.
@@ -94,7 +95,7 @@ class Model:
     @cached_property
     def links(self) -> Dictionary:
         """The dictionary as this model reads it."""
-        return replace(self.dictionary, weights=self.link_weights)
+        return self.senses.applied_to(self.dictionary) if self.senses else self.dictionary
 
     @cached_property
     def unseen_seeds(self) -> Seeds:
@@ -122,10 +123,8 @@ class Model:
 
     def fitted_arrays(self) -> dict[str, np.ndarray]:
         """What was fitted besides the bulk pass, by the name under which it is stored."""
-        arrays = {"link_weights": self.link_weights} | (
-            {} if self.centre is None else {"centre": self.centre}
-        )
-        for part in filter(None, (self.terms, self.blend)):
+        arrays = {} if self.centre is None else {"centre": self.centre}
+        for part in filter(None, (self.senses, self.terms, self.blend)):
             arrays |= vars(part)
         return arrays
 

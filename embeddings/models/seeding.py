@@ -1,53 +1,19 @@
-"""What a model takes from the dictionary: the senses that its corpus bears out, and its seeds.
+"""The vectors from which a seeded model starts.
 
 The paper scales every seed to length 1, which makes "thing" as telling as "pizza". A word's *strength* is
 the sum of its squared link weights, relative to that of the dictionary's average core word.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from embeddings.dictionary.dictionary import Dictionary
 from embeddings.dictionary.seeds import named_links, seed_vectors, unit_rows
-from embeddings.engine import TokenIds
-from embeddings.models.terms import inverse_frequencies, word_bag
 from study.settings.train import RecordedSettings
 
 _RETROFITTED_SHARE = 0.5
-_BORNE_OUT = 0.85  # the quantile of a word's context weights from which a link keeps all of its own
-_HALF_TRUST_TEXTS = 20
 _WORDS_AT_ONCE = 1024
-
-
-def choose_senses(dictionary: Dictionary, lemmas: Sequence[str], texts: TokenIds) -> np.ndarray:
-    """The dictionary's link weights, each lowered as far as the word's contexts lack its feature word.
-
-    In tweets to airlines, the words around "bag" do not speak of fashion, so that link fades. `lemmas` has
-    the lemma of each vocabulary row of `texts`. Words that the texts lack keep their weights.
-    """
-    entries = np.array([*(dictionary.index.get(lemma, -1) for lemma in lemmas), -1], np.int32)
-    bag = word_bag(replace(texts, rows=entries[texts.rows]), len(dictionary.core_words))
-    seen = np.flatnonzero(np.bincount(bag.indices))
-    bag = bag[:, seen]
-    links = named_links(dictionary, [dictionary.core_words[entry] for entry in seen])
-    links *= inverse_frequencies(bag)[:, None]
-    # Each text is a distribution over the feature words. A word's context is its texts, less its own part.
-    weights = bag @ links
-    scales = 1 / np.maximum(weights.sum(axis=1), np.float32(1e-9))
-    contexts = np.maximum(0, bag.T @ (weights * scales[:, None]) - (bag.T @ scales)[:, None] * links)
-    evidence = contexts.sum(axis=1, keepdims=True)
-    support = contexts / np.maximum(np.quantile(contexts, _BORNE_OUT, axis=1, keepdims=True), 1e-3)
-    kept = 1 - evidence / (evidence + _HALF_TRUST_TEXTS) * np.maximum(0, 1 - support)
-
-    places = csr_array((np.arange(len(dictionary.weights)), dictionary.features, dictionary.starts))[
-        seen
-    ].tocoo()
-    chosen = dictionary.weights.copy()
-    chosen[places.data] *= np.sqrt(kept[places.coords])  # seeds square the weights
-    return chosen
 
 
 class Seeds:

@@ -17,12 +17,16 @@ from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import TokenIds
 
 # docs/evaluation.md says how these were chosen.
-_LEARNT_LENGTH = 1.0  # of a typical training text's second sum
+LEARNT_LENGTH, _AT_WORDS, _LENGTH_POWER = 0.55, 12, 0.9  # of the second sum, where texts have 12 words
+_MOST_LEARNT_LENGTH = 5
 _MOST_PAIRS = 30_000
 _LEAST_TEXTS = 2  # that have a term
-_SHRINKAGE = 1.0  # texts' worth of zeros in each term's mean
+_SHRINKAGE = 0.15  # added to each term's sum of squared tf-idf, so that a rare term's mean is trusted less
+_WHITENING = 0.4  # 0 leaves the learnt vectors' covariance as it is, and 1 would remove it
 _LARGEST_IDF = 7  # of a word in the first sum, so that one rare word does not drown the rest
 _LEAST_WEIGHT, _WEIGHT_PER_STRENGTH = 0.25, 0.4
+_HALF_TRUST_TEXTS = 200
+_SAMPLE_TEXTS = 4000
 
 Rows = Callable[[np.ndarray], np.ndarray]
 """Gives some rows of a table."""
@@ -76,15 +80,19 @@ class TermCounts:
         texts -= texts.mean(axis=0)
         learnt = self._terms.T @ texts
         learnt /= self._masses[:, None] + np.float32(_SHRINKAGE)
-        sums = self._terms[:: 1 + len(texts) // 4000] @ learnt
-        length = np.linalg.norm(sums - sums.mean(axis=0), axis=1).mean()
-        # A few dozen texts teach next to nothing, and their noise must not be scaled up.
-        learnt *= np.float32(_LEARNT_LENGTH * len(texts) / (len(texts) + 200) / max(length, 1e-3))
+        sums = self._terms[:_SAMPLE_TEXTS] @ learnt
+        learnt = learnt @ _whitening(sums - sums.mean(axis=0), self._learnt_length())
         own = (trained if seeds is None else _by_strength(seeds)) * self._word_idf
         unseen_idf = np.array([min(np.log1p(len(texts)) + 1, _LARGEST_IDF)], np.float32)
         return TermVectors(
             self._pairs, self._idf, learnt.astype(np.float16), own.astype(np.float16), unseen_idf
         )
+
+    def _learnt_length(self) -> float:
+        """Long texts teach more, and the many seeds of one blur together. A few dozen texts teach nothing."""
+        texts = self._words.shape[0]
+        length = LEARNT_LENGTH * (self._words.nnz / texts / _AT_WORDS) ** _LENGTH_POWER
+        return float(min(length, _MOST_LEARNT_LENGTH) * texts / (texts + _HALF_TRUST_TEXTS))
 
 
 def word_bag(texts: TokenIds, words: int) -> csr_array:
@@ -110,6 +118,18 @@ def _by_strength(seeds: np.ndarray) -> np.ndarray:
     """A sharp seed's squared length is its word's strength. Weak words count less."""
     strengths = np.square(seeds).sum(axis=1, keepdims=True)
     return seeds * np.minimum(1, _LEAST_WEIGHT + _WEIGHT_PER_STRENGTH * strengths)
+
+
+def _whitening(rows: np.ndarray, length: float) -> np.ndarray:
+    """The matrix that partly whitens these centred rows, and gives them this mean length.
+
+    A corpus's few largest themes would otherwise fill every dimension. Of all whitenings the symmetric one
+    (ZCA) moves each axis least, so dimensions keep their names.
+    """
+    variances, axes = np.linalg.eigh(rows.T @ rows)
+    least = max(variances.mean() / 100, 1e-9)
+    matrix = axes * (np.maximum(variances, least) / least) ** (-_WHITENING / 2) @ axes.T
+    return (matrix * length / max(np.linalg.norm(rows @ matrix, axis=1).mean(), 1e-4)).astype(np.float32)
 
 
 def _tf_idf(bag: csr_array, idf: np.ndarray) -> csr_array:

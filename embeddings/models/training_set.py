@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from embeddings.dictionary.dictionary import Dictionary
 from embeddings.dictionary.of_study import load_dictionary, study_tokenizer
@@ -18,7 +18,8 @@ from embeddings.engine.runs import usable_threads
 from embeddings.engine.tables import padded
 from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.model import Model
-from embeddings.models.seeding import Seeds, choose_senses
+from embeddings.models.seeding import Seeds
+from embeddings.models.senses import Senses, choose_senses
 from embeddings.models.terms import TermCounts
 from embeddings.models.token_ids import EncodedTexts, encode_study, encode_texts
 from study.errors import UserError
@@ -26,7 +27,7 @@ from study.folder import Study, original_ids
 from study.io.terminal import Progress, no_progress
 from study.methods.model_names import ModelName, Preset
 from study.settings.text import TextSettings
-from study.settings.train import RETIRED_SETTINGS, RecordedSettings, TrainSettings
+from study.settings.train import RecordedSettings, TrainSettings
 
 _PAPER = {"epochs": 20, "min_count": 5, "subsampling": 1e-5, "bias": 0.0}
 _DEPARTURES = ("dm_mean", "share_negatives", "sharp_seeds", "choose_senses", "term_vectors")
@@ -86,12 +87,7 @@ class TrainingSet:
         Args:
             changes: Values of study.toml's [train] table, such as {"epochs": 5}.
         """
-        present = self.settings.model_dump(exclude=set(RETIRED_SETTINGS))
-        try:
-            return replace(self, settings=TrainSettings(**{**present, **changes}))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise UserError(f"The [train] setting {problem['loc'][0]}: {problem['msg']}.") from error
+        return replace(self, settings=self.settings.changed(changes))
 
     @cached_property
     def texts(self) -> TokenIds:
@@ -127,16 +123,15 @@ class TrainingSet:
         return Vocabulary(words, counts[kept], inflected, rows, sorted(seeded.difference(words)))
 
     @cached_property
-    def links(self) -> Dictionary:
-        """The dictionary as the models read it."""
-        if not self.values["choose_senses"]:
-            return self.dictionary
-        return replace(self.dictionary, weights=choose_senses(self.dictionary, self._lemmas, self._sample))
+    def senses(self) -> Senses | None:
+        chooses = self.values["choose_senses"]
+        return choose_senses(self.dictionary, self._lemmas, self._sample) if chooses else None
 
     @cached_property
     def seeds(self) -> np.ndarray:
         """Of the trained words."""
-        return Seeds(self.links, self._lemmas, self.filled_settings)[:]
+        links = self.senses.applied_to(self.dictionary) if self.senses else self.dictionary
+        return Seeds(links, self._lemmas, self.filled_settings)[:]
 
     @cached_property
     def filled_settings(self) -> RecordedSettings:
@@ -218,17 +213,26 @@ class TrainingSet:
 
     def corpus_ids(self, model: Model) -> TokenIds:
         """Every text of the corpus, in its order, ready for `model.infer`."""
-        texts = self.encoded.texts.take(self.corpus_places)
-        types, lemmas = self.encoded.types, self.encoded.lemmas
-        rows = np.full(len(types), -1, np.int32)
-        used = np.flatnonzero(np.bincount(texts.ids)).tolist()
-        rows[used] = [model.row(types[i], lemmas[i]) for i in used]
-        return replace(texts, rows=rows)
+        return self._corpus_ids[model.seeded]
 
     @property
     def trained_on(self) -> np.ndarray:
         """For each text of the corpus, whether it is a training text."""
         return self.corpus_places >= self.held_out
+
+    @cached_property
+    def _corpus_ids(self) -> tuple[TokenIds, TokenIds]:
+        """For a random and for a seeded model. As in `Model.row`, a token falls back on its lemma."""
+        texts = self.encoded.texts.take(self.corpus_places)
+        types, lemmas, known = self.encoded.types, self.encoded.lemmas, self.vocabulary
+        used = np.flatnonzero(np.bincount(texts.ids)).tolist()
+
+        def under(words: list[str]) -> TokenIds:
+            index, rows = dict(zip(words, count())), np.full(len(types), -1, np.int32)
+            rows[used] = [index.get(types[i], index.get(lemmas[i], -1)) for i in used]
+            return replace(texts, rows=rows)
+
+        return under(known.words), under(known.words + known.absent)
 
     @cached_property
     def _lemmas(self) -> list[str]:
@@ -264,7 +268,7 @@ class TrainingSet:
             known.lemmas,
             np.pad(known.counts, (0, len(absent))),
             WordVectors(padded(vectors.words), padded(vectors.outputs)),
-            self.links.weights,
+            self.senses,
             terms,
         )
 

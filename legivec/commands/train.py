@@ -29,25 +29,20 @@ def run(
     ] = None,
 ) -> None:
     """Train seeded-dbow, seeded-dm, random-dbow and random-dm. After a break, run it again to go on."""
-    from embeddings.engine.runs import dask_cluster
-    from embeddings.training import collapse_warnings, train_study
-    from study.folder import Study
+    from embeddings.training import train
 
-    study = Study(study_path)
-    given = {"preset": preset, "engine": engine, "threads": threads, "seed": seed}
-    settings = study.settings.train.model_copy(update={k: v for k, v in given.items() if v is not None})
     try:
-        with dask_cluster(dask), progress_bars() as progress:
-            training = train_study(study, settings, progress)
+        with progress_bars() as progress:
+            train(
+                study_path,
+                preset=preset,
+                engine=engine,
+                threads=threads,
+                seed=seed,
+                dask=dask,
+                progress=progress,
+            )
     except KeyboardInterrupt:
         say("Stopped. Run the same command again to go on from the last checkpoint.")
         raise typer.Exit(130) from None
-    values = training.values
-    say(
-        f"Trained 4 models on {len(training.texts):,} texts ({training.tokens:,} tokens, "
-        f"{len(training.vocabulary.words):,} words): {values['epochs']} epochs, "
-        f"subsampling {values['subsampling']:g}, minimum count {values['min_count']}."
-    )
-    for warning in collapse_warnings(study):
-        say(warning)
     say_next("design", study_path)

@@ -1,9 +1,10 @@
 """The [train] table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
+from study.errors import UserError
 from study.methods.model_names import EngineName, Preset
 from study.settings.section import Section
 
@@ -54,11 +55,19 @@ class TrainSettings(Section):
         None, description="Seeds favour a word's main links, and are longer for strong words. Paper: false."
     )
     choose_senses: bool | None = Field(
-        None, description="Links that a word's contexts do not bear out are weakened. Paper: false."
+        None, description="A word used in a sense that the dictionary lacks is linked anew. Paper: false."
     )
     term_vectors: bool | None = Field(
         None, description="A text's vector is summed from its words and word pairs. Paper: false."
     )
+
+    def changed(self, changes: Mapping[str, object]) -> "TrainSettings":
+        """These settings with some values replaced, which are checked."""
+        try:
+            return TrainSettings.model_validate({**self.model_dump(exclude=set(RETIRED_SETTINGS)), **changes})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise UserError(f"The [train] setting {problem['loc'][0]}: {problem['msg']}.") from error
 
 
 class RecordedSettings(TrainSettings):
@@ -78,9 +87,8 @@ class RecordedSettings(TrainSettings):
             "Seeds favoured each word's main links, and their length grew with the links' strength.": (
                 self.sharp_seeds
             ),
-            "Links that a word's contexts in the training texts did not bear out were weakened.": (
-                self.choose_senses
-            ),
+            "Frequent words whose bundled links the training texts did not bear out took those of words that "
+            "were used alike.": (self.choose_senses),
             "A text's vector was not inferred but summed from its words' seeds (for a random model, their "
             "trained vectors) and from vectors that words and word pairs took from their training texts.": (
                 self.term_vectors

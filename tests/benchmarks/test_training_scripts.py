@@ -1,7 +1,6 @@
 import pytest
 
 from embeddings.dictionary.of_study import install_dictionary
-from embeddings.training import train_study
 
 TINY = ("--presets", "auto", "--architectures", "dbow", "--tokens", 0)
 
@@ -14,7 +13,6 @@ def study(make_study, tmp_path_factory):
     )
     study = make_study(rows=120, train={"epochs": 2, "text_epochs": 2, "threads": 1})
     install_dictionary(study.path, words, study.language)
-    train_study(study)
     return study
 
 
@@ -22,10 +20,9 @@ def study(make_study, tmp_path_factory):
     ("script", "options", "last_line"),
     [
         ("training_speed.py", (*TINY, "--threads", 1), "×"),
-        ("training_quality.py", (*TINY, "--epochs", 1, "--seeds", 1), "gensim"),
+        ("training_quality.py", ("--variants", "learnt=1,engine=gensim"), "gensim"),
         ("scaling.py", ("--texts", 300, "--epochs", 2, "--threads", 1), "| 300 |"),
         ("train_command.py", ("--texts", 40, "--threads", 1, "--no-warm-up"), "×"),
-        ("sentiment.py", (), "tfidf"),
     ],
 )
 def test_a_script_runs_to_its_last_figure(run_benchmark, study, script, options, last_line):

@@ -109,10 +109,12 @@ def test_a_further_seed_predicts_as_training_with_it_would(study, legivec):
     # Settings that study.toml does not hold, as after `train --preset paper`.
     train_study(study, TrainSettings(**QUICK, window=2))
     legivec("evaluate", study.path, "--only", "sentiment", "--seeds", 2)
-    added = study.read_result("predictions").query("seed == 2")
+    added = study.read_result("predictions").query(
+        "seed == 2 and classes == 2 and not model.str.endswith('both')"
+    )
     train_study(study, TrainSettings(**QUICK, window=2, seed=2))
     trained = study.read_result("predictions").query("model != 'tfidf'")
-    assert added.to_numpy().tolist() == trained.to_numpy().tolist()
+    assert sorted(added.to_numpy().tolist()) == sorted(trained.to_numpy().tolist())
 
 
 def test_stored_seeds_are_not_trained_again(study, legivec, monkeypatch):
@@ -126,8 +128,8 @@ def test_changed_training_labels_renew_the_predictions(study, legivec):
     swapped = corpus["label"].replace({"positive": "negative", "negative": "positive"})
     study.write_corpus(corpus.assign(label=swapped.where(corpus["split"] != "test", corpus["label"])))
     legivec("evaluate", study.path, "--only", "sentiment", "--seeds", 1)
-    same = study.read_result("predictions")["predicted"] == before["predicted"]
-    assert not same[before["classes"] == 2].any()
+    both = before.merge(study.read_result("predictions"), on=["model", "classes", "seed", "text_id"])
+    assert len(both) == len(before) and not both["predicted_x"].eq(both["predicted_y"]).any()
 
 
 def test_tuning_resumes_exactly_and_ignores_the_test_split(small_study, legivec, monkeypatch):

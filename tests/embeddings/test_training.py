@@ -15,7 +15,7 @@ import pytest
 from embeddings.models import token_ids as encoding
 from embeddings.models.files import load_model
 from embeddings.models.training_set import TrainingSet, fill_in_preset, prepare_training
-from embeddings.training import renew_scores, require_finished_training, train_study
+from embeddings.training import renew_scores, require_finished_training, train, train_study
 from study.errors import UserError
 from study.folder import Study
 from study.folder.results import Result
@@ -68,6 +68,18 @@ def test_the_command_repeats_bit_for_bit_and_replaces_old_results(trained, retra
     assert fingerprints(retrainable) == fingerprints(trained)
     assert retrainable.read_result("tradeoff") is None
     assert len(list(retrainable.models_path.iterdir())) == len(ModelName) + 1
+
+
+def test_the_papers_preset_says_what_it_needs_before_it_trains(retrainable, capsys):
+    def stop(step, share):
+        if step in ModelName.__members__.values():
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(retrainable.path, preset="paper", progress=stop)
+    assert "needs about 1,000,000 training tokens" in capsys.readouterr().err
+    with pytest.raises(UserError, match="setting preset"):
+        train(retrainable, preset="papers")
 
 
 def test_options_reach_the_models(retrainable, legivec):
