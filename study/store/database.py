@@ -1,5 +1,6 @@
 """Opening the database, and the ways to write to it."""
 
+import re
 import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -37,7 +38,9 @@ def open_database(url: str, sqlite_path: Path, prolific_code: str = "") -> Engin
             with locked(engine) as connection:
                 _create_or_upgrade(connection, sqlite_path.parent, prolific_code)
     except exc.DatabaseError as error:
-        raise UserError(f"Cannot open the database {engine.url}: {error.orig}") from error
+        # SQLite needs room for its log even to read, and calls the lack of it an I/O error.
+        advice = " Check the disk's free space." if re.search("I/O|full", str(error.orig)) else ""
+        raise UserError(f"Cannot open the database {engine.url}: {error.orig}.{advice}") from error
     return engine
 
 

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import Engine, event
 
 from benchmarks.stand_in import Response, fails, says, stand_in
 from study.records import ItemKind
@@ -333,3 +334,17 @@ def test_without_the_extra_there_is_one_message(judge, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
     done = judge(second_choice)
     assert done.code == 2 and "[judge]" in done.err
+
+
+def test_a_full_disk_stops_the_run_with_a_message(designed_study, judge):
+    study = designed_study(texts=100, conditions=["alpha-model"], words=3, rows=10)
+
+    def allow_no_new_page(connection, _record):
+        connection.execute("PRAGMA max_page_count=1")
+
+    event.listen(Engine, "connect", allow_no_new_page)
+    try:
+        stopped = judge(second_choice, on=study)
+    finally:
+        event.remove(Engine, "connect", allow_no_new_page)
+    assert stopped.code == 2 and "free space" in stopped.err

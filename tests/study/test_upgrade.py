@@ -166,3 +166,15 @@ def test_a_newer_or_damaged_database_is_left_alone(tmp_path):
     (tmp_path / "damaged.db").write_bytes(b"not a database" * 100)
     with pytest.raises(UserError, match="Cannot open the database"):
         open_database("", tmp_path / "damaged.db")
+
+
+def test_a_database_without_room_for_its_log_points_to_free_space(tmp_path):
+    resource = pytest.importorskip("resource")
+    open_database("", tmp_path / "study.db").dispose()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        with pytest.raises(UserError, match="free space"):
+            open_database("", tmp_path / "study.db")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
