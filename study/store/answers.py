@@ -19,23 +19,17 @@ class NewAnswer(NamedTuple):
     seconds: float | None = None
 
 
-class Added(NamedTuple):
-    added: int
-    updated: int
-    known: int
-
-
-def add_answers(engine: Engine, platform: str, source: Source, rows: Iterable[tuple]) -> Added:
+def add_answers(engine: Engine, platform: str, source: Source, rows: Iterable[tuple]) -> None:
     """Add all rows or none. A worker has one answer per item; a later one takes its place."""
     given = [NewAnswer(*row) for row in rows]
     with writing(engine) as connection:
         ids = worker_ids(connection, platform, source, {answer.worker for answer in given})
         latest = {(ids[answer.worker], answer.item_id): answer[2:] for answer in given}
-        return put_answers(connection, latest)
+        put_answers(connection, latest)
 
 
-def put_answers(connection: Connection, latest: dict[tuple[int, str], tuple]) -> Added:
-    """Store (ticks, status, seconds) under each worker id and item id."""
+def put_answers(connection: Connection, latest: dict[tuple[int, str], tuple]) -> tuple[int, int]:
+    """Store (ticks, status, seconds) by worker id and item id. Returns how many are new and changed."""
     answer = answers.c
     query = select(answer.worker_id, answer.item_id, answer.id, answer.ticks, answer.status)
     stored = {row[:2]: row[2:] for row in of_workers(connection, query, {worker for worker, _ in latest})}
@@ -53,7 +47,7 @@ def put_answers(connection: Connection, latest: dict[tuple[int, str], tuple]) ->
     insert_rows(connection, answers, columns, new)
     if changed:
         connection.execute(update(answers).where(answer.id == bindparam("key")), changed)
-    return Added(len(new), len(changed), len(latest) - len(new) - len(changed))
+    return len(new), len(changed)
 
 
 def worker_ids(connection: Connection, platform: str, source: Source, names: set[str]) -> dict[str, int]:

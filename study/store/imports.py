@@ -78,12 +78,11 @@ def erased_among(engine: Engine, workers: Sequence[str]) -> set[str]:
     """Those of these "<platform>:<name>" who were erased."""
     with engine.connect() as connection:
         digests = _erased_digests(connection)
-    parts = {worker: worker.partition(":") for worker in workers}
-    return {worker for worker, (platform, _, name) in parts.items() if _is_erased(platform, name, digests)}
+    return {worker for worker in workers if _is_erased(*worker.partition(":")[::2], digests)}
 
 
 def _is_erased(platform: str, name: str, digests: Collection[str]) -> bool:
-    # Format 1 kept the digest of a name as it was spelt.
+    # Older digests are of a name as it was spelt, and cannot be converted.
     spellings = {name_key(name), name, name.title(), name.capitalize(), name.upper()}
     return any(_digest(platform, spelling) in digests for spelling in spellings)
 

@@ -103,11 +103,6 @@ def judgment_table(engine: Engine) -> pd.DataFrame:
     return judgments_of(engine, answer_table(engine))
 
 
-def vote_table(engine: Engine) -> pd.DataFrame:
-    """One row per sentiment vote."""
-    return votes_of(engine, answer_table(engine))
-
-
 def judgments_of(
     engine: Engine, given: pd.DataFrame, columns: Sequence[str] = ALL_JUDGMENT_COLUMNS
 ) -> pd.DataFrame:
@@ -115,7 +110,7 @@ def judgments_of(
     return _task_rows(engine, given, [task for task in TASKS.values() if task.judges_methods], columns)
 
 
-def votes_of(engine: Engine, given: pd.DataFrame, columns: Sequence[str] = VOTE_COLUMNS) -> pd.DataFrame:
+def votes_of(engine: Engine, given: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """The votes in these rows of an answer table, any of whose own columns can be asked for."""
     return _task_rows(engine, given, [task for task in TASKS.values() if not task.judges_methods], columns)
 

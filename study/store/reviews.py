@@ -18,8 +18,8 @@ from study.store.schema import bonuses, imports, reviews, verdicts
 from study.store.slots import end_lease, silent_sessions
 from study.store.submissions import Imported, is_later
 
-FORMAT_1_LIST = 0
-"""Stands for all the bonus lists that format 1 wrote and did not remember. It holds whoever may be on one."""
+UNRECORDED_LIST = 0
+"""Stands for the bonus lists that release 0.1 wrote without a record. It holds whoever may be on one."""
 
 # A sitting moves only from left to right here, and then to one of the verdicts that the owner can revise.
 _EARLY_STAGES = (Verdict.ABSENT, Verdict.PENDING, Verdict.TIMED_OUT)
@@ -99,7 +99,7 @@ def _stage(review: SittingReview) -> int:
 class Bonus(NamedTuple):
     list_number: int
     sitting_id: int
-    cents: int | None  # None on FORMAT_1_LIST, until the owner has said what was paid
+    cents: int | None  # None on UNRECORDED_LIST, until the owner has said what was paid
     screens: int | None  # the screens that it pays for; None for a finisher's bonus
     cancelled: bool = False
 

@@ -81,7 +81,7 @@ def add_submissions(
             insert_rows(
                 connection, submissions, ("import_id", "worker_id", "item_id", *Version._fields), logged
             )
-        added, updated, _ = put_answers(connection, {key: _answer(standing[key]) for key in standing})
+        added, updated = put_answers(connection, {key: _answer(standing[key]) for key in standing})
     overruled = sum(_is_overruled(version, standing[key][version.receipt]) for key, version in rows)
     known = max(len(rows) - added - updated - repeated - overruled, 0)
     return Imported(added, updated, known, repeated, overruled, len(given) - len(rows))
@@ -96,7 +96,7 @@ def take_back_submissions(connection: Connection, undone: Collection[int]) -> tu
         own = answers.c.worker_id == bindparam("worker"), answers.c.item_id == bindparam("item")
         connection.execute(delete(answers).where(*own), gone)
     left = {key: _answer(standing_versions(log[key])) for key in keys & log.keys()}
-    return len(gone), put_answers(connection, left).updated
+    return len(gone), put_answers(connection, left)[1]
 
 
 def logged_submissions(engine: Engine, platform: str) -> dict[int, list[Submission]]:

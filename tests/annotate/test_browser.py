@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from study.folder.links import study_links
 from study.records import Layout
-from study.store.judgments import answer_table, vote_table
+from study.store.judgments import answer_table
 from study.tasks.sentiment import SENTIMENT
 
 AWKWARD = '<script>alert(1)</script> {{7*7}} ${word} &amp; a, "b"\nありがとー😀 ' + "x" * 90
@@ -52,7 +52,7 @@ def test_without_javascript(designed_study, hosted, browser):
         page.get_by_label("neutral").check()
         click(page, "Next")
         assert page.locator(".code").is_visible()
-    assert vote_table(study.database)["vote"].tolist() == ["neutral"]
+    assert study.ledger().votes["vote"].tolist() == ["neutral"]
 
 
 @pytest.mark.parametrize(("language", "scheme", "width"), [("en", "light", 1200), ("ja", "dark", 360)])

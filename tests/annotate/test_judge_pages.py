@@ -7,7 +7,7 @@ from sqlalchemy import update
 from study.folder.links import study_links, worker_links
 from study.records import Layout
 from study.store.designs import load_items
-from study.store.judgments import answer_table, judgment_table, vote_table
+from study.store.judgments import answer_table, judgment_table
 from study.store.schema import sittings
 from study.tasks.sentiment import SENTIMENT
 from templates import ROOT, translator
@@ -152,7 +152,7 @@ def test_sentiment_takes_exactly_one_of_five(designed_study, visit):
     assert worker.html.count('type="radio"') == 5
     assert worker.send(word=["0", "1"]).status == worker.send(none="on").status == 422
     assert worker.send(word=["1"]).send(word=["3"]).code
-    assert vote_table(study.database)["vote"].tolist() == ["negative", "both"]
+    assert study.ledger().votes["vote"].tolist() == ["negative", "both"]
 
 
 def test_the_owners_texts_replace_the_built_in_ones(designed_study, visit):

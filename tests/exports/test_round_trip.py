@@ -18,7 +18,7 @@ from exports.options import ImportOptions
 from study.design.items import new_item_id
 from study.records import Design, Item, ItemKind, Layout
 from study.store.designs import freeze, load_items
-from study.store.judgments import judgment_table, vote_table
+from study.store.judgments import judgment_table
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.sentiment import SENTIMENT
 from tests.exports.crowd import AWKWARD, PLATFORMS, download, stored, uploaded
@@ -131,4 +131,4 @@ def test_sentiment_votes(platform, designed_study, tmp_path):
     text_ids = {item.id: item.text_id for item in load_items(study.database)}
     choices = ["positive", "negative", "neutral", "both", "unrelated"]
     votes = {text_ids[item_id]: choices[ticks.index("1")] for (_, item_id), (ticks, _) in clicked.items()}
-    assert dict(vote_table(study.database)[["text_id", "vote"]].values) == votes
+    assert dict(study.ledger().votes[["text_id", "vote"]].values) == votes

@@ -4,7 +4,7 @@ from study.errors import UserError
 from study.records import ItemKind, Layout, Source, Status
 from study.store.answers import add_answers
 from study.store.designs import all_designs, current_design, load_items, mark_exported
-from study.store.judgments import answer_table, judgment_table, vote_table
+from study.store.judgments import answer_table, judgment_table
 from study.tasks.sentiment import SENTIMENT
 
 
@@ -71,4 +71,4 @@ def test_checks_are_marked_and_stay_out_of_the_judgments(designed_study):
 def test_votes_are_named_in_english_whatever_the_judges_saw(designed_study):
     study = designed_study(texts=1, task=SENTIMENT, language="ja")
     add_answers(study.database, "csv", Source.HUMAN, [("w", task_items(study)[0].id, "01000")])
-    assert vote_table(study.database)["vote"].tolist() == ["negative"]
+    assert study.ledger().votes["vote"].tolist() == ["negative"]

@@ -13,7 +13,7 @@ from exports.sending import Bundle
 from study.errors import UserError, listed, plural
 from study.store.counting import VOIDING, Verdict
 from study.store.ledger import SittingRecord, Stage
-from study.store.reviews import FORMAT_1_LIST, Bonus, all_bonuses, record_bonuses
+from study.store.reviews import UNRECORDED_LIST, Bonus, all_bonuses, record_bonuses
 
 _NOTHING_PAID = Path("none")
 _LINE = re.compile(r'"?([A-Za-z0-9]+)"?[,;\t] ?"?([0-9]{1,4}(?:\.[0-9]+)?)"?')
@@ -48,7 +48,7 @@ def _after_cancelling(bundle: Bundle, bonuses: Sequence[Bonus]) -> list[Bonus]:
         numbers = sorted({bonus.list_number for bonus in bonuses})
         if number not in numbers:
             raise UserError(f"There is no bonus list {number} (made so far: {listed(numbers) or 'none'}).")
-        if number == FORMAT_1_LIST:
+        if number == UNRECORDED_LIST:
             return [one._replace(cents=None) if one.list_number == number else one for one in bonuses]
         bundle.notes.append(f"bonus-{number}.csv is cancelled. Delete it, so that nobody pays it.")
     return [one._replace(cancelled=True) if one.list_number == number else one for one in bonuses]
@@ -107,7 +107,7 @@ def _owed(sitting: SittingRecord, paid: Sequence[Bonus], options: ExportOptions)
 
 
 def _explain_omissions(bundle: Bundle, sittings: Sequence[SittingRecord], bonuses: Sequence[Bonus]) -> None:
-    if numbers := sorted({bonus.list_number for bonus in filter(_stands, bonuses)} - {FORMAT_1_LIST}):
+    if numbers := sorted({bonus.list_number for bonus in filter(_stands, bonuses)} - {UNRECORDED_LIST}):
         bundle.notes.append(
             f"Not listed again: {listed(f'bonus-{number}.csv' for number in numbers)}. "
             "If such a list was wrong or lost, and never paid, pass --cancel-bonus with its number."
@@ -119,7 +119,7 @@ def _explain_omissions(bundle: Bundle, sittings: Sequence[SittingRecord], bonuse
 
 
 def _require_old_lists(bundle: Bundle, bonuses: Sequence[Bonus]) -> None:
-    """Format 1 kept no note of its lists. Only the owner knows where they are, and which were paid."""
+    """Only the owner knows where the unrecorded lists are, and which of them were paid."""
     if unknown := sum(bonus.cents is None for bonus in bonuses):
         found = sorted(map(str, bundle.out.glob("bonus-*.csv")))
         raise UserError(
@@ -134,7 +134,7 @@ def _paid_by_old_lists(
     bundle: Bundle, sittings: Sequence[SittingRecord], bonuses: Sequence[Bonus]
 ) -> list[Bonus]:
     """The bonuses, with the amounts that --paid gives. An amount that was given before stays."""
-    old = {bonus.sitting_id: bonus for bonus in bonuses if bonus.list_number == FORMAT_1_LIST}
+    old = {bonus.sitting_id: bonus for bonus in bonuses if bonus.list_number == UNRECORDED_LIST}
     by_name = defaultdict(list)
     for sitting in sorted(sittings, key=lambda sitting: not sitting.rewarded):
         if sitting.id in old:
@@ -154,9 +154,9 @@ def _paid_by_old_lists(
                 sitting = by_name[name].pop(0)
                 screens = None if sitting.rewarded and cents >= full else sitting.screens_done
                 if not old[sitting.id].cents:
-                    old[sitting.id] = Bonus(FORMAT_1_LIST, sitting.id, cents, screens)
+                    old[sitting.id] = Bonus(UNRECORDED_LIST, sitting.id, cents, screens)
     newly_paid = {bonus.sitting_id for bonus in set(old.values()) - set(bonuses)}
-    later = [bonus for bonus in bonuses if bonus.list_number != FORMAT_1_LIST]
+    later = [bonus for bonus in bonuses if bonus.list_number != UNRECORDED_LIST]
     if again := sorted(
         {one.list_number for one in later if one.sitting_id in newly_paid and not one.cancelled}
     ):
