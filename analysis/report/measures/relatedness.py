@@ -140,8 +140,8 @@ class ListLift(TickRate):
             yield self._readable(wording, self.lifts[named[READABLE][0]])
         elif len(self.lifts) > 1:
             yield wording("No method was shown to be readable: none has a significant lift.")
-        if also := named[READABLE][1:]:
-            yield wording("Also readable: {names}.", names=wording.names(also))
+        if readable := named[READABLE]:
+            yield wording("Yes, for {names}.", names=wording.names(readable))
         yield from (self._unreadable(wording, self.lifts[name]) for name in named[UNREADABLE])
         if undecided := named[UNDECIDED]:
             yield wording(
