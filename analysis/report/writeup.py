@@ -37,14 +37,18 @@ class WriteUp:
     def document(self, wording: ReportWording) -> Document:
         leading = self.findings.leading
         finding, *answers = self._opening(wording)
-        figures = [measure.figure(wording) for measure in leading]
-        parts, appendix = [], []
-        for number, measure in enumerate(leading):
-            figure = filter(None, figures[number : number + 1] if number else ())
+        parts, appendix, first_figure = [], [], None
+        for measure in leading:
+            figure = (own := measure.figure(wording)) and measure.marked(wording, own)
+            if measure is leading[0]:
+                first_figure, figure = figure, None
+            main, details = (
+                [measure.marked(wording, block) for block in blocks]
+                for blocks in (measure.blocks(wording), measure.appendix(wording))
+            )
             name, title = measure.file_name("rates"), measure.title(wording)
-            parts.append(Part(name, title, [*figure, *measure.blocks(wording)]))
-            title = wording("{title} in detail", title=title)
-            appendix.append(Part(f"{name}-details", title, list(measure.appendix(wording))))
+            parts.append(Part(name, title, [figure, *main] if figure else main))
+            appendix.append(Part(f"{name}-details", wording("{title} in detail", title=title), details))
         appendix.append(Part("other-rounds", wording("Other rounds and judges"), list(self._others(wording))))
         methods = list(methods_text(self.findings, wording))
         for section in self.sections:
@@ -60,7 +64,7 @@ class WriteUp:
             answers=[answer for answer in answers if answer.text],
             facts=list(self._facts(wording)),
             summary=self._summary_table(wording),
-            figure=next(iter(figures), None),
+            figure=first_figure,
             parts=[part for part in parts if part.blocks],
             methods=[paragraph for paragraph in methods if paragraph.text],
             references=cited_in(" ".join(paragraph.text for paragraph in methods)),
@@ -92,22 +96,20 @@ class WriteUp:
             yield from section.opening(wording)
 
     def _why_unmeasured(self, wording: ReportWording) -> Iterator[str]:
-        if missing := self.findings.missing:
-            yield wording("There are no judgments yet, so readability is not measured.")
-            steps = {
-                "train": wording(
-                    "No model is trained: run legivec train, unless you bring lists or a matrix of your own."
-                ),
-                "design": wording("No items are frozen: run legivec design."),
-                "serve": wording("Collect judgments with legivec serve, or with legivec export and import."),
-            }
-            yield wording.sentences(steps[command] for command in missing)
-        elif self.findings.latest.rounds.sample.judgments:
+        if self.findings.latest.rounds.sample.judgments:
             yield wording("No judgment is of a list's first words, so readability is not measured.")
         elif len(self.inputs.judgments):
             yield wording("Every judgment is excluded, so readability is not measured.")
         else:
             yield wording("There are no judgments yet, so readability is not measured.")
+        steps = {
+            "train": wording(
+                "No model is trained: run legivec train, unless you bring lists or a matrix of your own."
+            ),
+            "design": wording("No items are frozen: run legivec design."),
+            "serve": wording("Collect judgments with legivec serve, or with legivec export and import."),
+        }
+        yield wording.sentences(steps[command] for command in self.findings.missing)
 
     def _cautions(self, wording: ReportWording) -> Iterator[str]:
         leading = self.findings.leading
@@ -172,7 +174,7 @@ class WriteUp:
         labels, note = 1 + sum(c.is_label for c in columns), wording.sentences(c.meaning for c in columns)
         caption = wording("Each method's results (%), with 95% intervals")
         measure = measures[0] if measures else self.findings.latest
-        return measure.table(wording, "summary", caption, header, rows, summary, labels, note)
+        return measure.marked(wording, Table("summary", caption, header, rows, summary, labels, note))
 
     def _others(self, wording: ReportWording) -> Iterator[Block]:
         """Each group of rounds that does not lead its task, with tests and file names of its own."""
@@ -180,14 +182,14 @@ class WriteUp:
         for number, measure in enumerate(self.findings.measures):
             if measure in self.findings.leading or not measure.is_measured:
                 continue
-            heading = rounds_heading(wording, measure.rounds)
+            heading, round_ids = rounds_heading(wording, measure.rounds), measure.rounds.round_ids
             yield Paragraph(
                 wording.sentences([*measure.finding(wording), *measure.cautions(wording)]), heading
             )
             suffix = _file_suffix(measure, leaders[measure.rounds.task], number)
             for table in (block for block in measure.blocks(wording) if isinstance(block, Table)):
-                caption = f"{wording.rounds(measure.rounds.round_ids)}: {table.caption}"
-                yield replace(table, name=f"{table.name}-{suffix}", caption=caption)
+                caption = wording.aside(table.caption, wording.rounds(round_ids) if any(round_ids) else "")
+                yield measure.marked(wording, replace(table, name=f"{table.name}-{suffix}", caption=caption))
 
 
 def _file_suffix(measure: Measure, leader: AnalysedRounds, number: int) -> str:

@@ -107,7 +107,7 @@ class NameFit(Measure):
     def figure(self, wording: ReportWording) -> Figure:
         dots = [Dot(wording.name(a), t.fit, t.low, t.high, self.colour(a)) for a, t in self.fits.items()]
         caption = wording("Each method's fit, with 95% intervals.")
-        return self.chart(wording, "fit", caption, [Dots(wording("Fit (points)"), dots, line=0)])
+        return Figure("fit", caption, [Dots(wording("Fit (points)"), dots, line=0)])
 
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
         rows = []
@@ -122,7 +122,7 @@ class NameFit(Measure):
         caption = wording("Fits and their differences (points), with 95% intervals")
         header = wording.each("Method or contrast", "Fit", "Dimensions", "p", "Holm p")
         note = wording.not_defined(test.undefined for test in self.tests)
-        yield self.table(wording, "fit", caption, header, rows, self.tests, note=note)
+        yield Table("fit", caption, header, rows, self.tests, note=note)
         yield self._worst_table(wording)
 
     def _worst_table(self, wording: ReportWording) -> Table:
@@ -136,7 +136,7 @@ class NameFit(Measure):
         header = [*wording.each("Method", "Dimension", "Texts from its top range")[:labels], wording("Fit")]
         caption = wording("The dimensions whose names fit worst")
         note = wording("With few texts a dimension, some come last by luck.")
-        return self.table(wording, "fit-worst", caption, header, rows, self.worst, labels, note)
+        return Table("fit-worst", caption, header, rows, self.worst, labels, note)
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         def cells(row: Record) -> Sequence[str | Estimate]:
@@ -147,7 +147,7 @@ class NameFit(Measure):
         every = [row for name in self.fits for row in self._dimensions_of(name)]
         caption = wording("Each dimension's fit, and how often its name was ticked in each range (%)")
         header = wording.each("Method", "Dimension", "Fit", "Top", "Middle", "Inactive")
-        yield self.table(wording, "fit-dimensions", caption, header, list(map(cells, every)), every, labels=2)
+        yield Table("fit-dimensions", caption, header, list(map(cells, every)), every, labels=2)
 
     def methods(self, wording: ReportWording) -> Iterator[str]:
         if self.rounds.designs:

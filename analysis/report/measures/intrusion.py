@@ -51,7 +51,6 @@ class Precision(TickRate):
 
     def figure(self, wording: ReportWording) -> Figure:
         caption = wording("Each condition's precision, with 95% intervals. The line is chance, one in six.")
-        caption = wording.marked(self.rounds.source, caption)
         return replace(super().figure(wording), name="precision", caption=caption)
 
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
@@ -108,7 +107,7 @@ class Precision(TickRate):
         )
         caption = wording("Intruders found (%), with 95% intervals")
         header = wording.each("Condition", "Precision", "p", "Dimensions", "Above chance")
-        return self.table(wording, "precision", caption, header, rows, records, note=wording.sentences(notes))
+        return Table("precision", caption, header, rows, records, note=wording.sentences(notes))
 
     def _dimension_table(
         self, wording: ReportWording, name: str, caption: str, rates: Sequence[DimensionRate]
@@ -122,4 +121,4 @@ class Precision(TickRate):
             rows.append((*[*names, rate.words, rate.intruder][:labels], *figures))
         header = wording.each("Condition", "Dimension", "Top words", "Intruder")[:labels]
         header += wording.each("Precision", "Judgments")
-        return self.table(wording, name, caption, header, rows, rates, labels)
+        return Table(name, caption, header, rows, rates, labels)

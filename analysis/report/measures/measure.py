@@ -1,15 +1,15 @@
 """A group of rounds that is analysed together, and the interface by which its task says what it shows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import pandas as pd
 
-from analysis.report.document import COLOURS, GREY, Block, Cell, Dots, Figure, Lines, Table
+from analysis.report.document import COLOURS, GREY, Block, Cell, Figure, Paragraph
 from analysis.report.inputs import ReportInputs
 from analysis.report.wording import ReportWording
 from analysis.statistics.agreement import Agreement, word_agreement
@@ -22,6 +22,7 @@ from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Task
 
 Record = dict[str, Any]
+_Block = TypeVar("_Block", bound=Block)
 
 
 def records_of(table: pd.DataFrame | None) -> list[Record]:
@@ -194,27 +195,13 @@ class Measure(ABC):
         """For a table that other tasks have too."""
         return f"{self.rounds.task}-{name}"
 
-    def table(
-        self,
-        wording: ReportWording,
-        name: str,
-        caption: str,
-        header: Sequence[str],
-        rows: Sequence[Sequence[Cell]],
-        records: Sequence[Any],
-        labels: int = 1,
-        note: str = "",
-    ) -> Table:
-        """A table that says who judged, unless people did."""
+    def marked(self, wording: ReportWording, block: _Block) -> _Block:
+        """Saying who judged, unless people did. The write-up does this to all that a measure gives it."""
         source = self.rounds.source
-        return Table(name, wording.marked(source, caption), header, rows, records, labels, note, source)
-
-    def chart(
-        self, wording: ReportWording, name: str, caption: str, panels: Sequence[Dots] | Sequence[Lines]
-    ) -> Figure:
-        """Likewise a figure."""
-        source = self.rounds.source
-        return Figure(name, wording.marked(source, caption), panels, wording.mark(source))
+        if isinstance(block, Paragraph):
+            return replace(block, text=wording.marked(source, block.text))
+        more: dict[str, Record] = {"table": {"source": source}, "figure": {"mark": wording.mark(source)}}
+        return replace(block, caption=wording.marked(source, block.caption), **more.get(block.kind, {}))
 
     def colour(self, condition: str) -> str:
         """A method has the same one in every round, and a control is grey."""

@@ -148,13 +148,13 @@ class TickRate(Measure):
         dots = [self.dot(wording, condition) for condition in self.rates]
         panel = Dots(f"{self.rate_name(wording, self.top)} (%)", dots, self.rounds.task.chance)
         caption = wording("Each condition's rate, with 95% intervals.")
-        return self.chart(wording, self.file_name("rates"), caption, [panel])
+        return Figure(self.file_name("rates"), caption, [panel])
 
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
         result, caption = self.result(wording), wording("Words ticked (%), with 95% intervals")
         header = [wording("Condition"), result.heading]
         rows = [[wording.name(name), cell] for name, cell in result.cells.items()]
-        yield self.table(wording, self.file_name("rates"), caption, header, rows, list(self.rates.values()))
+        yield Table(self.file_name("rates"), caption, header, rows, list(self.rates.values()))
         yield from self.contrast_tables(wording)
 
     def contrast_tables(self, wording: ReportWording) -> Iterator[Table]:
@@ -167,7 +167,7 @@ class TickRate(Measure):
             rows = [[wording.difference(test.a, test.b), *contrast_cells(test)] for test in self.contrasts]
             note = wording.not_defined(test.undefined for test in self.contrasts)
             name = self.file_name("contrasts")
-            yield self.table(wording, name, caption, header, rows, self.reported_contrasts, note=note)
+            yield Table(name, caption, header, rows, self.reported_contrasts, note=note)
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         if not self.bootstrap:
@@ -189,9 +189,7 @@ class TickRate(Measure):
             "The bootstrap resamples the same clusters, and tends to run wide. OLS SE is the plain two-way "
             "clustered standard error, without our corrections."
         )
-        yield self.table(
-            wording, self.file_name("bootstrap"), caption, header, rows, self.bootstrap, note=note
-        )
+        yield Table(self.file_name("bootstrap"), caption, header, rows, self.bootstrap, note=note)
 
 
 def oriented(tests: Sequence[Contrast], a: str, b: str) -> Contrast | None:

@@ -267,7 +267,7 @@ class ListLift(TickRate):
             "Each method's words on their own text (dot) and on other texts (ring), beside random words; "
             "and the gap between the two, its lift, with 95% intervals."
         )
-        return self.chart(wording, self.file_name("rates"), caption, panels)
+        return Figure(self.file_name("rates"), caption, panels)
 
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
         yield self._rates_table(wording)
@@ -281,7 +281,7 @@ class ListLift(TickRate):
             caption = wording("Lifts and their differences (points), with 95% intervals")
             header = wording.each("Method or contrast", "Lift", "SE", "df", "p", "Holm p")
             note = wording.not_defined(test.undefined for test in tests)
-            yield self.table(wording, "lifts", caption, header, rows, tests, note=note)
+            yield Table("lifts", caption, header, rows, tests, note=note)
         yield from self.contrast_tables(wording)
 
     def _rates_table(self, wording: ReportWording, is_split: bool = False) -> Table:
@@ -303,9 +303,9 @@ class ListLift(TickRate):
         if is_split:
             header = [header[0], wording("Texts"), *header[1:], "F"]
             note = wording("Texts are split by predicted polarity.")
-            return self.table(wording, "readability-by-group", caption, header, rows, records, 2, note)
+            return Table("readability-by-group", caption, header, rows, records, 2, note)
         note = wording.sentences(self._length_notes(wording))
-        return self.table(wording, "readability", caption, header, rows, records, note=note)
+        return Table("readability", caption, header, rows, records, note=note)
 
     def _length_notes(self, wording: ReportWording) -> Iterator[str]:
         top = self.tops[-1]
@@ -330,15 +330,12 @@ class ListLift(TickRate):
             rows = [[f"Top-{t.top}", wording.difference(t.a, t.b), *contrast_cells(t)] for t in tests]
             header = wording.each("Measure", "Contrast", "Difference", "SE", "df", "p", "Holm p")
             caption = wording("The planned differences at the other values of k (points)")
-            yield self.table(wording, "contrasts-other-tops", caption, header, rows, tests, labels=2)
+            yield Table("contrasts-other-tops", caption, header, rows, tests, labels=2)
         yield from super().appendix(wording)
         yield from self._by_rank_and_word(wording)
         for (name, kind), lists in groupby(self.examples, lambda row: (row.condition, row.kind)):
-            a = wording.name(name)
-            caption = (
-                wording("Best lists of {a}", a=a) if kind == "best" else wording("Worst lists of {a}", a=a)
-            )
-            yield Examples(wording.marked(self.rounds.source, caption), list(lists))
+            best, worst = wording.each("Best lists of {a}", "Worst lists of {a}")
+            yield Examples((best if kind == "best" else worst).format(a=wording.name(name)), list(lists))
         for design in self.rounds.designs[-1:]:
             yield from _list_tables(wording, design.facts) if design.facts else ()
 
@@ -348,7 +345,7 @@ class ListLift(TickRate):
         if len(ranks) > 1:
             rows = [[wording.name(a), *(percent(rates.get((a, k))) for k in ranks)] for a in self.rates]
             caption, heading = wording.each("Words judged related (%), by rank", "Condition")
-            yield self.table(wording, "ranks", caption, [heading, *map(str, ranks)], rows, self.by_rank)
+            yield Table("ranks", caption, [heading, *map(str, ranks)], rows, self.by_rank)
         if self.by_word["word"].nunique() > 1:
             records, rows = records_of(self.by_word.sort_values("texts", ascending=False, kind="stable")), []
             for name in self.verdicts:
@@ -361,7 +358,7 @@ class ListLift(TickRate):
                 "A word in most lists is a hub: it says little about any one text. The CSV file has every "
                 "word."
             )
-            yield self.table(wording, "words", caption, header, rows, records, 2, note)
+            yield Table("words", caption, header, rows, records, 2, note)
 
     def methods(self, wording: ReportWording) -> Iterator[str]:
         for design in self.rounds.designs[-1:]:

@@ -152,9 +152,8 @@ class Classification(ReportSection):
             figures = percent(score.accuracy), str(seeds), percent(score.sd), f"{score.texts:,}"
             tested = with_interval(score.f_score, score)
             rows.append([str(score.classes), wording.name(score.model), percent(on_dev), tested, *figures])
-            records.append(
-                {key: getattr(score, key) for key in _SCORE_FIELDS} | {"seeds": seeds, "dev_f_score": on_dev}
-            )
+            stored = {key: getattr(score, key) for key in _SCORE_FIELDS}
+            records.append(stored | {"seeds": seeds, "dev_f_score": on_dev})
         header = wording.each("Classes", "Model", "Dev F", "Test F", "Accuracy", "Seeds", "SD", "Texts")
         note = wording(
             "F is the mean of the positive and negative F-scores, averaged over training seeds; SD is their "

@@ -14,10 +14,10 @@ from analysis.report.measures.measure import Record, records_of
 from analysis.report.wording import NOTHING, ReportWording, cite, decimal, percent
 from analysis.statistics.tallies import TOPS
 from study.folder.results import Result
+from study.folder.scored_labels import FROM_THE_LABELS
 from study.methods.model_names import STUDY_ARCHITECTURES
 
 _SHOWN_TRIALS, _SHOWN_WORDS = 5, 30
-_NEED_LABELS = (Result.TRADEOFF, Result.TUNING, Result.SUMMED)
 _PUBLISHED_SETTINGS = "epochs text_epochs min_count window subsampling negatives learning_rate dm_mean"
 # Top-1, Top-5, Top-10 and F over all tweets, in Keshi et al. (2018).
 _PUBLISHED = {
@@ -33,16 +33,12 @@ class Experiments(ReportSection):
     @cached_property
     def results(self) -> dict[Result, list[Record]]:
         is_stale = self.inputs.facts and self.inputs.facts.scores_are_stale
-        tables = {
-            r: table for r, table in self.inputs.results.items() if not (is_stale and r in _NEED_LABELS)
-        }
-        return {result: records_of(tables.get(result)) for result in _TABLES}
+        left_out = FROM_THE_LABELS if is_stale else ()
+        return {r: [] if r in left_out else records_of(self.inputs.results.get(r)) for r in _TABLES}
 
     def stored(self) -> Record:
-        means = _macro_averages(self.results[Result.SIMILARITY])
-        return {name.replace("-", "_"): rows for name, rows in self.results.items()} | {
-            "similarity_means": means
-        }
+        tables = {name.replace("-", "_"): rows for name, rows in self.results.items()}
+        return tables | {"similarity_means": _macro_averages(self.results[Result.SIMILARITY])}
 
     def title(self, wording: ReportWording) -> str:
         return wording("The papers' experiments")
@@ -167,15 +163,10 @@ def _macro_averages(rows: list[Record]) -> dict[str, float | None]:
 
 
 def _similarity(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
-    cells = [
-        [
-            row["dataset"],
-            wording.name(row["model"]),
-            decimal(row["spearman"]),
-            "{covered:,} / {pairs:,}".format(**row),
-        ]
-        for row in sorted(rows, key=lambda row: row["dataset"])
-    ]
+    cells = []
+    for row in sorted(rows, key=lambda row: row["dataset"]):
+        covered = f"{row['covered']:,} / {row['pairs']:,}"
+        cells.append([row["dataset"], wording.name(row["model"]), decimal(row["spearman"]), covered])
     means = _macro_averages(rows).items()
     cells += [[wording("Macro average"), wording.name(model), decimal(mean), ""] for model, mean in means]
     averages = [{"model": model, "dataset": "macro average", "spearman": mean} for model, mean in means]
@@ -188,16 +179,11 @@ def _similarity(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
 
 def _tuning(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
     best_first = sorted(rows, key=lambda row: (row["architecture"], -(row["dev_f_score"] or 0)))
-    cells = [
-        [
-            _pv(name),
-            row["settings"].strip("{}").replace('"', ""),
-            str(row["trial"]),
-            percent(row["dev_f_score"]),
-        ]
-        for name, own in _grouped(best_first, "architecture").items()
-        for row in own[:_SHOWN_TRIALS]
-    ]
+    cells = []
+    for name, own in _grouped(best_first, "architecture").items():
+        for row in own[:_SHOWN_TRIALS]:
+            settings = row["settings"].strip("{}").replace('"', "")
+            cells.append([_pv(name), settings, str(row["trial"]), percent(row["dev_f_score"])])
     caption, *header = wording.each("The best tuning trials", "Model", "Settings", "Trial", "Dev F (%)")
     note = wording(
         "A score is the mean of the seeded and the random model's. Dev scores flatter the settings that were "
@@ -222,12 +208,8 @@ def _summed(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
     cells = []
     for (features, name, size), own in _grouped(named, "features", "name", "dimensions").items():
         accuracy = {row["split"]: row["accuracy"] for row in own}
-        figures = (
-            f"{int(size):,}" if size else NOTHING,
-            percent(accuracy.get("dev")),
-            percent(accuracy.get("test")),
-        )
-        cells.append([wording.term(features), name, *figures])
+        figures = (percent(accuracy.get(split)) for split in ("dev", "test"))
+        cells.append([wording.term(features), name, f"{int(size):,}" if size else NOTHING, *figures])
     caption = wording("Accuracy (%) of summed word vectors and 1-of-K")
     header = wording.each("Features", "Classifier", "Dimensions", "Dev", "Test")
     note = wording("Published for IMDB by Katoh and Ninomiya: 88.5 on summed vectors and 86.8 on 1-of-K.")

@@ -53,16 +53,12 @@ class Workers(ReportSection):
             for row in rounds.exclusions
         ]
         if exclusions:
-            rows = [
-                [
-                    *(
-                        wording.marked(row["source"], wording.series(row["rounds"])),
-                        wording.term(row["reason"]),
-                    ),
-                    *(f"{row['workers']:,}", f"{row['judgments']:,}"),
-                ]
-                for row in exclusions
-            ]
+            rows = []
+            for row in exclusions:
+                name = wording.marked(row["source"], wording.series(row["rounds"]))
+                rows.append(
+                    [name, wording.term(row["reason"]), f"{row['workers']:,}", f"{row['judgments']:,}"]
+                )
             caption, *header = wording.each("Judgments left out", "Round", "Reason", "Workers", "Judgments")
             yield Table("exclusions", caption, header, rows, exclusions, labels=2)
         if sittings := [sitting for rounds in every for sitting in rounds.numbered_sittings]:
@@ -92,7 +88,7 @@ def _sensitivity(wording: ReportWording, measure: Measure) -> Table:
         "{measure} with and without exclusions, and 95% intervals", measure=measure.result(wording).heading
     )
     header = [wording("Condition"), *(wording.term(choice).capitalize() for choice in results)]
-    return measure.table(wording, measure.file_name("sensitivity"), caption, header, rows, records)
+    return measure.marked(wording, Table(measure.file_name("sensitivity"), caption, header, rows, records))
 
 
 def _sittings(wording: ReportWording, sittings: list[Record]) -> Table:

@@ -343,11 +343,8 @@ class _MethodsText:
                 yield wording(
                     "The server named its version as {versions}.", versions=wording.series(versions)
                 )
-            yield (
-                wording("Its prompt is given with the settings.")
-                if judge.prompt
-                else wording("[Quote its prompt.]")
-            )
+            given, missing = wording.each("Its prompt is given with the settings.", "[Quote its prompt.]")
+            yield given if judge.prompt else missing
         if rounds.sample.workers > 1:
             yield wording("The model judges' answers are pooled, each model counting as one worker.")
 
@@ -435,12 +432,8 @@ class Provenance(ReportSection):
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         stored, facts = self.stored(), self.inputs.facts
-        if judges := [
-            judge
-            for each in (facts.procedures if facts else ())
-            for judge in each.model_judges
-            if judge.prompt
-        ]:
+        procedures = facts.procedures if facts else ()
+        if judges := [judge for each in procedures for judge in each.model_judges if judge.prompt]:
             caption, *header = wording.each("The prompts of the model judges", "Model", "Round", "Prompt")
             rows = [[judge.name, str(judge.design_id), judge.prompt] for judge in judges]
             yield Table("prompts", caption, header, rows, judges, labels=3)
@@ -448,15 +441,9 @@ class Provenance(ReportSection):
         for row in stored["training"]:
             groups.setdefault(row["model"], {})[row["setting"]] = row["value"]  # type: ignore[index]
         groups |= {"[report]": stored["settings"]["report"], wording("Software"): self.versions}
-        records = [
-            {"table": name, "setting": key, "value": v}
-            for name, own in groups.items()
-            for key, v in own.items()
-        ]
-        rows = [
-            [name, wording.series(f"{key} = {v}" for key, v in own.items())]
-            for name, own in groups.items()
-            if own
-        ]
+        records, rows = [], []
+        for name, own in groups.items():
+            records += [{"table": name, "setting": key, "value": value} for key, value in own.items()]
+            rows += [[name, wording.series(f"{key} = {value}" for key, value in own.items())]] if own else []
         caption = wording("The settings of each round, of the current models and of this report")
         yield Table("settings", caption, wording.each("Of", "Settings"), rows, records, labels=2)
