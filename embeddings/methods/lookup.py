@@ -1,6 +1,6 @@
 """`lookup`: the dictionary's links of a text's words, with no training."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Self
 
@@ -32,7 +32,7 @@ class LookupMethod(Method):
     def __init__(self, study: Study) -> None:
         dictionary, texts = load_dictionary(study), training_sample(study, _FREQUENCY_TEXTS)
         tokenizer = study_tokenizer(study, dictionary)
-        self._lookup = Lookup(dictionary, tokenizer, texts)
+        self._lookup = Lookup(dictionary, tokenizer, texts, _stored_lemmas(study))
         self.feature_words = self._lookup.feature_words
         fingerprint = digest([dictionary.fingerprint, tokenizer.fingerprint, *texts])
         self.condition = Condition(
@@ -63,6 +63,18 @@ def training_sample(study: Study, count: int) -> list[str]:
     texts = corpus.loc[corpus["split"].ne("test"), "text"].tolist()
     texts = texts[:: 1 + len(texts) // count]
     return [*texts, *islice(study.unlabelled(), count - len(texts))]
+
+
+def _stored_lemmas(study: Study) -> Callable[[str], list[str]]:
+    """Those of the corpus's texts, from the tokens that training keeps. Other texts have none."""
+    if not current_folders(study.models_path):
+        return lambda _text: []
+    from embeddings.models.training_set import prepare_training
+
+    training = prepare_training(study)
+    places = dict(zip(study.corpus()["text"].tolist(), training.corpus_places.tolist(), strict=True))
+    lemmas, ids = np.array(training.encoded.lemmas, object), training.encoded.texts
+    return lambda text: lemmas[ids[places[text]]].tolist() if text in places else []
 
 
 def _require_corpus_language(study: Study, texts: list[str]) -> None:

@@ -1,8 +1,9 @@
 """The `lookup` condition: feature words from the dictionary alone, with no training."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -31,17 +32,24 @@ class Lookup:
     They combine as a root sum of squares, so that one strong link outweighs several weak ones.
     """
 
-    def __init__(self, dictionary: Dictionary, tokenizer: Tokenizer, corpus: Iterable[str]) -> None:
+    def __init__(
+        self,
+        dictionary: Dictionary,
+        tokenizer: Tokenizer,
+        corpus: Iterable[str],
+        stored: Callable[[str], list[str]] = lambda _text: [],
+    ) -> None:
+        """`stored` gives a text's lemmas where they are at hand, which is faster than tokenising."""
         self.feature_words = dictionary.feature_words
-        self._dictionary, self._tokenizer = dictionary, tokenizer
-        self._lemma = cache(tokenizer.lemma)
-        self._counts = Counter(self._lemma(token) for text in corpus for token in tokenizer.tokens(text))
+        self._dictionary, lemma = dictionary, cache(tokenizer.lemma)
+        self._lemmas = lambda text: stored(text) or map(lemma, tokenizer.tokens(text))
+        self._counts = Counter(chain.from_iterable(map(self._lemmas, corpus)))
         usual = np.array(list(self._counts.values())) @ dictionary.link_matrix(list(self._counts))
         self._usual = usual / max(1, usual.max())
 
     def weights(self, texts: Iterable[str]) -> np.ndarray:
         """Float32 (texts, feature words), all zero for a text with no core word."""
-        lemma_sets = [sorted(set(map(self._lemma, self._tokenizer.tokens(text)))) for text in texts]
+        lemma_sets = [sorted(set(self._lemmas(text))) for text in texts]
         rows = {lemma: row for row, lemma in enumerate(sorted(set().union(*lemma_sets)))}
         # Where a text has few links, the links of those links fill its list, and then the corpus's commonest.
         table = named_links(self._dictionary, list(rows)) + 0.01 * seed_vectors(self._dictionary, list(rows))

@@ -115,6 +115,13 @@ def test_a_negated_text_does_not_lead_with_its_opposite(study, condition):
         assert method.feature_words.index(opposite) not in largest_columns(method.weights([text]), 3)
 
 
+def test_lookup_gives_the_same_weights_from_stored_tokens(study, monkeypatch):
+    corpus = study.corpus()
+    stored = open_method(study, "lookup").corpus_weights(corpus)
+    monkeypatch.setattr("embeddings.methods.lookup.current_folders", lambda _path: {})
+    assert stored.any() and np.array_equal(open_method(study, "lookup").corpus_weights(corpus), stored)
+
+
 def test_the_default_reads_a_word_that_only_training_knows(make_study, tmp_path):
     study = make_study(rows=300, train={"threads": 1})
     rng = np.random.default_rng(0)
