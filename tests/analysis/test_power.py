@@ -27,8 +27,9 @@ def pilot(effects, workers=40, texts=150):
     return Simulator({"a": 0.5, "b": 0.45}, effects).run(assignment, np.random.default_rng(3)).judgments
 
 
-def test_the_advised_plan_reaches_its_power_in_simulation():
-    assert 0.76 < forecast(options(Question(effect=0.12))[0]).power < 0.9
+@pytest.mark.parametrize("effect", [0.1, 0.12])
+def test_the_advised_plan_comes_within_five_points_of_its_power_in_simulation(effect):
+    assert forecast(options(Question(effect=effect))[0]).power == pytest.approx(0.8, abs=0.05)
 
 
 def test_the_default_round_costs_at_most_15_percent_more_than_one_without_lift():
