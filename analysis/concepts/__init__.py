@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
 from analysis.concepts.differences import FALSE_DISCOVERY_RATE, TREND
@@ -48,9 +49,9 @@ def trend_chart(findings: GroupFindings, finding: Finding) -> dict[str, object]:
 
     A thin period is drawn together with the nearest one that is not, on the same side of the trend's middle.
     """
-    table, first_later = findings.table, findings.differences.first_later
+    table, first_later = findings.differences.table, findings.differences.first_later
     periods = table[(table["concept"] == finding.row.concept) & (table["group"] != TREND)]
-    starts = findings.differences.groups.starts[periods["group"].to_numpy()]
+    starts = pd.DatetimeIndex(findings.differences.groups.starts)[periods["group"].to_numpy()]
     days, posts = (starts - starts[0]).days.to_numpy(), periods["posts"].to_numpy()
     is_later = periods["group"].to_numpy() >= first_later
     largest = periods.groupby(is_later)["posts"].transform("max").to_numpy()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,8 +37,7 @@ class Finding:
         return _without_variants(self.words.values())
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     """What a group mentions more and less than the others, of one kind of concept."""
 
     kind: str
@@ -60,13 +59,8 @@ class GroupFindings:
     unquotable: Collection[str] = ()  # ids of the texts that judges reported
 
     @cached_property
-    def table(self) -> pd.DataFrame:
-        table = self.differences.table
-        return table.assign(kind=np.where(self.is_evaluation[table["concept"]], EVALUATION, TOPIC))
-
-    @cached_property
     def significant(self) -> pd.DataFrame:
-        return self.table[self.table["p_adjusted"] < FALSE_DISCOVERY_RATE]
+        return self.differences.table.query(f"p_adjusted < {FALSE_DISCOVERY_RATE}")
 
     @cached_property
     def sample(self) -> pd.DataFrame:
@@ -116,15 +110,15 @@ class GroupFindings:
     def named_table(self, later: str) -> pd.DataFrame:
         """With names in place of numbers, and the words of each row. `later` names a trend's later posts."""
         names = dict(enumerate(self.differences.groups.names)) | {TREND: later}
-        order = self.table.assign(last=self.table["group"] == TREND, falling=-self.table["difference"])
-        table = self.table.loc[order.sort_values(["last", "group", "falling"]).index]
+        table = self.differences.table.assign(trend=lambda table: table["group"] == TREND)
+        table = table.sort_values(["trend", "group", "difference"], ascending=[True, True, False])
         pairs = table[["concept", "group"]].to_numpy().tolist()
         words = (self._typical_words(self._posts(concept, group), group) for concept, group in pairs)
         return table.assign(
             words=[", ".join(_without_variants(typical.values())) for typical in words],
             group=table["group"].map(names),
             concept=np.array(self.concepts, object)[table["concept"]],
-            trend=table["group"] == TREND,
+            kind=np.where(self.is_evaluation[table["concept"]], EVALUATION, TOPIC),
         )
 
     @cached_property
@@ -161,8 +155,9 @@ class GroupFindings:
         users = {place for lemma in words for place in self._words.using(lemma, posts).tolist()}
         # A topic that is found through an evaluation's word, as romance is through "love", is an evaluation.
         links = self.links(next(iter(words), ""))
-        meant = max(links, key=links.__getitem__) if self.concepts[row.concept] in links else None
-        kind = EVALUATION if meant in np.compress(self.is_evaluation, self.concepts).tolist() else row.kind
+        name = self.concepts[row.concept]
+        senses = [name, max(links, key=links.__getitem__)] if name in links else [name]
+        kind = EVALUATION if self.is_evaluation[np.isin(self.concepts, senses)].any() else TOPIC
         return Finding(row, kind, posts, words, len(users) / max(len(posts), 1), [])
 
     def _merged(self, findings: list[Finding]) -> list[Finding]:

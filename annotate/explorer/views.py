@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from embeddings.axes.columns import Where
 from embeddings.axes.space import Space, highest, offered_methods, weighted_lists
@@ -15,9 +15,6 @@ from study.errors import UserError
 from study.methods.method import NO_COLUMN
 from study.methods.model_names import SHOWN
 from study.wording import worker_translator
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PAGE = 50
 MIX_TOP = 100
@@ -85,7 +82,7 @@ class Selection:
             "mixes": [self._mix(rows) for rows in (*groups, self.selected) if len(rows)],
         }
 
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         second = {"vertical_score": self.y} if self.y_terms else {}
         return self.space.table(self.ranked(), score=self.x, **second)
 

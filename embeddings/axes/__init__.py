@@ -1,10 +1,9 @@
 """Conceptual axes: a corpus ranked along a feature word, or a weighted combination of them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from numbers import Integral
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from embeddings.axes.expression import Axis
 from embeddings.axes.space import chosen_method, highest, open_space
@@ -12,9 +11,6 @@ from embeddings.axes.texts import SENTIMENTS
 from study.errors import UserError
 from study.folder import Study, StudyOrPath
 from study.text.folding import match_key
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def rank_texts(

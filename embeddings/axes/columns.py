@@ -1,23 +1,17 @@
 """Filtering the texts by the other columns of the corpus's file."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from embeddings.axes.expression import QueryError
+from study.corpus.groups import Groups, group_by, group_by_value, named_column, parse_dates
 from study.corpus.storage import load_other_columns
 from study.errors import UserError, listed
 from study.folder import Study
 from study.text.folding import match_key
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from study.corpus.groups import Groups
 
 Where = Mapping[str, Collection[str]]
 """For each column, the values of which a text must have one."""
@@ -36,10 +30,8 @@ class ColumnFilters:
         return corpus.drop(columns="text"), load_other_columns(self._study.corpus_path, corpus["text_id"])
 
     def groups(self, column: str) -> Groups:
-        from study.corpus.groups import group_by, group_by_value
-
         if column not in self._groups:
-            cells = self._cells(column)
+            cells = named_column(*self._tables, column)
             try:
                 self._groups[column] = group_by(cells)
             except UserError:  # dates that can be read two ways are offered as they are written
@@ -57,9 +49,7 @@ class ColumnFilters:
         return passing
 
     def _others_like(self, groups: Groups, value: str) -> np.ndarray:
-        from study.corpus.groups import parse_dates
-
-        cells = self._cells(groups.column)
+        cells = named_column(*self._tables, groups.column)
         found = cells == value
         if groups.period and value and (days := parse_dates(cells)) is not None:
             found |= (days.astype(str) + "-").str.startswith(f"{value}-")
@@ -67,11 +57,6 @@ class ColumnFilters:
             wording = "No text has '{0}' as its {1} (found: {2})."
             raise QueryError(wording, value[:40], groups.column, listed(groups.names))
         return found.to_numpy(bool)
-
-    def _cells(self, column: str) -> pd.Series:
-        from study.corpus.groups import named_column
-
-        return named_column(*self._tables, column)
 
 
 def parse_where(filters: Collection[str]) -> dict[str, list[str]]:

@@ -43,17 +43,12 @@ _EVALUATIONS = frozenset(
 
 
 def find_evaluations(feature_words: Sequence[str], language: Language) -> np.ndarray:
-    """By feature word. Another method's label counts if most of its words lead to an evaluation."""
-    # Users often name their concepts in English, whatever the language of the texts.
-    languages = [language, Language.EN] if is_bundled(language) else [Language.EN]
-    return np.array([_is_evaluation(label, languages) for label in feature_words], bool)
+    return np.array([_is_evaluation(label, language) for label in feature_words], bool)
 
 
 def named_evaluations(space: Space, names: Collection[str]) -> np.ndarray:
-    is_evaluation = np.zeros(len(space.feature_words.names), bool)
-    for name in names:
-        is_evaluation[[column for column, _ in space.feature_words.terms(name)]] = True
-    return is_evaluation
+    named = [column for name in names for column, _ in space.feature_words.terms(name)]
+    return np.isin(np.arange(len(space.feature_words.names)), named)
 
 
 def most_per_kind(concepts: int) -> int:
@@ -146,11 +141,13 @@ def near_copies(tokens: TokenIds) -> np.ndarray:
     return firsts
 
 
-def _is_evaluation(label: str, languages: Sequence[Language]) -> bool:
+def _is_evaluation(label: str, language_of_texts: Language) -> bool:
+    """Another method's label is one if most of its words lead to an evaluation."""
     bundled = _bundled_names()
     if match_key(label) in bundled:
         return bundled[match_key(label)]
-    for language in languages:
+    # Users often name their concepts in English, whatever the language of the texts.
+    for language in filter(is_bundled, (language_of_texts, Language.EN)):
         dictionary, tokenizer = bundled_dictionary(language), _tokenizer(language)
         words = map(tokenizer.lemma, tokenizer.tokens(label.replace("_", " ")))
         firsts = [max(links, key=links.__getitem__) for links in map(dictionary.links, words) if links]

@@ -1,16 +1,15 @@
 """Every text's weight on every feature word: indexed once for each method, and then queried."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from embeddings.axes.columns import ColumnFilters, Where
 from embeddings.axes.expression import FeatureWords, Term, axis_weights
@@ -22,6 +21,7 @@ from embeddings.methods import method_names, open_method
 from embeddings.methods.matrix import MatrixMethod
 from embeddings.readouts import READOUTS
 from embeddings.readouts.reader import Reader
+from study.corpus.groups import Groups
 from study.errors import UserError, listed
 from study.folder import Study
 from study.folder.results import Result
@@ -31,23 +31,16 @@ from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, Method, Weights, top_columns
 from study.methods.model_names import SHOWN, ModelName
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from study.corpus.groups import Groups
-
 LIST_LENGTH = 10
 _SEEDED_MODELS = tuple(name.value for name in ModelName if name.seeded)
 _CHUNK, _SLOW_CHUNK = 4096, 512  # texts between two reports of progress
-_PARTS = ("values", "rows", "starts", "lists", "list_weights")
 _KEPT_OPEN = 6
 
-_open: dict[tuple, Space] = {}
+_open: dict[tuple, "Space"] = {}
 _opening = threading.Lock()
 
 
-@dataclass(frozen=True, eq=False)
-class IndexedWeights:
+class IndexedWeights(NamedTuple):
     """Kept by column, so that a query reads only the concepts that it names.
 
     Column c is `values[starts[c]:starts[c + 1]]`. A sparse matrix also says which `rows` those are in.
@@ -156,8 +149,6 @@ class Space:
 
     def table(self, rows: np.ndarray, **scores: np.ndarray) -> pd.DataFrame:
         """These rows, ranked as they come, with a column for each of `scores`."""
-        import pandas as pd
-
         records = pd.DataFrame(self.texts.records(rows), columns=["text_id", "text"], dtype=str)
         return pd.DataFrame(
             {
@@ -247,14 +238,12 @@ def _indexed_weights(study: Study, method: Method, progress: Progress) -> Indexe
     root = study.cache_path / "explorer" / f"method-{cache_key(method.condition.name)}"
     texts = file_stamp(study.corpus_path), study.settings.text.model_dump(), method.most_texts
     sources = method.condition.fingerprint, *texts
-    return IndexedWeights(
-        *cached_arrays(root, sources, _PARTS, lambda: _build(study.corpus(), method, progress))
-    )
+    build = partial(_build, study, method, progress)
+    return IndexedWeights(*cached_arrays(root, sources, IndexedWeights._fields, build))
 
 
-def _build(corpus: pd.DataFrame, method: Method, progress: Progress) -> list[np.ndarray]:
-    from scipy import sparse
-
+def _build(study: Study, method: Method, progress: Progress) -> list[np.ndarray]:
+    corpus = study.corpus()
     count, width = len(corpus), len(method.feature_words)
     weighed = method.affordable(corpus[~corpus["copy_of"].isin(corpus["text_id"])])
     lists = np.full((count, LIST_LENGTH), NO_COLUMN, np.int32)
