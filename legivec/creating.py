@@ -9,8 +9,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from embeddings.dictionary.concepts import CONCEPT_WORDS, Concept, read_concepts
-from embeddings.dictionary.coverage import describe_coverage
-from embeddings.dictionary.of_study import install_dictionary
+from embeddings.dictionary.of_study import describe_coverage, install_dictionary
 from study.corpus.columns import Columns
 from study.corpus.labels import parse_label_map
 from study.corpus.posts import sample_of, source_name

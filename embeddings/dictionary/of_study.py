@@ -1,7 +1,11 @@
-"""Which dictionary a study uses: the bundled one, its own file or its concepts, with its extra words."""
+"""The dictionary of a study (bundled, a file or its concepts, with extra words), and how much it covers."""
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,6 +63,53 @@ def missing_dictionary_advice(language: Language) -> str:
 
 def study_tokenizer(study: Study, dictionary: Dictionary | None) -> Tokenizer:
     return Tokenizer(study.language, study.settings.text, dictionary.words if dictionary else ())
+
+
+def training_sample(study: Study, count: int) -> list[str]:
+    """An even sample of the training texts, filled up with unlabelled ones."""
+    corpus = study.corpus()
+    texts = corpus.loc[corpus["split"].ne("test"), "text"].tolist()
+    texts = texts[:: 1 + len(texts) // count]
+    return [*texts, *islice(study.unlabelled(), count - len(texts))]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    covered: int  # content-word tokens
+    uncovered: dict[str, int]  # by lemma
+
+    @property
+    def share(self) -> float:
+        return self.covered / max(1, self.covered + sum(self.uncovered.values()))
+
+
+def coverage(tokenizer: Tokenizer, dictionary: Dictionary, texts: Iterable[str]) -> Coverage:
+    counts = Counter(token for text in texts for token in tokenizer.tokens(text))
+    known = set(dictionary.words)
+    covered = 0
+    uncovered: Counter[str] = Counter()
+    for token, count in counts.items():
+        if not tokenizer.is_content_word(token):
+            continue
+        if (lemma := tokenizer.lemma(token)) in known:
+            covered += count
+        else:
+            uncovered[lemma] += count
+    return Coverage(covered, dict(uncovered))
+
+
+def describe_coverage(study: Study, texts: Iterable[str]) -> str:
+    if (dictionary := find_dictionary(study)) is None:
+        return missing_dictionary_advice(study.language)
+    found = coverage(study_tokenizer(study, dictionary), dictionary, texts)
+    lines = [
+        f"Dictionary: {dictionary.name}, {len(dictionary.core_words):,} core words, "
+        f"{len(dictionary.feature_words):,} feature words; covers {found.share:.0%} of content words."
+    ]
+    if found.uncovered:
+        words = listed(word for word, _ in Counter(found.uncovered).most_common(12))
+        lines.append(f"Most frequent uncovered (add them in {EXTRA_WORDS}): {words}")
+    return "\n".join(lines)
 
 
 def read_dictionary(file: Path, language: Language, encoding: str | None = None) -> Dictionary:

@@ -1,11 +1,16 @@
-"""Where a concept lies among an encoder's vectors. Each function gives a unit row per concept."""
+"""Where a concept lies among an encoder's vectors, by its description or by a dictionary's words."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
+from scipy.special import softmax
 
-from embeddings.dictionary.dictionary import Dictionary, bundled_dictionary
-from embeddings.encoder.sentences import SentenceEncoder, centred_rows, unit_rows
+from embeddings.dictionary.dictionary import DATA, Dictionary, bundled_dictionary
+from embeddings.dictionary.seeds import unit_rows
+from embeddings.encoder.sentences import SentenceEncoder, centred_rows
+from study.io.array_cache import cached_arrays
 from study.text.language import Language
 
 _WORDS_PER_CONCEPT = 24  # all of the bundled words did no better, and take five times as long to encode
@@ -14,27 +19,20 @@ _SHARPNESS = 8  # of the softmax that relates a name to the bundled concepts
 
 
 def regression_directions(vectors: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The coefficients of a ridge regression from the vectors to each column of `targets`."""
+    """The coefficients of a ridge regression from the vectors to each column of `targets`, as unit rows."""
     centred = centred_rows(vectors)
     gram = centred.T @ centred
-    # Fewer vectors than dimensions can be fitted exactly, and need a firmer hand.
+    # The Gram matrix grows with the number of vectors. The floor keeps a few from being overfitted.
     penalty = _RIDGE * max(1, len(vectors) / len(gram))
     products = centred.T @ (targets - targets.mean(axis=0))
     return unit_rows(np.linalg.solve(gram + penalty * np.eye(len(gram), dtype=gram.dtype), products).T)
 
 
-def word_directions(
-    encoder: SentenceEncoder, dictionary: Dictionary, counts: Mapping[str, int]
-) -> np.ndarray:
-    """Towards the mean of a concept's core words, and towards what sets them apart from other concepts'.
-
-    Each concept is given its most strongly linked words, and of those the commonest in `counts`.
-    """
+def word_directions(encoder: SentenceEncoder, dictionary: Dictionary) -> np.ndarray:
+    """Towards the mean of a concept's strongest words, and towards what sets them apart from others'."""
     rows = np.repeat(np.arange(len(dictionary.core_words)), np.diff(dictionary.starts))
-    commonness = np.array(
-        [np.log(2 + counts.get(word, 0)) - len(word) / 100 for word in dictionary.core_words]
-    )
-    order = np.lexsort((-(dictionary.weights**2) * commonness[rows], dictionary.features))
+    shortness = np.array([np.log(2) - len(word) / 100 for word in dictionary.core_words])
+    order = np.lexsort((-(dictionary.weights**2) * shortness[rows], dictionary.features))
     concepts = dictionary.features[order]
     place = np.arange(len(order)) - np.searchsorted(concepts, concepts)
     words = [dictionary.core_words[row] for row in np.unique(rows[order[place < _WORDS_PER_CONCEPT]])]
@@ -44,25 +42,39 @@ def word_directions(
     return unit_rows(means + regression_directions(vectors, links))
 
 
-class BundledConcepts:
-    """What the bundled English dictionary knows of other concepts. A multilingual encoder carries it over."""
-
-    def __init__(self, encoder: SentenceEncoder) -> None:
-        dictionary = bundled_dictionary(Language.EN)
-        self._names = encoder.encode(dictionary.feature_words, "concepts")
-        self._directions = word_directions(encoder, dictionary, {})
-
-    def kinship(self, names: np.ndarray) -> np.ndarray:
-        """For each encoded name, the share of it that each bundled concept stands for."""
-        bundled = unit_rows(centred_rows(self._names) + self._directions / 2)
-        nearness = np.exp(_SHARPNESS * unit_rows(names - self._names.mean(axis=0)) @ bundled.T)
-        return nearness / nearness.sum(axis=1, keepdims=True)
-
-    def directions(self, names: np.ndarray) -> np.ndarray:
-        return unit_rows(self.kinship(names) @ self._directions)
-
-
 def encode_descriptions(encoder: SentenceEncoder, descriptions: Sequence[Sequence[str]]) -> np.ndarray:
     """For each concept, the mean of its strings: its name, and any definition and examples."""
     vectors = encoder.encode([string for strings in descriptions for string in strings], "concepts")
     return unit_rows(np.add.reduceat(vectors, np.cumsum([0, *map(len, descriptions[:-1])])))
+
+
+def bundled_vectors(encoder: SentenceEncoder) -> np.ndarray:
+    """The bundled concepts' English names and word directions, which a multilingual encoder carries over.
+
+    They depend on no study, so the default model's come with the package and others' are cached per user.
+    """
+    if (path := packaged_path(encoder.revision)).is_file():
+        return np.load(path, allow_pickle=False).astype(np.float32)
+    folder = encoder.user_cache / f"concepts-{encoder.fingerprint}"
+    return cached_arrays(folder, path.name, ["vectors"], lambda: [encode_bundled(encoder)])[0]
+
+
+def encode_bundled(encoder: SentenceEncoder) -> np.ndarray:
+    dictionary = bundled_dictionary(Language.EN)
+    return np.array([encoder.encode(dictionary.feature_words), word_directions(encoder, dictionary)])
+
+
+def packaged_path(revision: str) -> Path:
+    sources = [revision.encode(), *((DATA / name).read_bytes() for name in ("concepts.tsv", "en.tsv.gz"))]
+    return DATA / f"directions-{hashlib.sha256(b''.join(sources)).hexdigest()[:12]}.npy"
+
+
+def kinship(described: np.ndarray, bundled: np.ndarray) -> np.ndarray:
+    """For each described concept, its shares of the bundled concepts, less those of the average one.
+
+    So what all of a user's concepts have in common, such as money in a list about banking, drops out.
+    """
+    names, directions = bundled
+    nearness = unit_rows(described - names.mean(axis=0)) @ unit_rows(centred_rows(names) + directions / 2).T
+    shares = softmax(_SHARPNESS * nearness, axis=1)
+    return shares - shares.mean(axis=0)

@@ -1,62 +1,60 @@
-"""Linking a corpus's words to concepts: a first dictionary for the user's own, and words to add to any."""
+"""Linking a corpus's words to concepts: a first dictionary for the user's own, and words to add to any.
+
+A link rests on the word's own encoding, and on a *student*: a ridge regression from the words of the study's
+texts to the concepts that the encoder finds in them. So "wait" is linked to delivery if it is used that way.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, write_concepts
 from embeddings.dictionary.dictionary import bundled_dictionary, is_bundled
 from embeddings.dictionary.of_study import load_dictionary, study_tokenizer
-from embeddings.encoder.directions import BundledConcepts, encode_descriptions
-from embeddings.encoder.seeded import SeededEncoder, sample_texts
-from embeddings.encoder.sentences import SentenceEncoder, centred_rows, unit_rows
+from embeddings.encoder.seeded import SeededEncoder, dual_ridge, inverse_frequencies, spread, tf_idf
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from study.errors import UserError
 from study.folder import Study
 from study.io.spreadsheet import write_csv
 
-_TEXTS, _WORDS = 50_000, 8_000
-# In standard deviations of a concept's scores: where a link begins, and where it has the full weight.
-_LINKED, _CERTAIN = 2.5, 5
-_LINKS_PER_WORD = 3
-_LEAST_WORDS = 20
+_COLUMNS = ["word", "concept", "weight"]
+_LEAST_WORDS, _LINKED_WORDS, _SUGGESTED_WORDS, _LONGEST_WORD = 20, 3000, 8000, 40
+# In standard deviations of a concept's word scores: where they begin to count, and where they count fully.
+_LINKED, _CERTAIN = 1, 5
+_OWN_ENCODING_SHARE, _RIDGE, _HALF_TRUST_TEXTS = 0.7, 3, 1500
+_LINKS_PER_WORD, _LEAST_WEIGHT = 8, 0.3
 
 
 def install_concepts(study: Study, concepts: Sequence[Concept]) -> pd.DataFrame:
     """Write the concepts and a dictionary for them into the study, and return the dictionary's table."""
-    bundled = bundled_dictionary(study.language) if is_bundled(study.language) else None
-    words = _common_words(study, study_tokenizer(study, bundled))
-    encoder = SentenceEncoder(study)
-    names = encode_descriptions(encoder, [concept.description for concept in concepts])
-    known = BundledConcepts(encoder)
-    scores = _word_scores(encoder, words, centred_rows(known.directions(names) + centred_rows(names)))
-    if bundled:
-        # Our own links know names and slang of which an encoder makes little.
-        scores = _standardised(
-            scores + _standardised(bundled.link_matrix(words) ** 2 @ known.kinship(names).T)
-        )
-
-    among_best = scores >= np.sort(scores, axis=1)[:, -_LINKS_PER_WORD:][:, :1]
-    weights = np.minimum(scores / _CERTAIN, 1).round(2)
-    rows = []
-    for column, concept in enumerate(concepts):
-        given = {entry_form(word, study.language) or word: 1.0 for word in (concept.name, *concept.examples)}
-        linked = np.flatnonzero(among_best[:, column] & (scores[:, column] > _LINKED))
-        found = {words[row]: weights[row, column] for row in linked[np.argsort(-scores[linked, column])]}
-        rows += [(word, concept.name, weight) for word, weight in (given | found | given).items()]
-    table = pd.DataFrame(rows, columns=["word", "concept", "weight"])
+    given = [
+        {entry_form(word, study.language) or word: 1.0 for word in (concept.name, *concept.examples)}
+        for concept in concepts
+    ]
     write_concepts(concepts, study.path / CONCEPT_LIST)
-    write_csv(table, study.path / CONCEPT_WORDS)
-    return table
+    _write_links(study, concepts, given)
+    seeded = SeededEncoder(study)
+    bundled = bundled_dictionary(study.language) if is_bundled(study.language) else None
+    tokenizer = study_tokenizer(study, bundled)
+    words = _common_words(seeded.pool, tokenizer, _LINKED_WORDS)
+    own = np.clip((seeded.word_scores(words) - _LINKED) / (_CERTAIN - _LINKED), 0, 1)
+    # Seeds and look-up square the weights.
+    weights = np.sqrt(_student_links(seeded, tokenizer, words) + _OWN_ENCODING_SHARE * own)
+    weights *= weights >= np.sort(weights, axis=1)[:, -_LINKS_PER_WORD:][:, :1]
+    for links, column in zip(given, weights.T, strict=True):
+        for row in np.argsort(-column, kind="stable")[: np.count_nonzero(column >= _LEAST_WEIGHT)]:
+            links.setdefault(words[row], round(min(float(column[row]), 1), 2))
+    return _write_links(study, concepts, given)
 
 
 def suggested_words(study: Study, count: int) -> pd.DataFrame:
     """For each concept, the corpus's words that are nearest to it and that the dictionary lacks."""
     dictionary, seeded = load_dictionary(study), SeededEncoder(study)
-    words = _common_words(study, study_tokenizer(study, dictionary))
-    scores = _word_scores(seeded.encoder, words, seeded.directions)
+    words = _common_words(seeded.pool, study_tokenizer(study, dictionary), _SUGGESTED_WORDS)
+    scores = seeded.word_scores(words)
     scores[[word in dictionary.index for word in words]] = 0
     rows = [
         (words[row], name, round(min(float(scores[row, column]) / _CERTAIN, 1), 2))
@@ -64,30 +62,37 @@ def suggested_words(study: Study, count: int) -> pd.DataFrame:
         for row in np.argsort(-scores[:, column], kind="stable")[:count]
         if scores[row, column] > 1
     ]
-    return pd.DataFrame(rows, columns=["word", "concept", "weight"])
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _common_words(study: Study, tokenizer: Tokenizer) -> list[str]:
-    """The lemmas of content words outside the test split, those in the most texts first."""
-    tokens = Counter(
-        token for text in sample_texts(study, _TEXTS) for token in dict.fromkeys(tokenizer.tokens(text))
-    )
+def _write_links(
+    study: Study, concepts: Sequence[Concept], links: Sequence[dict[str, float]]
+) -> pd.DataFrame:
+    rows = [(word, one.name, own[word]) for one, own in zip(concepts, links, strict=True) for word in own]
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    write_csv(table, study.path / CONCEPT_WORDS)
+    return table
+
+
+def _student_links(seeded: SeededEncoder, tokenizer: Tokenizer, words: Sequence[str]) -> np.ndarray:
+    """(words, concepts), scaled so that each concept's most telling word has 1 if the texts are many."""
+    texts = [set(map(tokenizer.lemma, tokenizer.tokens(text))) for text in seeded.sample]
+    terms, weights = tf_idf(texts, words, inverse_frequencies(texts, words)), seeded.weights(seeded.sample)
+    duals = dual_ridge((terms @ terms.T).toarray(), softmax(weights / spread(weights), axis=1), _RIDGE)
+    links = np.maximum(terms.T @ duals, 0)
+    return links / np.maximum(links.max(axis=0), 1e-9) * len(texts) / (len(texts) + _HALF_TRUST_TEXTS)
+
+
+def _common_words(texts: Sequence[str], tokenizer: Tokenizer, count: int) -> list[str]:
+    """The lemmas of content words, those in the most texts first."""
+    tokens = Counter(token for text in texts for token in dict.fromkeys(tokenizer.tokens(text)))
     lemmas = Counter[str]()
-    for token, count in tokens.items():
-        if len(token) <= 40 and tokenizer.is_content_word(token):
-            lemmas[tokenizer.lemma(token)] += count
+    for token, frequency in tokens.items():
+        if len(token) <= _LONGEST_WORD and tokenizer.is_content_word(token):
+            lemmas[tokenizer.lemma(token)] += frequency
     if len(lemmas) < _LEAST_WORDS:
         raise UserError(
             f"The texts hold only {len(lemmas)} different words, too few to link to concepts. "
             "Add texts, for example with --unlabelled."
         )
-    return [lemma for lemma, _ in lemmas.most_common(_WORDS)]
-
-
-def _word_scores(encoder: SentenceEncoder, words: Sequence[str], directions: np.ndarray) -> np.ndarray:
-    vectors = encoder.encode([word.replace("_", " ") for word in words], "words of the corpus")
-    return _standardised(centred_rows(vectors) @ unit_rows(directions).T)
-
-
-def _standardised(scores: np.ndarray) -> np.ndarray:
-    return ((scores - scores.mean(axis=0)) / np.maximum(scores.std(axis=0), 1e-9)).astype(float)
+    return [lemma for lemma, _ in lemmas.most_common(count)]

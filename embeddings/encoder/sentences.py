@@ -113,9 +113,11 @@ def _pinned_revision(study: Study, model: str) -> tuple[str, str]:
         raise UserError(f"{path} is damaged. Restore it, or delete it to use the newest revision.") from error
     if model not in pinned:
         from huggingface_hub import snapshot_download
+        from huggingface_hub.utils import disable_progress_bars
 
         try:
-            snapshot = snapshot_download(name, revision=revision or None, allow_patterns="modules.json")
+            with disable_progress_bars():
+                snapshot = snapshot_download(name, revision=revision or None, allow_patterns="modules.json")
         except (OSError, ValueError) as error:
             raise cannot_load(model, error) from error
         pinned[model] = Path(snapshot).name

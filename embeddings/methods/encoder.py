@@ -14,8 +14,9 @@ from study.methods.method import Method, digest
 from study.methods.model_names import ModelName
 
 ENCODER, BLENDED = "encoder", "blended"
-_BLENDED_SHARE = 0.7
-_MOST_TEXTS, _MOST_CHARACTERS = 15_000, 1_500_000  # two cores encode as much in about three minutes
+_BLENDED_SHARE = 0.4
+# Two cores encode as much in two or three minutes. Long texts take longer than that, to be enough.
+_LEAST_TEXTS, _MOST_TEXTS, _MOST_BYTES = 2000, 15_000, 1_800_000
 
 
 class EncoderMethod(Method):
@@ -23,8 +24,8 @@ class EncoderMethod(Method):
         self._seeded = seeded = SeededEncoder(study)
         self.feature_words = seeded.feature_words
         if not seeded.encoder.on_gpu:
-            length = sum(map(len, seeded.sample)) / max(1, len(seeded.sample))
-            self.most_texts = min(_MOST_TEXTS, int(round(_MOST_CHARACTERS / max(1, length), -2)))
+            affordable = int(round(_MOST_BYTES / max(1, seeded.text_bytes), -2))
+            self.most_texts = min(_MOST_TEXTS, max(_LEAST_TEXTS, affordable))
         self.condition = Condition(
             ENCODER, fingerprint=seeded.fingerprint, kind=ENCODER, origin=seeded.encoder.origin
         )

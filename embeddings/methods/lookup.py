@@ -1,12 +1,11 @@
 """`lookup`: the dictionary's links of a text's words, with no training."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
 from typing import Self
 
 import numpy as np
 
-from embeddings.dictionary.of_study import load_dictionary, study_tokenizer
+from embeddings.dictionary.of_study import load_dictionary, study_tokenizer, training_sample
 from embeddings.models.files import current_folders, load_model
 from embeddings.readouts.lookup import Lookup
 from study.corpus.language_check import SAMPLE, require_language
@@ -55,14 +54,6 @@ class LookupMethod(Method):
 
     def weights(self, texts: Sequence[str]) -> np.ndarray:
         return self._lookup.weights(texts)
-
-
-def training_sample(study: Study, count: int) -> list[str]:
-    """An even sample of the training texts, filled up with unlabelled ones."""
-    corpus = study.corpus()
-    texts = corpus.loc[corpus["split"].ne("test"), "text"].tolist()
-    texts = texts[:: 1 + len(texts) // count]
-    return [*texts, *islice(study.unlabelled(), count - len(texts))]
 
 
 def _stored_lemmas(study: Study) -> Callable[[str], list[str]]:

@@ -4,12 +4,14 @@ from pydantic import Field
 
 from study.settings.section import Section
 
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+
 
 class EncoderSettings(Section):
     """The sentence encoder behind the condition `encoder`, `init --concepts` and `suggest`."""
 
     model: str = Field(
-        default="sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+        default=DEFAULT_MODEL,
         min_length=1,
         description="Any sentence-transformers model, by its folder or its name on the hub, which may end "
         "in @REVISION. The default is a download of 1.1 GB. "

@@ -1,9 +1,14 @@
 import pytest
 from openpyxl import Workbook
 
-from embeddings.dictionary.coverage import coverage, describe_coverage
 from embeddings.dictionary.dictionary import EXTRA_WORDS, Dictionary
-from embeddings.dictionary.of_study import OWN_DICTIONARY, install_dictionary, load_dictionary
+from embeddings.dictionary.of_study import (
+    OWN_DICTIONARY,
+    coverage,
+    describe_coverage,
+    install_dictionary,
+    load_dictionary,
+)
 from embeddings.languages.tokenizer import Tokenizer
 from study.errors import UserError
 from study.text.language import Language

@@ -11,6 +11,7 @@ import legivec as library
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, read_concepts, write_concepts
 from embeddings.dictionary.of_study import load_dictionary
 from embeddings.encoder import sentences
+from embeddings.encoder.directions import packaged_path
 from embeddings.encoder.sentences import REVISIONS, SentenceEncoder
 from embeddings.methods import open_method
 from embeddings.training import train_study
@@ -67,6 +68,38 @@ def test_names_alone_give_a_dictionary_and_weights(study):
     weights = library.weights(study, "encoder", [*POSTS, "@ann https://example.org/a"])
     assert weights.idxmax(axis=1).tolist()[:-1] == list(POSTS.values())
     assert not weights.iloc[-1].any()
+
+
+def test_a_text_has_the_same_weights_in_any_batch(study):
+    together = library.weights(study, "encoder", list(POSTS))
+    apart = [library.weights(study, "encoder", [post]).iloc[0] for post in POSTS]
+    np.testing.assert_allclose(together, apart, atol=1e-6)
+
+
+def test_the_texts_teach_a_word_that_the_encoder_does_not_know(small_encoder, tmp_path):
+    sayings = {"weather": ["Rain and wind", "A cold storm"], "music": ["Guitar and drums", "A loud song"]}
+    texts = pd.read_csv(ROOT.parent / "legivec" / "samples" / "en.csv")["text"].head(250).tolist()
+    for word, concept in (("blorf", "weather"), ("quenzy", "music")):
+        texts += [f"{saying} on day {day}, so {word}" for saying in sayings[concept] for day in range(100)]
+    (tmp_path / "c.csv").write_text(CONCEPTS, encoding="utf-8")
+    study = library.init(
+        tmp_path / "s", corpus=pd.Series(texts), lang="en", concepts=tmp_path / "c.csv", encoder=small_encoder
+    )
+    blorf, quenzy = library.weights(study, "encoder", ["So blorf", "So quenzy"]).to_dict("records")
+    assert blorf["weather"] > quenzy["weather"] and quenzy["music"] > blorf["music"]
+    dictionary = load_dictionary(study)
+    assert "weather" in dictionary.links("blorf") and "music" in dictionary.links("quenzy")
+
+
+def test_the_bundled_concepts_need_no_list_and_no_dictionary_of_the_language(make_study, small_encoder):
+    study = make_study(rows=40, language="nl", encoder={"model": small_encoder})
+    weights = library.weights(study, "encoder", ["Thunder and hail all night"]).iloc[0]
+    assert len(weights) == 264 and "weather" in weights.nlargest(5)
+
+
+def test_the_packaged_directions_are_those_of_the_bundled_dictionary():
+    """If this fails, run `python -m tools.dictionary.directions`."""
+    assert np.load(packaged_path("4328cf26390c98c5e3c738b4460a05b95f4911f5")).shape == (2, 264, 768)
 
 
 def test_the_end_of_a_long_text_counts(study):
