@@ -20,9 +20,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score
 
-from embeddings.dictionary.dictionary import DATA
+from embeddings.dictionary import DATA
+from embeddings.encoder import SentenceEncoder, centred_rows
 from embeddings.encoder.seeded import without_addresses
-from embeddings.encoder.sentences import SentenceEncoder, centred_rows
 from embeddings.methods import open_method
 from study.folder import Study
 

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
-from embeddings.dictionary.dictionary import bundled_dictionary
+from embeddings.dictionary import bundled_dictionary
 from embeddings.dictionary.of_study import coverage
 from embeddings.languages.tokenizer import Tokenizer
 from study.text.language import Language

@@ -24,7 +24,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 import legivec
 from analysis.statistics.fit import dimension_fits, fit_tests
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
-from embeddings.encoder.sentences import SentenceEncoder
+from embeddings.encoder import SentenceEncoder
 from embeddings.methods import open_method
 from embeddings.methods.supplied import supplied_methods
 from legivec.designing import design_context

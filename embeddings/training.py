@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from embeddings.dictionary.dictionary import EXTRA_WORDS
+from embeddings.dictionary import EXTRA_WORDS
 from embeddings.engine.runs import dask_cluster, on_cluster, run_all, usable_threads
 from embeddings.evaluation.sentiment import baseline_predictions, polarity_table, prediction_table
 from embeddings.evaluation.tasks import polarity_task, scorable_tasks

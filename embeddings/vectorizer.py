@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from embeddings.arguments import validate_texts
-from embeddings.dictionary.dictionary import bundled_dictionary
+from embeddings.dictionary import bundled_dictionary
 from embeddings.dictionary.of_study import read_dictionary
 from embeddings.models.files import load_model
 from embeddings.models.model import Model

@@ -121,7 +121,7 @@ def create_study(
         raise UserError("--concepts builds a dictionary, so give either it or --dictionary.")
     concepts = read_concepts(concepts_file, options.language, options.encoding) if concepts_file else []
     if concepts:
-        from embeddings.encoder.sentences import require_encoder_extra
+        from embeddings.encoder import require_encoder_extra
 
         require_encoder_extra()
     corpus = read_corpus(source, options)

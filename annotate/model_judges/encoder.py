@@ -12,8 +12,8 @@ from collections.abc import Generator, Mapping, Sequence
 import numpy as np
 
 from annotate.model_judges.judge import Answer, Judge, JudgeOptions, Screen
-from embeddings.dictionary.dictionary import bundled_dictionary, is_bundled
-from embeddings.encoder.sentences import SentenceEncoder
+from embeddings.dictionary import bundled_dictionary, is_bundled
+from embeddings.encoder import SentenceEncoder
 from study.errors import UserError
 from study.folder import Study
 from study.io.terminal import Progress

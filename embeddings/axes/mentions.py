@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from embeddings.axes.space import Space, weighted_lists
-from embeddings.dictionary.dictionary import DATA, bundled_dictionary, is_bundled
+from embeddings.dictionary import DATA, bundled_dictionary, is_bundled
 from embeddings.engine import TokenIds
 from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.token_ids import encode_texts

@@ -14,7 +14,7 @@ from scipy import sparse
 from embeddings.axes.columns import ColumnFilters, Where
 from embeddings.axes.expression import FeatureWords, Term, axis_weights
 from embeddings.axes.texts import SENTIMENTS, Texts
-from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary import Dictionary
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from embeddings.methods import method_names, open_method

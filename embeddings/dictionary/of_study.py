@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from embeddings.dictionary import EXTRA_WORDS, Dictionary, Entries, bundled_dictionary, is_bundled
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, study_concepts
-from embeddings.dictionary.dictionary import EXTRA_WORDS, Dictionary, Entries, bundled_dictionary, is_bundled
 from embeddings.languages import language_rules
 from embeddings.languages.tokenizer import Tokenizer
 from study.errors import UserError, listed

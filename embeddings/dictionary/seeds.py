@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary import Dictionary
 from embeddings.languages.tokenizer import Tokenizer
 
 ROUNDS = 10

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from embeddings.dictionary.dictionary import DATA, Dictionary, bundled_dictionary
+from embeddings.dictionary import DATA, Dictionary, bundled_dictionary
 from embeddings.dictionary.seeds import unit_rows
-from embeddings.encoder.sentences import SentenceEncoder, centred_rows
+from embeddings.encoder import SentenceEncoder, centred_rows
 from study.io.array_cache import cached_arrays
 from study.text.language import Language
 

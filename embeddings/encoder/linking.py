@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from embeddings.dictionary import bundled_dictionary, is_bundled
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, write_concepts
-from embeddings.dictionary.dictionary import bundled_dictionary, is_bundled
 from embeddings.dictionary.of_study import load_dictionary, study_tokenizer
 from embeddings.encoder.seeded import SeededEncoder, dual_ridge, inverse_frequencies, spread, tf_idf
 from embeddings.languages.tokenizer import Tokenizer, entry_form

@@ -19,12 +19,18 @@ from scipy.linalg import solve
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from embeddings.dictionary import bundled_dictionary, is_bundled
 from embeddings.dictionary.concepts import study_concepts
-from embeddings.dictionary.dictionary import bundled_dictionary, is_bundled
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer, training_sample
 from embeddings.dictionary.seeds import unit_rows
-from embeddings.encoder import directions as towards
-from embeddings.encoder.sentences import SentenceEncoder, centred_rows, text_digest
+from embeddings.encoder import SentenceEncoder, centred_rows, text_digest
+from embeddings.encoder.directions import (
+    bundled_vectors,
+    encode_descriptions,
+    kinship,
+    regression_directions,
+    word_directions,
+)
 from embeddings.readouts.lookup import Lookup
 from study.corpus.cleaning import HANDLE, URL
 from study.errors import UserError
@@ -117,7 +123,7 @@ class SeededEncoder:
         if links.shape[1] > count:
             by_link[count:] = _BUNDLED_LINKS * self._kinship.T / _typical_largest(links[:, count:])
         if self._own_dictionary and not self.self_trains:
-            by_texts = towards.regression_directions(vectors, unit_rows(links**2))
+            by_texts = regression_directions(vectors, unit_rows(links**2))
             directions = unit_rows(directions + _REGRESSION * by_texts)
         # Not each to length 1: an encoding near the centre says little, and should weigh little.
         centre = vectors.mean(axis=0)
@@ -153,20 +159,20 @@ class SeededEncoder:
 
     @cached_property
     def _described(self) -> np.ndarray:
-        return towards.encode_descriptions(self.encoder, self._descriptions)
+        return encode_descriptions(self.encoder, self._descriptions)
 
     @cached_property
     def _kinship(self) -> np.ndarray:
-        return towards.kinship(self._described, towards.bundled_vectors(self.encoder))
+        return kinship(self._described, bundled_vectors(self.encoder))
 
     @cached_property
     def _named_directions(self) -> np.ndarray:
         """From the concepts' descriptions and core words, before any text is read."""
-        by_words = towards.bundled_vectors(self.encoder)[1]
+        by_words = bundled_vectors(self.encoder)[1]
         if self.self_trains:
             by_words = 1.5 * self._kinship @ by_words  # a mixture of directions is shorter than they are
         elif self.feature_words != self._bundled.feature_words:
-            by_words = self._kinship @ by_words + towards.word_directions(self.encoder, self._dictionary)
+            by_words = self._kinship @ by_words + word_directions(self.encoder, self._dictionary)
         return unit_rows(centred_rows(self._described) + 2 * by_words)
 
     @cached_property

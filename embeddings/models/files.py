@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary import Dictionary
 from embeddings.engine import Hyperparameters, WordVectors
 from embeddings.engine.tables import padded_width
 from embeddings.models.model import BlendFit, Model, mean_vector

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from embeddings.arguments import validate_texts
-from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary import Dictionary
 from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVectors
 from embeddings.engine.tables import padded
 from embeddings.languages.signs import is_word

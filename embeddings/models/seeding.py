@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary import Dictionary
 from embeddings.dictionary.seeds import named_links, seed_vectors, unit_rows
 from study.settings.train import RecordedSettings
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from embeddings.dictionary.dictionary import Dictionary, bundled_dictionary
+from embeddings.dictionary import Dictionary, bundled_dictionary
 from embeddings.dictionary.seeds import named_links, unit_rows
 from embeddings.engine import TokenIds
 from embeddings.languages import language_rules

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary import Dictionary
 from embeddings.dictionary.of_study import load_dictionary, study_tokenizer
 from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVectors, random_start, train
 from embeddings.engine.runs import usable_threads

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary import Dictionary
 from embeddings.dictionary.seeds import named_links, seed_vectors
 from embeddings.languages.tokenizer import Tokenizer
 

@@ -14,8 +14,8 @@ def run(
     top: Annotated[int, typer.Option(min=1, max=1000, help="Words to suggest for each concept.")] = 10,
 ) -> None:
     """Suggest words of the corpus to add to each concept, as CSV. Needs the extra `encoder`."""
+    from embeddings.dictionary import EXTRA_WORDS
     from embeddings.dictionary.concepts import CONCEPT_WORDS
-    from embeddings.dictionary.dictionary import EXTRA_WORDS
     from embeddings.encoder.linking import suggested_words
     from study.folder import Study
     from study.io.spreadsheet import write_csv

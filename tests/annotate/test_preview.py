@@ -11,8 +11,8 @@ import pytest
 from analysis.statistics.rates import readability
 from annotate.model_judges.encoder import tick_nearest
 from annotate.owner.overview import overview
-from embeddings.dictionary.dictionary import bundled_dictionary
-from embeddings.encoder.sentences import SentenceEncoder
+from embeddings.dictionary import bundled_dictionary
+from embeddings.encoder import SentenceEncoder
 from study.design.items import ShownText, task_items
 from study.methods.conditions import Condition
 from study.records import Design, Layout, Source
@@ -109,7 +109,7 @@ def test_only_task_items_are_answered(designed_study, small_encoder, legivec, mo
 
 
 def test_without_the_extra_there_is_one_message(designed_study, legivec, monkeypatch):
-    monkeypatch.setattr("embeddings.encoder.sentences.find_spec", lambda name: None)
+    monkeypatch.setattr("embeddings.encoder.find_spec", lambda name: None)
     outcome = legivec("preview", designed_study().path)
     assert outcome.code == 2 and "[encoder]" in outcome.err and len(outcome.err.strip().splitlines()) == 1
 

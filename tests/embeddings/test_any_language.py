@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embeddings.dictionary.dictionary import EXTRA_WORDS
+from embeddings.dictionary import EXTRA_WORDS
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from embeddings.readouts.reader import open_reader
 from embeddings.vectorizer import FeatureWordVectorizer

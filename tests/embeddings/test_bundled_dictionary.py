@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from embeddings.dictionary.dictionary import DATA, bundled_dictionary
+from embeddings.dictionary import DATA, bundled_dictionary
 from embeddings.languages.tokenizer import Tokenizer
 from study.text.language import Language
 from tools.dictionary.links import negations, read_links

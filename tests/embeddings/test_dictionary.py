@@ -1,7 +1,7 @@
 import pytest
 from openpyxl import Workbook
 
-from embeddings.dictionary.dictionary import EXTRA_WORDS, Dictionary
+from embeddings.dictionary import EXTRA_WORDS, Dictionary
 from embeddings.dictionary.of_study import (
     OWN_DICTIONARY,
     coverage,

@@ -10,9 +10,8 @@ import pytest
 import legivec as library
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, read_concepts, write_concepts
 from embeddings.dictionary.of_study import load_dictionary
-from embeddings.encoder import sentences
+from embeddings.encoder import REVISIONS, SentenceEncoder
 from embeddings.encoder.directions import packaged_path
-from embeddings.encoder.sentences import REVISIONS, SentenceEncoder
 from embeddings.methods import open_method
 from embeddings.training import train_study
 from legivec.creating import create_study
@@ -112,7 +111,7 @@ def test_the_end_of_a_long_text_counts(study):
 
 def test_a_second_run_encodes_nothing(study, monkeypatch):
     first = library.weights(study, "encoder", list(POSTS))
-    monkeypatch.setattr(sentences, "load_model", None)
+    monkeypatch.setattr("embeddings.encoder.load_model", None)
     shutil.rmtree(study.cache_path / "seeded-encoder")
     again = library.weights(study, "encoder", list(POSTS)[::-1])
     np.testing.assert_allclose(again.to_numpy()[::-1], first, atol=1e-6)
@@ -202,7 +201,7 @@ def test_a_large_corpus_is_scored_on_a_sample_and_the_design_says_so(study, legi
 
 
 def test_without_the_extra_one_line_says_what_to_install(legivec, monkeypatch, tmp_path):
-    monkeypatch.setattr(sentences, "find_spec", lambda name: None)
+    monkeypatch.setattr("embeddings.encoder.find_spec", lambda name: None)
     (tmp_path / "concepts.csv").write_text(CONCEPTS, encoding="utf-8")
     sample = ROOT.parent / "legivec" / "samples" / "en.csv"
     done = legivec(

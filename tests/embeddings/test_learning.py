@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from embeddings.dictionary.dictionary import bundled_dictionary
+from embeddings.dictionary import bundled_dictionary
 from embeddings.models.training_set import TrainingSet
 from embeddings.readouts.reader import Reader
 from embeddings.training import with_readouts

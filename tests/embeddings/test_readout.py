@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from embeddings.dictionary.dictionary import EXTRA_WORDS
+from embeddings.dictionary import EXTRA_WORDS
 from embeddings.methods import open_method
 from embeddings.models.training_set import prepare_training
 from embeddings.readouts import READOUTS, blended

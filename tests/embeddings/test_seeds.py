@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embeddings.dictionary.dictionary import Dictionary
+from embeddings.dictionary import Dictionary
 from embeddings.dictionary.seeds import seed_vectors
 from embeddings.languages.tokenizer import Tokenizer
 from study.text.language import Language

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from embeddings.dictionary.dictionary import bundled_dictionary
+from embeddings.dictionary import bundled_dictionary
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from study.errors import UserError
 from study.settings.text import TextSettings

@@ -7,7 +7,7 @@ from pathlib import Path
 import emoji
 import numpy as np
 
-from embeddings.dictionary.dictionary import DATA
+from embeddings.dictionary import DATA
 from embeddings.languages.tokenizer import entry_form
 from study.text.language import Language
 from tools.dictionary.features import Views, build_views

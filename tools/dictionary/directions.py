@@ -7,9 +7,9 @@ import sys
 
 import numpy as np
 
-from embeddings.dictionary.dictionary import DATA
+from embeddings.dictionary import DATA
+from embeddings.encoder import SentenceEncoder
 from embeddings.encoder.directions import encode_bundled, packaged_path
-from embeddings.encoder.sentences import SentenceEncoder
 from study.folder import Study
 from study.settings.encoder import DEFAULT_MODEL
 

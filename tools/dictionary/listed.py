@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from embeddings.dictionary.dictionary import DATA
+from embeddings.dictionary import DATA
 from embeddings.languages.tokenizer import entry_form
 from study.text.language import Language
 

@@ -5,7 +5,7 @@ python -m tools.dictionary.relist
 New lines are not screened (see screening.py), and a concept added at the end of a line needs a full rebuild.
 """
 
-from embeddings.dictionary.dictionary import DATA
+from embeddings.dictionary import DATA
 from embeddings.languages.signs import NEGATED
 from study.text.language import Language
 from tools.dictionary.links import read_links, write_links
