@@ -24,7 +24,7 @@ TERMS = frozenset(
         *(POSITIVE, NEGATIVE, NEUTRAL, "all", "input", "output", "summed"),
         *(Status.REJECTED, Status.SURPLUS, Status.RETURNED, Status.ABSENT, LISTED, "marked excluded"),
         *(FAILED_CHECKS, MANY_SKIPS, TOO_FAST, "as reported", "no exclusions", "without flagged workers"),
-        *("readable", "unreadable", "undecided", "untested", *TASKS),
+        *("readable", "no lift found", "untested", *TASKS),
         *Undefined,
         *Source,
     )

@@ -75,7 +75,7 @@ def test_a_decoy_does_not_lead_and_fit_joins_the_same_write_up(contest):
     assert honest["lift"] == pytest.approx(honest["rate"] - honest["shuffled"])
     assert honest["lift_p"] < 0.001 < 0.05 < decoy["lift_p"]
     assert first.finding.startswith("honest is readable")
-    assert "decoy is unreadable" in first._repr_html_()
+    assert "No significant lift was found for decoy (" in first._repr_html_()
     assert first.to_frame().set_index("condition").at["honest", "lift"] == honest["lift"]
     tables = study.report_path / "tables"
     before = {name: (tables / f"{name}.tex").read_bytes() for name in ("readability", "contrasts", "lifts")}

@@ -184,3 +184,16 @@ def test_a_release_follows_the_rounds_own_masking(make_study, answer_all, legive
     datasheet = (tmp_path / "README.md").read_text("utf-8")
     assert "were not masked (Round 1)" in datasheet and "were masked" not in datasheet
     study.database.dispose()
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_a_release_of_format_1_is_still_reported(designed_study, answer_all, legivec, tmp_path):
+    study, file = designed_study(), tmp_path / "release" / "release.json"
+    answer_all(study, "ann", passes=False)
+    legivec("release", study.path, "--out", file.parent)
+    stored = json.loads(file.read_bytes()) | {"format": 1}
+    del stored["workers"]["design_id"], stored["workers"]["counted"]
+    file.write_text(json.dumps(stored), "utf-8")
+    assert legivec("report", file.parent).code == 0
+    (sitting,) = json.loads((tmp_path / "release-report" / "report.json").read_bytes())["workers"]
+    assert (sitting["design_id"], sitting["flags"], sitting["counted"]) == ("1", "failed checks", True)

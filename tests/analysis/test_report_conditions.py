@@ -64,12 +64,14 @@ def test_each_condition_is_explained_and_meets_its_own_control(compared):
     tested = {(row.a, row.b) for row in tables["contrasts"].records}
     assert tested == {("nmf", "control:nmf"), ("lookup", "control:lookup"), ("nmf", "lookup")}
     assert "for control:nmf:" in document.finding
-    assert "control:nmf: Drawn at random from the words that nmf can list (30)" in text
+    assert "The words of control:nmf were drawn at random from those of nmf (30)." in text
     (design,) = all_designs(compared.database)
     frozen = {c.name: (c.f_score.mean, c.f_score.shown) for c in design.conditions if c.f_score}
     assert {row["condition"]: (row["f"], row["f_shown"]) for row in tables["summary"].records} == frozen
     assert frozen.keys() == {"nmf", "lookup"}
-    assert all(f"{c.name}: {c.description[:12]}" in text for c in design.conditions if c.f_score)
+    assert all(
+        f"of {c.name} came from t{c.description[1:12]}" in text for c in design.conditions if c.f_score
+    )
     assert document.cautions[0].startswith("The lists of nmf have collapsed")
     assert {"list-examples", "list-variety", "list-overlap"} <= tables.keys()
     assert "40–60" not in text
@@ -148,6 +150,23 @@ def test_any_classes_are_scored_by_macro_f(designed_study, store_conditions, ans
         ("F shown", "25.0"),
     ]
     assert "macro F over all classes" in text and "learnt from a sample of 80 texts" in text
+
+
+def test_a_returning_worker_is_flagged_only_in_the_hasty_round(designed_study, answer_all):
+    study = designed_study()
+    answer_all(study, "ann")
+    answer_all(designed_study(study=study), "ann", round_=2, seconds=0.2)
+    rows = WriteUp(load_inputs(study.path)).stored()["workers"]
+    found = {row["design_id"]: (row["median_seconds"], row["flags"]) for row in rows}
+    assert found == {"1": (9, ""), "2": (0.2, "too fast")}
+
+
+def test_model_judges_are_called_pooled_and_a_missing_estimate_has_its_reason(simulated, read_table):
+    people = simulated().assign(source="human")
+    models = simulated(latin_square(3, 18, 3), seed=1).assign(source="model")
+    _, text = read_table(pd.concat([people, models.assign(worker="m" + models["worker"])]))
+    assert "3 model judges, pooled" in text
+    assert "There is no model-assisted estimate, as the model" in text
 
 
 def test_skipped_checks_are_shown(designed_study, answer_all):

@@ -12,17 +12,14 @@ from analysis.report.measures.measure import Column, Record, f_by_group, records
 from analysis.report.measures.rates import TickRate, contrast_cells, oriented, verdict
 from analysis.report.wording import NOTHING, ReportWording, percent, shortened, with_interval
 from analysis.statistics import words
-from analysis.statistics.contrasts import Contrast, Undefined
+from analysis.statistics.contrasts import Contrast
 from analysis.statistics.judgments import ALL, combined
 from analysis.statistics.lift import Lift, lift_differences, lifts_of, uncopied_rates
 from analysis.statistics.rates import Rate
 from study.methods.conditions import CONTROL, LOOKUP, own_control
 from study.records import Collapse, Layout, RoundFacts
 
-READABLE, UNREADABLE, UNDECIDED, UNTESTED = "readable", "unreadable", "undecided", "untested"
-# A lift that is not significant shows a method to be unreadable only if it cannot be large either: its
-# interval must stay under so many points, or under this part of the method's rate.
-_SMALL_LIFT, _SMALL_PART = 0.05, 1 / 3
+READABLE, NO_LIFT, UNTESTED = "readable", "no lift found", "untested"
 _EXAMPLE_METHODS, _SHOWN_WORDS, _FULL_LENGTH = 2, 10, 10
 
 
@@ -45,19 +42,9 @@ class ListLift(TickRate):
     @cached_property
     def verdicts(self) -> dict[str, str]:
         """By method: the readable ones by their lift, then the others."""
-        names = dict.fromkeys([*self.lifts, *self.ranked_methods])
-        verdicts = {name: self._verdict(name) for name in names}
+        verdicts = {name: READABLE if lift.is_shown else NO_LIFT for name, lift in self.lifts.items()}
+        verdicts |= {name: UNTESTED for name in self.ranked_methods if name not in verdicts}
         return dict(sorted(verdicts.items(), key=lambda entry: entry[1] != READABLE))
-
-    def _verdict(self, name: str) -> str:
-        if (lift := self.lifts.get(name)) is None:
-            return UNTESTED
-        if lift.is_shown:
-            return READABLE
-        is_exact = lift.test.undefined in (Undefined.SAME_ANSWER, Undefined.NO_VARIATION)
-        largest = lift.test.difference if is_exact else lift.test.high
-        is_small = largest is not None and largest < max(_SMALL_LIFT, _SMALL_PART * lift.rate)
-        return UNREADABLE if is_small or name in self.collapses else UNDECIDED
 
     @cached_property
     def collapses(self) -> dict[str, Collapse]:
@@ -130,48 +117,43 @@ class ListLift(TickRate):
         return wording("For {a}, {rate}% of the Top-{top} words were judged related", **values)
 
     def finding(self, wording: ReportWording) -> Iterator[str]:
-        named = {
-            kind: [name for name, own in self.verdicts.items() if own == kind]
-            for kind in (READABLE, UNREADABLE, UNDECIDED, UNTESTED)
-        }
+        readable, without_lift, untested = (
+            [name for name, own in self.verdicts.items() if own == kind]
+            for kind in (READABLE, NO_LIFT, UNTESTED)
+        )
         if not self.lifts:
             yield from self._finding_without_lift(wording)
-        elif named[READABLE]:
-            yield self._readable(wording, self.lifts[named[READABLE][0]])
-        elif len(self.lifts) > 1:
-            yield wording("No method was shown to be readable: none has a significant lift.")
-        if readable := named[READABLE]:
+        elif readable:
+            yield self._headline(wording, self.lifts[readable[0]])
             yield wording("Yes, for {names}.", names=wording.names(readable))
-        yield from (self._unreadable(wording, self.lifts[name]) for name in named[UNREADABLE])
-        if undecided := named[UNDECIDED]:
+        else:
+            yield wording("No method was shown to be readable: none has a significant lift.")
+        if without_lift:
+            tests = [self.lifts[name].test for name in without_lift]
+            found = (wording.aside(wording.name(t.a), with_interval(t.difference, t)) for t in tests)
             yield wording(
-                "Not shown to be readable: {names}. The lift is not significant, but this study cannot rule "
-                "one out.",
-                names=wording.names(undecided),
+                "No significant lift was found for {names}, so those words may fit any text.",
+                names=wording.series(found),
             )
-            yield wording.not_defined(self.lifts[name].test.undefined for name in undecided)
-        if self.lifts and named[UNTESTED]:
+            yield wording.not_defined(test.undefined for test in tests)
+        if self.lifts and untested:
             yield wording(
                 "No shuffled lists of {names} were judged, so this round cannot show whether those words "
                 "belong to their texts.",
-                names=wording.names(named[UNTESTED]),
+                names=wording.names(untested),
             )
         yield from self._comparisons(wording)
 
-    def _readable(self, wording: ReportWording, lift: Lift) -> str:
+    def _headline(self, wording: ReportWording, lift: Lift) -> str:
         return wording(
             "{a} is readable, with a lift of {lift} points ({evidence}): {rate}% of its Top-{top} words were "
             "judged related to their own text, and {shuffled}% to another.",
+            a=wording.name(lift.condition),
+            lift=percent(lift.test.difference),
             evidence=wording.evidence(lift.test, lift.test.p_adjusted),
+            rate=percent(lift.rate),
             top=self.top,
-            **_in_words(wording, lift),
-        )
-
-    def _unreadable(self, wording: ReportWording, lift: Lift) -> str:
-        return wording(
-            "{a} is unreadable: its words fit other texts ({shuffled}%) about as well as their own "
-            "({rate}%), a lift of {lift} points.",
-            **_in_words(wording, lift),
+            shuffled=percent(lift.shuffled_rate),
         )
 
     def _finding_without_lift(self, wording: ReportWording) -> Iterator[str]:
@@ -385,17 +367,11 @@ class ListLift(TickRate):
         if self.lifts:
             yield wording(
                 "Lift, the primary measure, is a method's Top-{top} less that of its lists on other texts. A "
-                "method is called readable if its lift is significantly above zero, and otherwise unreadable "
-                "if its lists have collapsed or the interval ends under 5 points or a third of its rate.",
+                "method is called readable if its lift is significantly above zero.",
                 top=self.top,
             )
         else:
             yield wording("{measure} is the primary measure.", measure=f"Top-{self.top}")
-
-
-def _in_words(wording: ReportWording, lift: Lift) -> dict[str, str]:
-    shares = {"rate": lift.rate, "shuffled": lift.shuffled_rate, "lift": lift.test.difference}
-    return {"a": wording.name(lift.condition)} | {name: percent(share) for name, share in shares.items()}
 
 
 def _collapse(listed: pd.DataFrame, condition: str) -> Collapse | None:

@@ -178,33 +178,33 @@ class _MethodsText:
         yield from (wording(sentence, bias=settings.bias) for sentence in settings.departures())
 
     def conditions(self) -> Iterator[str]:
-        meanings: dict[str, dict[str, None]] = defaultdict(dict)
+        """Conditions that came about alike share a sentence."""
+        named: dict[str, dict[str, None]] = defaultdict(dict)
         for condition in self._conditions:
-            meanings[self._meaning(condition)][condition.name] = None
-        for meaning, names in meanings.items():
-            yield self.wording("{name}: {meaning}.", name=self.wording.names(names), meaning=meaning)
+            named[self._origin(condition)][condition.name] = None
+        return (origin.replace("{names}", self.wording.names(own)) for origin, own in named.items())
 
-    def _meaning(self, condition: Condition) -> str:
-        """A method's own `description` or, in rounds from before there was one, its parts."""
+    def _origin(self, condition: Condition) -> str:
+        """With {names} left to fill in. Rounds of formats 1 and 2 have no `description`."""
         wording = self.wording
         if condition.kind == SHUFFLED:
-            return wording("The list that the method gave another text")
+            return wording("Each list of {names} was one that its method gave another text.", names="{names}")
         if condition.kind == CONTROL:
-            size = f"{condition.vocabulary:,}" if condition.vocabulary else ""
-            methods = wording.names(condition.serves)
-            return wording.aside(
-                wording("Drawn at random from the words that {methods} can list", methods=methods), size
-            )
-        if condition.description:
-            phrase = wording.translated(condition.description)
-            return phrase.replace("{model}", wording.model(condition.model)).replace(
-                "{origin}", condition.origin
-            )
-        if condition.kind == MODEL:
             return wording(
-                "Model {model}, readout {readout}", model=condition.model, readout=condition.readout
+                "The words of {names} were drawn at random from those of {methods}.",
+                names="{names}",
+                methods=wording.aside(wording.names(condition.serves), condition.vocabulary or ""),
             )
-        return wording.aside(condition.kind, condition.origin)
+        if phrase := wording.translated(condition.description) if condition.description else "":
+            phrase = (phrase[0].lower() + phrase[1:]).replace("{model}", wording.model(condition.model))
+            phrase = phrase.replace("{origin}", condition.origin)
+        elif condition.kind == MODEL:
+            phrase = wording(
+                "the readout {readout} of {model}", model=condition.model, readout=condition.readout
+            )
+        else:
+            phrase = wording.aside(condition.kind, condition.origin)
+        return wording("The words of {names} came from {phrase}.", names="{names}", phrase=phrase)
 
     def rounds(self, measure: Measure) -> Iterator[str]:
         wording, rounds = self.wording, measure.rounds
@@ -272,6 +272,9 @@ class _MethodsText:
 
     def _instructions(self, rounds: AnalysedRounds, procedures: list[public.Procedure]) -> Iterator[str]:
         wording = self.wording
+        kinds = {judge.kind for each in procedures for judge in each.model_judges}
+        if rounds.source is Source.MODEL and kinds == {ENCODER}:
+            return  # an encoder reads none
         for design, procedure in zip(rounds.designs[-1:], procedures[-1:], strict=False):
             if procedure.instructions:
                 yield wording("The question was “{question}”", question=procedure.question)
