@@ -43,8 +43,9 @@ class Fit(Relatedness):
     name = "fit"
     tops = ()
     options = frozenset()
-    # The variances are those of people's ticks on X-Topic, as benchmarks/fit_calibration.py gives them.
-    dimension_sample = DimensionSample(2 * TEXTS_PER_RANGE, 1 + INACTIVE_NAMES, 0, 0.03, 0.03)
+    # People's ticks on X-Topic give 0.03 for both variances (benchmarks/fit_calibration.py). Its names are
+    # all sound, whereas a method's are of mixed quality, so twice that is assumed between dimensions.
+    dimension_sample = DimensionSample(2 * TEXTS_PER_RANGE, 1 + INACTIVE_NAMES, 0, 0.06, 0.03)
 
     def wording(self, _: Translate) -> Wording:
         return replace(

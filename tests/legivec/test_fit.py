@@ -230,6 +230,21 @@ def test_a_language_model_names_from_training_texts_and_is_not_asked_twice(legiv
     assert list(api.weights(themed, "named:nmf").columns) == list(THEMES)[:5]
 
 
+def test_power_plans_fit_from_a_pilot(legivec, themed):
+    assumed = legivec("power", themed.path, "--task", "fit", "--dimensions", 20, "--effect", 40)
+    assert "assumed" in assumed.err
+    design_both(legivec, themed)
+    rng = random.Random(0)
+    guesses = [
+        (f"w{judge}", item.id, "".join(rng.choices("01", k=len(item.words))))
+        for item in screens(themed)
+        for judge in range(2)
+    ]
+    add_answers(themed.database, "lab", Source.HUMAN, guesses)
+    informed = legivec("power", themed.path, "--dimensions", 20, "--effect", 40)
+    assert ("estimated from human judgments" in informed.err, "--task fit" in informed.err) == (True, True)
+
+
 def test_a_language_model_judges_fit(legivec, themed):
     pytest.importorskip("openai")
     legivec("design", themed.path, "--task", "fit", "--scores", themed.path.parent / "right.csv")
