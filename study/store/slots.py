@@ -60,6 +60,7 @@ _OWN_LEASES = _LEASES.where(
     sittings.c.token.in_(select(sessions.c.token).where(sessions.c.worker_id == bindparam("worker")))
 )
 _SILENT = SESSIONS.where(sittings.c.leased, sittings.c.seen_at < bindparam("since"))
+_OWN_SITTINGS = SESSIONS.where(sessions.c.worker_id == bindparam("worker"))
 _ADD = insert(answers).inline()
 
 _FREE = select(slots.c.free).where(slots.c.item_id == bindparam("item"))
@@ -133,8 +134,11 @@ def silent_sessions(connection: Connection, since: float = math.inf) -> list[Ses
 
 
 def lease_plan(connection: Connection, session: Session, plan: list[str], now: float) -> None:
-    """Add these items to a plan that has run out."""
+    """Add these items to a plan that has run out. A worker has one plan at a time, or two could overlap."""
     sitting = session.started_sitting
+    for other in map(session_from, run_prepared(connection, _OWN_SITTINGS, {"worker": session.worker_id})):
+        if other.sitting and other.sitting.id != sitting.id and other.sitting.current:
+            end_lease(connection, other, keep_screen=False)
     with _recounting(connection, session.worker_id):
         sitting.plan = sitting.plan + plan
         sitting.screens, sitting.leased, sitting.seen_at = len(sitting.plan), True, now

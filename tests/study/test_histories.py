@@ -72,8 +72,8 @@ class History:
             code = f"WAVE{self.waves}" if prolific else ""
             self.visits[session.sitting.id] = Visit(session.worker, token, prolific, code)
 
-    def work(self):
-        if not (visit := self.any_visit(lambda visit: not visit.has_code)):
+    def work(self, visit=None):
+        if not (visit := visit or self.any_visit(lambda visit: not visit.has_code)):
             return
         seconds = self.rng.choice([0.2, 5, 5])
         for _ in range(self.rng.choice([1, 2, 5, 5])):
@@ -103,9 +103,11 @@ class History:
         self.crowd.now += self.rng.choice([90, LEASE + 1])
 
     def review(self):
-        if visit := self.any_visit(lambda visit: visit.prolific):
+        finished = self.rng.random() < 0.4
+        if visit := self.any_visit(lambda visit: visit.prolific and visit.has_code == finished):
             visit.verdict = self.rng.choice([*WITHDRAWN, *Verdict])
             self.crowd.review(visit.token, visit.verdict)
+            self.work(visit)
 
     def exclude_or_include(self):
         if visit := self.any_visit():
@@ -156,9 +158,8 @@ class History:
         if record.code and not visit.has_code:
             assert visit.verdict not in WITHDRAWN
             visit.has_code, visit.code = True, visit.code or record.code
-        assert record.code == (visit.code if visit.has_code or visit.stopped else "") and (
-            record.code or not visit.stopped
-        )
+        assert record.code == (visit.code if visit.has_code else "")
+        assert record.rewarded or not visit.stopped
 
     def approvals(self):
         """By Prolific's study."""

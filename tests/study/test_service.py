@@ -442,3 +442,15 @@ def test_a_round_whose_only_reporter_was_erased_is_not_replaced(crowd, designed_
     erase_worker(engine, find_worker(engine, c.service.find(token).worker))
     designed_study(study=c.study)
     assert (current_design(engine).id, len(c.ledger().reported_texts)) == (2, 1)
+
+
+def test_two_open_submissions_of_one_worker_never_share_an_item(crowd):
+    c = crowd(texts=3, conditions=("a",))
+    first = c.join(ProlificVisitor("pid", "first"))
+    on_screen = c.sitting(first).current
+    c.review(first, Verdict.RETURNED)
+    c.finish(c.join(ProlificVisitor("pid", "second")))
+    c.review(first, Verdict.PENDING)  # as when that import is undone
+    c.answer(first, on_screen, "1")
+    assert (c.outcome, len(c.answers())) == (ReplyOutcome.STALE, 3)
+    c.assert_counters_are_true()
