@@ -86,11 +86,8 @@ def _masked_phone(found: re.Match[str]) -> str:
     run = found[0]
     for end in reversed([group.end() for group in re.finditer(r"\d+", run)]):
         number = fold_width(run[:end])
-        if (
-            9 <= sum(map(str.isdigit, number)) <= 15
-            and _PHONE.fullmatch(number)
-            and not number.endswith("0" * 5)
-        ):
+        digits = re.sub(r"\D", "", number)
+        if 9 <= len(digits) <= 15 and _PHONE.fullmatch(number) and not digits.endswith("0" * 5):
             return "[phone]" + _DIGITS.sub(_masked_phone, run[end:])
     first, space, rest = run.partition(" ")
     return first + space + _DIGITS.sub(_masked_phone, rest)

@@ -31,6 +31,7 @@ _ABOUT_DAYS = re.compile(
     r"(?<!up)(?<!candi)date|datum|fecha|^(?:day|time|when|sent)$|stamp|(?:created|published|posted)(?!.?by)|日[付時]|日$",
     re.IGNORECASE,
 )
+_LIKE_A_DATE = r"\d[^\d.]|[^\d.]\d|^\d{6}"
 _CLOCK = r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]| ?[-+]\d\d:?\d\d)?"
 _YEAR, _DAY, _MONTH = r"(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)", r"(?P<month>\d\d?)"
 _NAMED_MONTH = rf"\0{_MONTH}\0"
@@ -54,7 +55,9 @@ _BARE_DATES = [
     re.compile(rf"^{_YEAR}(?:\.0)?年?$"),
     re.compile(rf"^{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)?$"),
 ]
-_EPOCH = r"^(\d{9,10})(?:\d{3}|\d{6})?(?:\.\d+)?$"
+# The time in 20240131T0930 or 202401310930, which would pass for seconds or milliseconds since 1970.
+_PACKED_CLOCK = r"^((?:19|20)\d\d(?:0\d|1[0-2])[0-3]\d)[T_ -]?[0-2]\d(?:[0-5]\d){0,2}(?:\.\d+)?Z?$"
+_EPOCH = r"^(\d{9,10})(?:\d{3}){0,3}(?:\.\d+)?$"
 _SPREADSHEET_DAY = r"^([2-5]\d{4})(?:[.,]\d+)?$"
 _MONTH_LANGUAGES = (
     "en de fr es pt it nl sv da nb fi pl cs hr hu ro tr id ru uk el ar he hi th vi fa bn ca sk bg"
@@ -98,7 +101,7 @@ def group_by(cells: pd.Series, period: Period | None = None, day_first: bool | N
     if (days := parse_dates(cells, day_first)) is not None:
         return _periods(str(cells.name), days, period)
     filled = cells[cells != ""]
-    is_dated = _ABOUT_DAYS.search(str(cells.name)) and filled.str.contains(r"\d[^\d.]|[^\d.]\d").mean() > 0.5
+    is_dated = _ABOUT_DAYS.search(str(cells.name)) and filled.str.contains(_LIKE_A_DATE).mean() > 0.5
     if period or (is_dated and filled.nunique() > _MOST_PLAIN_NUMBERS):
         raise UserError(
             f"The column {cells.name} holds {listed(filled.unique(), 3)}, which cannot be read as dates. "
@@ -159,6 +162,8 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
     name, filled = str(cells.name), cells[cells != ""]
     if filled.empty:
         return None
+    if _ABOUT_TIME.search(name) and filled.str.match(_PACKED_CLOCK).mean() >= _LEAST_SHARE:
+        filled = filled.str.replace(_PACKED_CLOCK, r"\1", regex=True)
     for about, pattern, unit, origin in (
         (_ABOUT_TIME, _EPOCH, "s", "unix"),
         (_ABOUT_DAYS, _SPREADSHEET_DAY, "D", "1899-12-30"),
@@ -183,6 +188,11 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
     if count(language) < _LEAST_SHARE * len(sample):
         return None
     found = {cell: date for cell in filled.unique() if (date := _date_in(cell, forms, language))}
+    if _may_begin_with_the_year(list(found.values())):
+        raise UserError(
+            f"The column {name} holds dates such as {min(found)[:40].strip()}, where the year may come first "
+            "or last. Write them as 2024-01-31."
+        )
     readings = {
         first: filled.map({cell: _day(date, first) for cell, date in found.items()})
         for first in (True, False)
@@ -200,6 +210,13 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
         )
     days = max(readings.values(), key=pd.Series.count) if day_first is None else readings[day_first]
     return pd.to_datetime(days).reindex(cells.index) if days.count() else None
+
+
+def _may_begin_with_the_year(dates: list[dict[str, str]]) -> bool:
+    """As in 24-01-05 and 24-02-17, where the supposed years vary more than the supposed days."""
+    short = [date for date in dates if "either_way" in date and len(date["year"]) == 2]
+    firsts, lasts = ({int(date[part]) for date in short} for part in ("day", "year"))
+    return len(firsts) < len(lasts) and min(firsts) > 12 and max(lasts) <= 31
 
 
 def _date_in(cell: str, forms: list[re.Pattern[str]], language: str) -> dict[str, str] | None:

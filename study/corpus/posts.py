@@ -29,14 +29,16 @@ _FASTTEXT_LINE = r"^__label__(\S+?)(?: ,)?\s+(.*)$"
 _CODE = r'"?(?:-?\d+|pos(?:itive)?|neg(?:ative)?|neutral)"?'
 _ROW_OF_CELLS = re.compile(rf"^{_CODE}[,;|](?!\d{{3}}\b(?![,;|]))\S|\D[,;|]{_CODE}$", re.IGNORECASE)
 _CLOCK = r"\d\d?[:.]\d\d"
+_DATE_AND_TIME = rf"\d[-/.年년] ?\d\d?[-/.月월] ?\d{{1,4}}\D{{1,10}}{_CLOCK}"
 # What a chat, subtitles or a mailbox put before a message.
 _STAMPED = re.compile(
-    rf".{{0,30}}\d[-/.年년] ?\d\d?[-/.月월] ?\d{{1,4}}\D{{1,10}}{_CLOCK}"  # a date and a time
-    rf"|\W?\w+ \w+,? 20\d\d\D{{1,5}}{_CLOCK}"
+    rf".{{0,30}}{_DATE_AND_TIME}|\W?\w+ \w+,? 20\d\d\D{{1,5}}{_CLOCK}"
     r"|\W{0,3}\d\d?:\d\d(?! [a-z]+ )|.{0,40}\[[^\]]{0,24}\d:\d\d[^\]]{0,8}\]"  # a time, first or in brackets
     r"|(?:[A-Z]\S* ){1,3}\W*(?:(?:Today|Yesterday) at )?\d\d?:\d\d(?: ?[AP]M)?$"  # a name and a time alone
     r"|<[@+]?[\w-]{2,20}> |(?:From|Subject): "
 )
+# A table needs clearer signs, since a bot's posts may all begin with a time.
+_STAMP_AND_SENDER = re.compile(rf"\W*\d*{_DATE_AND_TIME}[^\]-]{{0,8}}[\]-] [^:]{{1,40}}: ")
 # Signs of Markdown, and the share of texts that shows it. People also type stars where nothing renders them.
 _MARKDOWN = {r"\]\((?:https?://|/|giphy\|)": 0.005, r"(?:^|\s)\*\*\w[^*\n]*\*\*(?:\W|$)": 0.05}
 _MARKDOWN_SITES = {"subreddit", "selftext", "created_utc", "body_html"}
@@ -47,6 +49,9 @@ _PLACEHOLDER = (
 )
 # The types that Slack and Discord give to their own notices.
 _NOTICE = r"channel_[a-z]+|GuildMemberJoin|Channel\w+|Recipient\w+|ThreadCreated"
+_NUMBER_OR_DATE = r"\d[\d\s:/.T+Z-]*(?:[AP]M)?"
+# UTF-8 that was taken for Latin-1, as in all of Facebook's and Instagram's exports: cafÃ©.
+_GARBLED = r"[\x00-\x7f]*(?:(?:[Â-ß]|[à-ï][\x80-¿]|[ð-ô][\x80-¿]{2})[\x80-¿][\x00-\x7f]*)+"
 _SAMPLE = 200
 
 
@@ -114,8 +119,12 @@ def read_posts(
             f"{path}, line {unread.idxmax()}: {column} holds a list or an object, not a text. Rewrite the "
             "file with a string there, or name the field that has the text with --text-column."
         )
-    texts = all_as_displayed(texts.str.replace(r"\r\n?", "\n", regex=True))
     sample = texts.iloc[:: 1 + len(texts) // (10 * _SAMPLE)]
+    if 2 * sample.str.fullmatch(_GARBLED).sum() > sample.str.contains(r"[^\x00-\x7f]").sum():
+        garbled = texts.str.fullmatch(_GARBLED)
+        texts = texts.mask(garbled, texts[garbled].str.encode("latin-1").str.decode("utf-8", "replace"))
+        reading = replace(reading, notes=(*reading.notes, "characters that were encoded twice restored"))
+    texts = all_as_displayed(texts.str.replace(r"\r\n?", "\n", regex=True))
     is_from_site = not _MARKDOWN_SITES.isdisjoint(name.rpartition(".")[2] for name in table)
     if is_from_site or any(sample.str.contains(sign).mean() > share for sign, share in _MARKDOWN.items()):
         texts, reading = without_markdown(texts), replace(reading, notes=(*reading.notes, "Markdown removed"))
@@ -129,29 +138,24 @@ def sample_of(texts: pd.Series, size: int) -> list[str]:
 
 
 def _second_headers(table: pd.DataFrame) -> int:
-    """Survey tools write the questions, and their own ids for them, in a row or two under the header."""
-    below = table.iloc[2:_SAMPLE]
-    dated = [
-        name
-        for name in below
-        if len(below) > 1 and below[name].str.fullmatch(r"\d[\d\s:/.T+Z-]*(?:[AP]M)?").all()
-    ]
-
-    def is_header(row: pd.Series) -> bool:
-        above_numbers = row[dated].tolist()
-        if 2 * sum(map(_is_json_object, row)) > len(row):
-            return not any(map(_is_json_object, below[row.index[row.map(_is_json_object)][0]]))
-        if any(re.search(r"\d", cell) for cell in above_numbers):
-            return False
-        repeats_name = len(row) > 1 and any(
-            column_key(cell) == column_key(name) and cell not in set(below[name])
-            for name, cell in row.items()
-        )
-        return repeats_name or sum(len(cell) > len("null") for cell in above_numbers) > 1 or len(dated) > 3
-
-    return max(
-        (place + 1 for place in range(min(2, len(table) - 1)) if is_header(table.iloc[place])), default=0
+    """Survey tools write the questions under the header, and Qualtrics adds a row of JSON with its ids."""
+    objects = table.head(3).map(_is_json_object).mean(axis=1).gt(0.5).tolist()
+    if any(objects) and not objects[-1]:
+        return objects.index(True) + 1
+    if min(table.shape) < 2:
+        return 0
+    first, below = table.iloc[0], table.iloc[1:_SAMPLE]
+    numeric = [name for name in below if len(below) > 2 and below[name].str.fullmatch(_NUMBER_OR_DATE).all()]
+    above_numbers = set(first[numeric])
+    if any(re.search(r"\d", cell) for cell in above_numbers):
+        return 0
+    repeats_name = any(
+        column_key(cell) == column_key(name) and cell not in set(below[name]) for name, cell in first.items()
     )
+    # Questions differ from each other, unlike the words for a missing value.
+    has_questions = sum(len(cell) > len("null") for cell in above_numbers) > 1
+    lacks_respondent = len(numeric) > 3 and numeric[0] == table.columns[0] and above_numbers == {""}
+    return int(repeats_name or has_questions or lacks_respondent)
 
 
 def _with_fasttext_labels(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -184,8 +188,9 @@ def _refuse_other_data(texts: pd.Series, path: Path, column: str, reading: Readi
             f"{path}: the column {column} holds JSON objects, not texts. Pass another --text-column, or save "
             "the objects as a .jsonl file and name the field, as in --text-column data.text."
         )
-    lines = [line for text in sample for line in text.splitlines()[:_SAMPLE]] if reading.bare_texts else []
-    if len(stamped := list(filter(_STAMPED.match, lines))) > max(1, 0.1 * len(lines)):
+    lines = [line for text in sample for line in text.splitlines()[:_SAMPLE]]
+    sign, share = (_STAMPED, 0.1) if reading.bare_texts else (_STAMP_AND_SENDER, 0.5)
+    if len(stamped := list(filter(sign.match, lines))) > max(1, share * len(lines)):
         raise UserError(
             f"{path} looks like a chat log, whose times and senders judges must not see: {stamped[0][:80]}\n"
             "Put the messages alone in a table's column `text`. docs/corpus.md#a-chat-log has a recipe."

@@ -107,7 +107,8 @@ def test_links_without_a_scheme_and_phone_numbers_are_masked(private, mask):
 @pytest.mark.parametrize(
     "text",
     ["went home.it was late", "9 a.m.so early", "node.js", "wait...co", "01-02-2024 10:30", "2024-01-02 1030",
-     "$2500000000", "1,250,000,000", "2019 2020 2021", "3.14159265358", "0.123456789", "5000000000 people"],
+     "$2500000000", "1,250,000,000", "2019 2020 2021", "3.14159265358", "0.123456789", "5000000000 people",
+     "1 000 000 000"],
 )  # fmt: skip
 def test_other_dots_and_numbers_are_not_masked(text):
     assert masked(text) == text

@@ -257,6 +257,7 @@ def test_a_rare_row_that_a_comma_may_have_cut_is_left_out_and_named(read):
         ("a.csv", 'id,tweet\n1,"{""text"": ""a""}"\n', "JSON objects"),
         ("a.txt", "1/2/24, 9:15 PM - Kim: Tea\nand toast\n1/2/24, 9:16 PM - Lee: Yes\n", "chat log"),
         ("a.txt", "\u200e[01.02.24, 09:15:00] Kim: Tea\n[01.02.24, 09:16:10] Lee: Yes\n", "chat log"),
+        ("a.csv", 'text\n"1/2/24, 9:15 PM - Kim: Tea"\n"[2024-02-01 09:16:10] Lee: Yes"\n', "chat log"),
         ("a.txt", "Kim, [01.02.24 09:15]\nTea\nLee, [01.02.24 09:16]\nYes\n", "chat log"),
         (
             "a.jsonl",
@@ -420,10 +421,20 @@ def test_a_tab_on_every_line_outweighs_commas(read, text):
     assert corpus.table["text"].tolist() == [text, f"{text} too"]
 
 
-@pytest.mark.parametrize("first", ["NA,NA", ",", "x1,"])
-def test_a_first_row_with_gaps_is_no_second_header(read, first):
-    rows = "".join(f"post {number},{number},2024-01-02\n" for number in range(5))
-    assert len(read("a.csv", f"text,likes,date\nFirst,{first}\n{rows}").table) == 6
+@pytest.mark.parametrize("place", [0, 1])
+@pytest.mark.parametrize("gaps", ["NA,NA,NA,NA", ",,,", "x1,,,", "unknown,unknown,unknown,unknown"])
+def test_an_early_row_with_gaps_is_no_second_header(read, gaps, place):
+    rows = [f"post {number},{number},0,7,2024-01-02" for number in range(5)]
+    rows.insert(place, f"Early,{gaps}")
+    assert len(read("a.csv", "\n".join(["text,likes,shares,views,date", *rows])).table) == 6
+
+
+def test_characters_that_were_encoded_twice_are_restored(read):
+    texts = ["It’s a café ☕", "Plain", "雨 😀"]
+    garbled = lines({"content": text.encode().decode("latin-1")} for text in texts)
+    assert read("a.jsonl", garbled).table["text"].tolist() == texts
+    sound = ["Ã© is how é gets garbled", "“CAFÉ”", "naïve"]
+    assert read("b.jsonl", lines({"text": text} for text in sound)).table["text"].tolist() == sound
 
 
 @pytest.mark.parametrize(
@@ -437,12 +448,14 @@ def test_any_log_of_a_chat_is_refused(read, line):
 
 def test_posts_may_begin_with_a_time(read):
     assert len(read("a.txt", "10:30 and no bus\n9:15 is too early\nSee you at 9:15\n").table) == 3
+    assert len(read("a.csv", "text\n2024-01-02 09:15 Quake: M3\n2024-01-03 10:00 Quake: M4\n").table) == 2
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
         ("a.csv", "ResponseId,text\nResponse ID,How was it?\nR_1,Tea\nR_2,Toast\n"),
+        ("a.csv", "No,Batch,Start,End,text\n,,,,Other\n" + "1,1,1,1,Tea\n2,1,1,1,Toast\n3,1,1,1,\n"),
         ("a.csv", "Respondent,text\n,Open-Ended Response\nx,Tea\ny,Toast\n"),
         ("a.jsonl", lines([{"title": "Tea", "selftext": ""}, {"title": "Hm", "selftext": "Toast"}])),
         (

@@ -16,7 +16,8 @@ def names_of(cells, name="created", **options):
      "Mon Mar 25 12:00:00 +0000 2024", "Mon, 25 Mar 2024 12:00:00 GMT", "March 25th, 2024", "20240325",
      "3/25/24 9:05", "1711368000", "1711368000000", "25-Mar-24", "45376", "45376.75", "25. März 2024",
      "Reviewed in Canada on March 25, 2024", "25 de marzo de 2024", "25 марта 2024 г.", "2024년 3월 25일",
-     "2024年3月25日に日本でレビュー済み", "25MAR2024", "25 मार्च 2024", "Mar 25, 2024 at 9:05 PM"],
+     "2024年3月25日に日本でレビュー済み", "25MAR2024", "25 मार्च 2024", "Mar 25, 2024 at 9:05 PM",
+     "20240325120000", "202403251200", "2024032512", "20240325T120000Z", "1711368000000000000"],
 )  # fmt: skip
 def test_dates_are_read_as_people_write_them(cell):
     assert names_of([cell, ""], period=Period.DAY) == ["2024-03-25", None]
@@ -54,3 +55,9 @@ def test_spellings_are_one_group_and_many_numbers_are_ranges():
     assert names_of(["acme", "Acme ", "Acme", "ＡＣＭＥ", "", "Zed"], "brand") == [*["Acme"] * 4, None, "Zed"]
     assert names_of(["5.0", "5", "1"], "stars") == ["5", "5", "1"]
     assert set(names_of(list(map(str, range(1, 21))), "price")) == {"1 – 5", "6 – 10", "11 – 15", "16 – 20"}
+
+
+@pytest.mark.parametrize("form", ["%y-%m-%d", "%y%m%d", "%d%m%Y"])
+def test_dates_whose_year_could_be_anywhere_are_refused(form):
+    with pytest.raises(UserError, match="Write them as 2024-01-31"):
+        names_of(pd.date_range("2024-03-01", "2024-04-20").strftime(form), "date")
