@@ -38,19 +38,27 @@ def words_of_cells(cells: Sequence[str], whole_lists: bool) -> tuple[dict[str, l
     A plain cell is taken apart only if most of the condition's cells look alike, so "web 2.0" stays.
     """
     printed = {cell: quoted for cell in cells if (quoted := printed_words(cell)) is not None}
+    # Scores that only rise may be distances, so a tool's order stands if all its lists run one way.
+    scores = {cell: _printed_scores(cell) for cell, words in printed.items() if len(words) > 1}
+    is_unsorted = all(
+        any(own != sorted(own, reverse=way) for own in scores.values()) for way in (True, False)
+    )
+    for cell, own in scores.items() if is_unsorted else ():
+        if len(own) == len(words := printed[cell]):
+            printed[cell] = [words[place] for place in sorted(range(len(own)), key=lambda at: -own[at])]
     plain = [cell for cell in cells if cell and cell not in printed]
     parts = _split(plain) if whole_lists else {cell: [cell] for cell in plain}
     scored = {part: _without_score(part) for own in parts.values() for part in own}
     has_scores = _most([word != part for part, word in scored.items()])
     if has_scores:
         parts = {cell: [scored[part] for part in own] for cell, own in parts.items()}
-    words = {cell: [word.strip() for word in own if word.strip()] for cell, own in (printed | parts).items()}
-    remarks = []
-    if any(len(own) > 1 for own in words.values()):
-        remarks.append("each cell read as a whole list")
-    if has_scores or printed:
-        remarks.append("scores and brackets left out")
-    return words | {"": []} if "" in cells else words, ", ".join(remarks)
+    found = {cell: [word.strip() for word in own if word.strip()] for cell, own in (printed | parts).items()}
+    remarks = {
+        "each cell read as a whole list": any(len(own) > 1 for own in found.values()),
+        "ordered by its scores": is_unsorted,
+        "scores and brackets left out": has_scores or bool(printed),
+    }
+    return found | {"": []} if "" in cells else found, ", ".join(filter(remarks.get, remarks))
 
 
 def printed_words(cell: str) -> list[str] | None:
@@ -62,6 +70,12 @@ def printed_words(cell: str) -> list[str] | None:
     # The scores may be in quotes too.
     unscored = [word for word in words if not re.fullmatch(_DECIMAL, word)]
     return unscored if 2 * len(unscored) <= len(words) else words
+
+
+def _printed_scores(cell: str) -> list[float]:
+    """They are in quotes if the cell comes from JSON."""
+    rest = _QUOTED.sub(lambda word: word[0] if re.fullmatch(_DECIMAL, word[0][1:-1]) else " ", cell)
+    return list(map(float, re.findall(r"-?\d+\.\d+(?:e[-+]?\d+)?|\d+e-\d+", rest)))
 
 
 def _unescaped(word: str) -> str:

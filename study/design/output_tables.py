@@ -61,8 +61,11 @@ class OutputTable:
 
     def find(self, *names: str) -> int | None:
         """The column with the earliest of these names."""
-        keys = list(map(column_key, self.names))
-        return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
+        return next((self.keys.index(key) for key in map(column_key, names) if key in self.keys), None)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(column_key, self.names))
 
     def is_index(self, place: int) -> bool:
         """Whether it is headed as pandas and R head their row names."""
@@ -80,12 +83,19 @@ class OutputTable:
         return self._first_cells[place] == []
 
     def has_fractions(self, place: int) -> bool:
-        return self.numeric[place] and bool((np.nan_to_num(self.numbers(self.first, [place])) % 1).any())
+        """Among its numbers. A column of numbered topics may have a named one too."""
+        rows = self.first
+        if self._first_cells[place] is not None:
+            rows = rows.loc[rows.iloc[:, place].map(cell_text).map(is_number).to_numpy(bool)]
+        return self.numeric[place] and bool((np.nan_to_num(self.numbers(rows, [place])) % 1).any())
 
     def numbers(self, block: pd.DataFrame, places: list[int]) -> np.ndarray:
         """These columns of a block, with NaN for an empty cell."""
-        part = block.iloc[:, places]
+        is_run = places[-1] - places[0] == len(places) - 1  # which a slice takes without a copy
+        part = block.iloc[:, places[0] : places[-1] + 1] if is_run else block.iloc[:, places]
         if all(self._first_cells[place] is None for place in places):
+            if not any(isinstance(kind, pd.SparseDtype) for kind in part.dtypes):
+                return part.to_numpy(float, na_value=np.nan)
             # One at a time, or a sparse column's gaps may become NaN.
             return np.column_stack([own.array.to_numpy(float, na_value=np.nan) for _, own in part.items()])
         cells = part.to_numpy(object)
@@ -115,7 +125,10 @@ class OutputTable:
     @cached_property
     def _decimal_mark(self) -> str | None:
         """The point or comma that the first rows use, or None if they show neither or both."""
-        marks = {_mark_of(match_key(cell)) for cells in self._first_cells for cell in cells or ()} - {None}
+        # Only a number's shape matters, and most cells share theirs.
+        cells = "\0".join(cell for cells in self._first_cells for cell in cells or ())
+        shapes = set(cells.translate(str.maketrans("23456789", "1" * 8)).split("\0"))
+        marks = {_mark_of(match_key(shape)) for shape in shapes} - {None}
         return marks.pop() if len(marks) == 1 else None
 
 
@@ -161,9 +174,9 @@ def _table_of_rows(path: Path, form: str, rows: Iterator[Row], keys: set[str], r
 
     def blocks(body: Iterator[Row]) -> Iterator[pd.DataFrame]:
         # A narrow table may be in long form, which only many rows show. A wide one is faster in small blocks.
-        cells = CELLS_PER_BLOCK if len(header) <= WIDEST_LONG_TABLE else CELLS_PER_BLOCK // 20
+        cells = CELLS_PER_BLOCK if len(header) <= WIDEST_LONG_TABLE else CELLS_PER_BLOCK // 40
         while block := dict(islice(body, max(TOP_ROWS, cells // len(header)))):
-            yield pd.DataFrame(np.array(list(block.values()), object), list(block), dtype=object)
+            yield pd.DataFrame(np.array(list(block.values()), object), list(block), dtype=object, copy=False)
 
     body = blocks(aligned(whole_rows(), header, path))
     if (first := next(body, None)) is None:
@@ -188,8 +201,10 @@ def _parquet_blocks(data: bytes, path: Path) -> Iterator[pd.DataFrame]:
     try:
         file = parquet.ParquetFile(io.BytesIO(data))
         check_shape(path, file.metadata.num_rows)
-        for batch in file.iter_batches(1 + 10 * CELLS_PER_BLOCK // max(1, len(file.schema))):
-            yield batch.to_pandas()
+        for batch in file.iter_batches(
+            1 + 10 * CELLS_PER_BLOCK // max(1, len(file.schema)), use_threads=False
+        ):
+            yield batch.to_pandas(use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{path} is not a whole Parquet file ({error}).") from error
 
@@ -218,6 +233,8 @@ def cell_text(cell: object) -> str:
 
 
 def is_number(cell: str) -> bool:
+    if cell.replace(".", "", 1).isdecimal():  # the usual case, for speed
+        return True
     with suppress(ValueError):
         read_number(cell, ".")
         return bool(cell.strip())

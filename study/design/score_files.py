@@ -51,15 +51,15 @@ def read_scores(
     elif not isinstance(given, pd.DataFrame):
         return _transformer_scores(given, corpus)
     table = read_output(given, language, encoding)
-    if (ids := table.find(ID_COLUMN, "doc_id", "document")) is None:
+    if (ids := table.find(ID_COLUMN, "doc_id", "document")) is None:  # as quanteda and tidytext call it
         raise UserError(
             f"There is no column {ID_COLUMN} in {table.source} (found: {listed(filter(None, table.names))}). "
             f"Scores need {ID_COLUMN} and a column for each dimension; see docs/recipes.md."
         )
     others = [place for place in range(len(table.names)) if place != ids]
-    if long := _long_layout(table, ids, others):
-        return _long_scores(table, ids, *long)
-    return _wide_scores(table, ids, others)
+    long = _long_layout(table, ids, others)
+    scores = _long_scores(table, ids, *long) if long else _wide_scores(table, ids, others)
+    return scores if ids == table.find(ID_COLUMN) else scores.with_remark(f"ids in {table.names[ids]}")
 
 
 def _wide_scores(table: OutputTable, ids: int, others: list[int]) -> ScoreTable:
@@ -68,7 +68,7 @@ def _wide_scores(table: OutputTable, ids: int, others: list[int]) -> ScoreTable:
     unused = [
         place
         for place in others
-        if not table.numeric[place] or (table.is_blank(place) and column_key(table.names[place]) in ours)
+        if not table.numeric[place] or (table.is_blank(place) and table.keys[place] in ours)
     ]
     places, text_ids = sorted(set(others) - set(unused)), []
 

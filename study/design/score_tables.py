@@ -148,7 +148,8 @@ def _stand_beside_shares(sample: np.ndarray) -> np.ndarray:
     """The column without which every row adds up to 1, such as the row's largest share."""
     totals = sample.sum(axis=1)
     may_have_one = len(sample) >= _LEAST_ROWS and sample.shape[1] > 2 and not _are_shares(totals)
-    return _are_shares(totals[:, None] - sample) & may_have_one & (totals > 1.1).any()
+    fits = _are_shares(totals[:, None] - sample) & may_have_one & (totals > 1.1).any()
+    return fits & (fits.cumsum() == fits.sum())  # of a column and its copy, only the copy
 
 
 def _are_shares(totals: np.ndarray) -> np.ndarray:
@@ -159,12 +160,12 @@ def _are_on_another_scale(sample: np.ndarray) -> np.ndarray:
     """The few columns that, in nine rows of ten, are far above the rest. Shares of 1 are exempt."""
     is_large = np.zeros(sample.shape[1], bool)
     if len(sample) >= _LEAST_ROWS and not _are_shares(sample.sum(axis=1)):
-        for column in np.argsort(-sample.mean(axis=0))[: max(0, min(_MOST_STRAYS, sample.shape[1] - 2))]:
+        for column in np.argsort(-abs(sample).mean(axis=0))[: max(0, min(_MOST_STRAYS, sample.shape[1] - 2))]:
             is_large[column] = True
             rest = sample[:, ~is_large]
             tops = sample[:, is_large].max(axis=1)
             scale = np.quantile(abs(rest).max(axis=1), 0.9)
-            is_above = np.median(sample[:, is_large], axis=0).min() > _OTHER_SCALE * scale > 0
+            is_above = np.median(abs(sample[:, is_large]), axis=0).min() > _OTHER_SCALE * scale > 0
             if is_above and (tops > rest.max(axis=1)).mean() >= 0.9:
                 return is_large
     return np.zeros_like(is_large)

@@ -28,6 +28,7 @@ _ONE_TOPIC = re.compile(rf"(?:{_TOPIC}|t)\W?\d+\D*")
 _ONE_RANK = re.compile(r"(?:top|key)?(?:word|term|rank|w|単語)?\W?\d+")
 _ABOUT_WORDS = re.compile("word|term|token|phrase|representation$|単語|キーワード")
 _ABOUT_IDS = re.compile(r".*(?:id|index)")
+_SMALLEST_FIRST = re.compile(r".*dist(?:ance)?|[pq]\.?val(?:ue)?")
 _LEAST_VOCABULARY = 10
 
 
@@ -76,14 +77,14 @@ def read_topic_words(path: Path, language: Language | None, encoding: str | None
     table = read_output(path, language, encoding, ragged=True)
     if table.find(ID_COLUMN) is not None:
         raise UserError(f"{path} has a column {ID_COLUMN}, so it is about texts. Pass --lists or --scores.")
-    keys = list(map(column_key, table.names))
+    keys = table.keys
     named = [place for place in range(len(keys)) if _holds_topics(table, place)]
     filled = [place for place in range(len(keys)) if not table.is_blank(place)]
     numeric = [place for place in filled if table.numeric[place]]
     wordy = [place for place in filled if not table.numeric[place]]
     across = [place for place in wordy if _ONE_TOPIC.fullmatch(keys[place])]
-    is_lone_row = len(table.first) == 1 and len(wordy) == len(keys)  # as in JSON that is keyed by topic
-    if not named and len(wordy) > 1 and (len(across) > 1 or keys[0] == "rank" or is_lone_row):
+    is_keyed_by_topic = table.form.startswith("JSON") and len(table.first) == 1 and len(wordy) == len(keys)
+    if not named and len(wordy) > 1 and (len(across) > 1 or keys[0] == "rank" or is_keyed_by_topic):
         cells = _texts(table.whole()[across or wordy])
         rows = pd.concat(pd.DataFrame({"key": table.names[at], "word": own}) for at, own in cells.items())
         layout = "a column for each topic"
@@ -100,10 +101,12 @@ def require_words(words: Sequence[str], source: object) -> None:
     """Judges must get words, and not the weights or the words' numbers in a vocabulary."""
     if too_long := [word for word in words if len(word) > MAX_WORD_CHARACTERS]:
         raise UserError(f"{source}: {listed(too_long, 1)}… is over {MAX_WORD_CHARACTERS} characters long.")
-    if 2 * len(numbers := list(filter(is_number, words))) > len(words):
+    numbers = list(filter(is_number, words))
+    weighted = [word for word in words if re.search(r"\b0\.\d+\*", word)]  # as gensim prints them
+    if weighted or 2 * len(numbers) > len(words):
         raise UserError(
-            f"{source} gives numbers where words should be ({listed(numbers[:3])}). Put the words themselves "
-            "in a column named word."
+            f"{source} gives numbers where words should be ({listed(weighted or numbers, 3)}). "
+            "Put the words themselves in a column named word."
         )
 
 
@@ -115,7 +118,7 @@ def _are_numbered(table: OutputTable, places: list[int]) -> bool:
 
 def _holds_topics(table: OutputTable, place: int) -> bool:
     """In a matrix, "topic" may also be a word. Its weights are then fractions, or counts that skip."""
-    if not _TOPIC_COLUMN.fullmatch(column_key(table.names[place])) or table.has_fractions(place):
+    if not _TOPIC_COLUMN.fullmatch(table.keys[place]) or table.has_fractions(place):
         return False
     if place < 2 or len(table.names) < _LEAST_VOCABULARY or not table.numeric[place]:
         return True
@@ -132,7 +135,7 @@ def _is_matrix(table: OutputTable, named: list[int], wordy: list[int], numeric: 
 
 
 def _is_about_words(table: OutputTable, place: int) -> bool:
-    return _ABOUT_WORDS.search(column_key(table.names[place])) is not None
+    return _ABOUT_WORDS.search(table.keys[place]) is not None
 
 
 def _unnamed_key(table: OutputTable, filled: list[int], wordy: list[int]) -> int:
@@ -178,7 +181,7 @@ def _rows_of_words(table: OutputTable, key: int) -> tuple[pd.DataFrame, str]:
             raise UserError(f"{table.source}, line {empty.idxmax()}: {names[roles[role] or 0]} is empty.")
     others = [place for place in whole if place not in roles.values() and names[place] not in CORPUS_COLUMNS]
     wordy = [place for place in others if not table.numeric[place]]
-    ranks = [place for place in wordy if not names[place] or _ONE_RANK.fullmatch(column_key(names[place]))]
+    ranks = [place for place in wordy if not names[place] or _ONE_RANK.fullmatch(table.keys[place])]
     if len(ranks := wordy if _are_numbered(table, wordy) else ranks) > 1:
         cells = _texts(whole[ranks + [at for at in others if at > ranks[-1] and table.is_blank(at)]])
         spread = (rows.assign(word=cells[place], rank=rank) for rank, place in enumerate(cells, 1))
@@ -211,9 +214,10 @@ def _ordering(
     for place in [weight] if weight in numeric else numeric:
         numbers = pd.Series(table.numbers(whole, [place])[:, 0])
         by_list = numbers.groupby(lists.to_numpy())
-        if by_list.nunique().max() > 1 and not _ABOUT_IDS.fullmatch(column_key(table.names[place])):
+        if by_list.nunique().max() > 1 and not _ABOUT_IDS.fullmatch(table.keys[place]):
             is_rank = place != weight and (by_list.rank() - numbers).isin([0, 1]).all()
             is_rising = is_rank and by_list.diff().gt(0).any()
+            is_rising = is_rising or bool(_SMALLEST_FIRST.fullmatch(table.keys[place]))
             orders[place] = by_list.rank("first", is_rising, na_option="bottom").to_numpy()
     # Among several, only the one by which the file is sorted is surely meant.
     in_file = lists.groupby(lists).cumcount().to_numpy() + 1
@@ -247,4 +251,12 @@ def _one_word_a_row(lists: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, dict
 
 
 def _texts(cells: pd.DataFrame) -> pd.DataFrame:
-    return cells.map(cell_text).astype(str)
+    """`cell_text` of every cell. A column of strings is converted once for each distinct value."""
+
+    def texts(column: pd.Series) -> pd.Series:
+        if pd.api.types.infer_dtype(column, skipna=False) != "string":
+            return column.map(cell_text)
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        return pd.Series(distinct.map(cell_text).take(codes), column.index)
+
+    return cells.apply(texts).astype(str)

@@ -35,7 +35,8 @@ class LongRow(NamedTuple):
 
 
 def known_names(cells: Sequence[str], keys: set[str]) -> int:
-    return len({column_key(cell) for cell in cells[:MAX_COLUMNS]} & keys)
+    words = (cell for cell in cells[:MAX_COLUMNS] if not cell.replace(".", "", 1).isdecimal())
+    return len(set(map(column_key, words)) & keys)
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:

@@ -108,7 +108,14 @@ def test_columns_that_are_not_scores_are_left_out(strays):
     assert all(name in " ".join(table.remarks) for name in strays)
 
 
-@pytest.mark.parametrize("scores", [COUNTS.assign(year=2024, n=range(50)), (SHARES / 2).assign(year=9.5)])
+@pytest.mark.parametrize(
+    "scores",
+    [
+        COUNTS.assign(year=2024, n=range(50)),
+        (SHARES / 2).assign(year=9.5),
+        SHARES.assign(year=40.7, west=-74.1),
+    ],
+)
 def test_a_column_that_would_top_every_list_is_queried(scores):
     with pytest.raises(UserError, match=r"year.* is on another scale"):
         validate_scores(scores_of(scores))
@@ -303,3 +310,14 @@ def test_misuse_from_python_is_refused(make_study, arguments, message):
     with pytest.raises(UserError, match=message):
         public.design(study, **arguments)
     assert not all_designs(Study(study.path).database)
+
+
+def test_a_copied_column_of_shares_costs_no_dimension():
+    assert validate_scores(scores_of(SHARES.assign(again=SHARES["a"]))).names == list("abcdef")
+
+
+@pytest.mark.parametrize("name", ["doc_id", "document"])
+def test_ids_are_found_as_r_packages_call_them_and_the_user_is_told(name):
+    table = scores_of(TABLE.rename_axis(name).reset_index().melt(name))
+    assert table.text_ids == IDS and f"ids in {name}" in table.remarks
+    assert scores_of(TABLE.assign(**{name: 0.5}).reset_index()).text_ids == IDS

@@ -90,6 +90,10 @@ def test_a_tools_own_table_is_pointed_to_a_recipe(tmp_path):
         "text_id,text,keyphrases\na,Too salty,soup; salt\nb,Late again,bus; fare",
         "text_id,word1,score1,word2,score2\na,soup,0.9,salt,0.1\nb,bus,0.7,fare,0.2",
         "text_id,term,tf_idf\na,salt,0.1\na,soup,0.9\nb,bus,0.7\nb,fare,0.2",
+        "text_id,word,distance\na,soup,0.1\na,salt,0.9\nb,bus,0.2\nb,fare,0.7",
+        '{"text_id": "a", "words": {"salt": 0.1, "soup": 0.9}}\n'
+        '{"text_id": "b", "words": {"bus": 0.7, "fare": 0.2}}',
+        "text_id,words\na,\"[('soup', 0.1), ('salt', 0.9)]\"\nb,\"[('bus', 0.2), ('fare', 0.7)]\"",
         "Keywords of May\n\nrank;word;text_id\n1;salt;a\n0;soup;a\n0;bus;b\n1;fare;b",
         '{"text_id": "a", "words": ["soup", "salt"]}\n{"text_id": "b", "words": ["bus", "fare"]}',
     ],
@@ -186,6 +190,10 @@ def test_topics_are_found_by_their_shape(tmp_path, layout):
         ('topic,word,weight\n0,soup,980\n0,salt,"1,250"\n', "line 3: .* grouped thousands"),
         ("topic,word\n,soup\n", "line 2: topic is empty"),
         ("topic,word\n", "no rows"),
+        (
+            "".join(f"({n}, '0.09*a + 0.08*b + 0.07*c + 0.06*d + 0.05*e')\n" for n in range(3)),
+            "numbers where",
+        ),
         ("topic,word\n0,soup\n1,bus\n", "needs 5 words a topic"),
         (GRID.to_csv(), "does not show where its topics are"),
         (MIXED.assign(lift=[3, 9] * 9).to_csv(), "several columns that could order"),
@@ -193,7 +201,7 @@ def test_topics_are_found_by_their_shape(tmp_path, layout):
         (MATRIX.set_axis(range(18), axis=1).to_csv(), "numbers where words"),
         (CELLS.assign(FREX_words="a, b").to_csv(), "needs one column of words"),
     ],
-    ids=range(11),
+    ids=lambda value: value[:20],
 )
 def test_topics_that_could_be_misread_are_refused(tmp_path, content, complaint):
     with pytest.raises(UserError, match=complaint):
