@@ -13,9 +13,8 @@ from pathlib import Path
 import numpy as np
 from crowd import Crowd
 
-from embeddings.evaluation.classifier import scale_rows
+from embeddings.evaluation.classifier import scale_rows, scorable_tasks
 from embeddings.evaluation.sentiment import task_tokens, tfidf_matrix
-from embeddings.evaluation.tasks import scorable_tasks
 from embeddings.methods import open_method
 from embeddings.methods.scoring import listed_weights
 from embeddings.models import terms

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from embeddings.dictionary import EXTRA_WORDS
 from embeddings.engine.runs import dask_cluster, on_cluster, run_all, usable_threads
+from embeddings.evaluation.classifier import polarity_task, scorable_tasks
 from embeddings.evaluation.sentiment import baseline_predictions, polarity_table, prediction_table
-from embeddings.evaluation.tasks import polarity_task, scorable_tasks
 from embeddings.methods import open_method
 from embeddings.methods.scoring import Scorer
 from embeddings.models import files as model_files

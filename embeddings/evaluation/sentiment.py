@@ -7,8 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from embeddings.engine import TokenIds
-from embeddings.evaluation.classifier import FOLDS, Classifier, scale_rows
-from embeddings.evaluation.tasks import ClassTask
+from embeddings.evaluation.classifier import FOLDS, Classifier, ClassTask, scale_rows
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
 from study.corpus.scores import polarity_f

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from embeddings.engine.runs import Result, Run, run_all, usable_threads
-from embeddings.evaluation.tasks import ClassTask, sentiment_task
+from embeddings.evaluation.classifier import ClassTask, sentiment_task
 from embeddings.models.files import current_folders, load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training

@@ -1,6 +1,8 @@
-"""Closed, open and control correlations of seed and learned weights."""
+"""How much of its seeds a model keeps (Keshi et al. 2018): the closed, open and control correlations, and
+their trade-off with the F-score as training goes on."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,15 +10,21 @@ import numpy as np
 import pandas as pd
 
 from embeddings.engine import WordVectors, train
+from embeddings.evaluation.classifier import ClassTask
+from embeddings.evaluation.sentiment import f_score
 from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
-from embeddings.experiments.measures import SMALLEST_WEIGHT, frequent_core_words, seed_correlation
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
+from study.corpus.splits import DEV
 from study.folder.results import Result
 from study.methods.model_names import STUDY_ARCHITECTURES, Architecture, ModelName, Start
 
 _SIDES = {"input": "words", "output": "outputs"}
 _COLUMNS = ["architecture", "vectors", "test", "correlation", "after_texts", "words", "weights"]
+_MEASURED_EPOCHS = {0, *(step * 10**power for step in (1, 2, 5) for power in range(4))}
+TOP_SHARE = 0.02
+FEWEST_WORDS = 30
+SMALLEST_WEIGHT = 0.013
 
 
 @dataclass(frozen=True)
@@ -120,3 +128,58 @@ def _word_table(
             "open": list(map(seed_correlation, seeds, withheld.words)),
         }
     )
+
+
+def tradeoff(context: ExperimentContext) -> pd.DataFrame:
+    """F is on the dev split, since people choose the number of epochs by it. Without labels it is empty."""
+    task = None
+    with suppress(ExperimentSkipped):
+        task = context.task(DEV)
+    names = [name for name in context.models if name in context.settings.tradeoff_models]
+    runs = {f"Trade-off: {name}": partial(_follow, context.training, task, name) for name in names}
+    rows = [row for own in context.run_all(runs).values() for row in own]
+    table = pd.DataFrame(rows, columns=["model", "epoch", "f_score", "correlation"])
+    context.study.write_result(Result.TRADEOFF, table)
+    return table
+
+
+def _follow(
+    training: TrainingSet, task: ClassTask | None, name: ModelName, report: Callable[[float], None]
+) -> list[tuple]:
+    words, rows = measured_words(training), []
+
+    def measure(epoch: int, model: Model) -> None:
+        if epoch in _MEASURED_EPOCHS or epoch == model.hyperparameters.epochs:
+            score = f_score(training, model, task) if task else None
+            rows.append(
+                (name, epoch, score, seed_correlation(training.seeds[words], model.word_vectors[words]))
+            )
+
+    training.fit_named(name, report, on_epoch=measure)
+    return rows
+
+
+def frequent_core_words(counts: np.ndarray, seeds: np.ndarray, min_count: int = 1) -> np.ndarray:
+    """Rows of the seeded words among the top 2% by frequency, of the words seen `min_count` times.
+
+    In a small corpus that share is all function words, so it is widened until it holds 30 core words.
+    """
+    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= max(1, min_count))]
+    places = np.flatnonzero(seeds[ranked].any(axis=1))
+    return ranked[places[: max(FEWEST_WORDS, np.count_nonzero(places < TOP_SHARE * len(ranked)))]]
+
+
+def seed_correlation(seeds: np.ndarray, learned: np.ndarray, start: np.ndarray | None = None) -> float | None:
+    """Pearson's r of seed and learned weights, pooled over the cells whose seed weight is at least 0.013.
+
+    With `start`, the same cells of `start` stand in for the seed weights.
+    """
+    cells = seeds >= SMALLEST_WEIGHT
+    return pearson((seeds if start is None else start)[cells], learned[cells])
+
+
+def pearson(first: np.ndarray, second: np.ndarray) -> float | None:
+    """None where it is not defined or cannot be other than ±1."""
+    if len(first) < 3 or np.ptp(first) == 0 or np.ptp(second) == 0:
+        return None
+    return float(np.corrcoef(first, second)[0, 1])

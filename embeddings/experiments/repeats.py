@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from embeddings.evaluation.classifier import ClassTask, scorable_tasks
 from embeddings.evaluation.sentiment import BASELINE, baseline_predictions, model_predictions
-from embeddings.evaluation.tasks import ClassTask, scorable_tasks
 from embeddings.experiments.context import ExperimentContext
 from embeddings.methods import open_method
 from embeddings.models.training_set import TrainingSet

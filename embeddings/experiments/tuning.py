@@ -16,8 +16,8 @@ import pandas as pd
 from optuna.distributions import FloatDistribution, IntDistribution
 
 from embeddings.engine import DivergenceError
+from embeddings.evaluation.classifier import ClassTask
 from embeddings.evaluation.sentiment import f_score
-from embeddings.evaluation.tasks import ClassTask
 from embeddings.experiments.context import ExperimentContext
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV

@@ -9,8 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from embeddings.evaluation.classifier import scale_rows
-from embeddings.evaluation.tasks import ClassTask, any_class_task, scorable_tasks
+from embeddings.evaluation.classifier import ClassTask, any_class_task, scale_rows, scorable_tasks
 from study.corpus.scores import class_f, macro_f
 from study.folder import Study
 from study.folder.scored_labels import labels_digest

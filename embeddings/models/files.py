@@ -3,15 +3,16 @@
 Replacing that one file swaps all four models at once, so a study never holds a mixed or partial set.
 """
 
+import gzip
 import json
 import os
 import re
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
 from study.folder import Study
-from study.io.files import replacing, write_text
+from study.io.files import replacing, write_outputs, write_text
 from study.methods.model_names import ModelName
 from study.settings.text import TextSettings
 from study.settings.train import RETIRED_SETTINGS, RecordedSettings
@@ -194,3 +195,24 @@ def _validate_model(model: Model) -> Model:
     if model.counts.min() < 0 or not model.counts.any():
         raise ValueError("The counts are not counts.")
     return model
+
+
+def write_vectors(
+    file: BinaryIO | gzip.GzipFile, words: Sequence[str], vectors: np.ndarray, binary: bool
+) -> None:
+    file.write(b"%d %d\n" % vectors.shape)
+    line = b" ".join([b"%.9g"] * vectors.shape[1])  # nine digits restore a float32 exactly
+    for word, vector in zip(words, vectors, strict=True):
+        numbers = vector.astype("<f4").tobytes() if binary else line % tuple(vector.tolist())
+        file.write(b"%s %s\n" % ("_".join(word.split()).encode(), numbers))
+
+
+def save_vectors(path: Path, words: Sequence[str], vectors: np.ndarray, binary: bool) -> None:
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Give a file name, such as {path / 'vectors.txt'}.")
+
+    def write(draft: Path) -> None:
+        with gzip.open(draft, "wb", 1) if path.suffix == ".gz" else draft.open("wb") as file:
+            write_vectors(file, words, vectors, binary)
+
+    write_outputs(path.parent, {path.name: write}, writer=f"vectors {path.name}")

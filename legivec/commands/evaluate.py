@@ -42,8 +42,7 @@ def run(
     """Run the sentiment, correlation, similarity and trade-off experiments, for the report."""
     from embeddings.engine.runs import dask_cluster
     from embeddings.experiments.context import ExperimentContext
-    from embeddings.experiments.running import evaluate
-    from embeddings.experiments.summary import summary
+    from embeddings.experiments.running import evaluate, summary
     from study.folder import Study
 
     study = Study(study_path)

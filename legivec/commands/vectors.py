@@ -30,8 +30,7 @@ def run(
     """Export a model's word vectors in the word2vec text or binary format."""
     import sys
 
-    from embeddings.models.files import load_model
-    from embeddings.models.word2vec_format import save_vectors, write_vectors
+    from embeddings.models.files import load_model, save_vectors, write_vectors
     from study.errors import UserError
     from study.folder import Study
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from embeddings.experiments.measures import (
+from embeddings.experiments.correlations import (
     frequent_core_words,
     phrase_vector,
     seed_correlation,
     word_similarity,
 )
-from embeddings.experiments.word_pairs import PairSet, pair_sets, read_pairs
+from embeddings.experiments.similarity import PairSet, pair_sets, read_pairs
 from study.errors import UserError
 from study.text.language import Language
 

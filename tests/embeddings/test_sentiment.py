@@ -7,14 +7,20 @@ from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
 from embeddings.engine import TokenIds
-from embeddings.evaluation.classifier import COSTS, Classifier, scale_rows
+from embeddings.evaluation.classifier import (
+    COSTS,
+    SENTIMENTS,
+    Classifier,
+    scale_rows,
+    scorable_tasks,
+    sentiment_task,
+)
 from embeddings.evaluation.sentiment import (
     count_matrix,
     model_predictions,
     polarity_table,
     tfidf_matrix,
 )
-from embeddings.evaluation.tasks import SENTIMENTS, scorable_tasks, sentiment_task
 from embeddings.methods.matrix import MatrixMethod
 from embeddings.methods.scoring import Scorer, method_f_score
 from study.folder import Study
