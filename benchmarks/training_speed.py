@@ -1,70 +1,108 @@
-"""Seconds per epoch and peak memory of both engines, side by side, each in a process of its own.
+"""The whole commands `train` and `explain`, against gensim and against an earlier legivec, at equal threads.
 
-python benchmarks/training_speed.py STUDY... [--tokens N] [--threads 2]
+python benchmarks/training_speed.py STUDY FILE [--threads 2] [--earlier CHECKOUT ITS_STUDY] [--only native ...]
 
-The vocabulary, the subsampling and the tables are those of the whole study; --tokens cuts the epoch short.
-Only epochs are timed: not loading the kernel, nor writing gensim's corpus file.
+Each run gets a copy of its study without models or cache, so each tokenises. Kernels are compiled beforehand.
+FILE has the texts for `explain --input`. `plain` is what a user would write for the same four models: gensim's
+Doc2Vec and infer_vector, then LinearSVC. It is given its tokens and seeds for nothing.
 """
 
+import argparse
+import contextlib
+import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from training_setup import in_new_process, peak_megabytes, print_row, study_parser, training_sets
+from measuring import measure
 
-from embeddings.engine import train
+from embeddings.evaluation.classifier import scale_rows, sentiment_task
+from embeddings.models.training_set import prepare_training
+from study.corpus.scores import polarity_f, polarity_f_by_seed
+from study.folder import Study
+from study.folder.results import Result
+from study.methods.model_names import ModelName
+
+HERE = Path(__file__).parents[1]
 
 
-def measure(texts, counts, hyper, start, weights, engine, threads):
-    ends = []
-    # gensim reports progress as an epoch begins, which is after its set-up.
-    train(
-        texts,
-        counts,
-        hyper,
-        start,
-        weights=weights,
-        engine=engine,
-        threads=threads,
-        progress=lambda share: None if ends or engine == "native" else ends.append(time.perf_counter()),
-        on_epoch=lambda done, vectors: ends.append(time.perf_counter()) if done else None,
+def print_row(run, seconds, cpu, scores=()):
+    shown = " ".join(f"{100 * score:.1f}" for score in scores)
+    print(f"| {run} | {seconds:.2f} | {cpu:.2f} | {shown} |", flush=True)
+
+
+def time_commands(run, checkout, source, file, threads, warm_up):
+    with TemporaryDirectory() as folder, contextlib.chdir(checkout):
+        made = shutil.ignore_patterns("models", "cache", "results")
+        study = shutil.copytree(source, Path(folder) / "study", ignore=made)
+        if warm_up:
+            measure("-m", "legivec", "demo", Path(folder) / "demo", "--no-serve")
+        engine = "gensim" if run == "gensim" else "native"
+        *times, _ = measure("-m", "legivec", "train", study, "--threads", threads, "--engine", engine)
+        if run != "gensim":
+            for name, texts in {"one text": ["My battery died"], "--input": ["--input", file]}.items():
+                *spent, _ = measure("-m", "legivec", "explain", study, *texts, "--format", "csv")
+                print_row(f"{run}: explain, {name}", *spent)
+        # Only now, since opening an earlier release's study upgrades it.
+        scores = polarity_f_by_seed(Study(study).read_result(Result.PREDICTIONS))[2].droplevel("seed")
+        print_row(f"{run}: train", *times, scores[list(ModelName)])
+
+
+def plain_f_score(training, name, task, file, threads):
+    from sklearn.svm import LinearSVC
+
+    from embeddings.engine.reference import gensim_model
+
+    hyper, texts = replace(training.hyperparameters(name.architecture), bias=0), training.texts
+    model = gensim_model(
+        training.vocabulary.counts, hyper, training.start(hyper, name.seeded), len(texts), threads
     )
-    return np.median(np.diff(ends)), peak_megabytes()
+    model.train(corpus_file=file, total_examples=len(texts), total_words=training.tokens, epochs=hyper.epochs)
+    model.epochs = hyper.epochs
+    corpus = replace(training.encoded.texts.take(training.corpus_places), rows=training.vocabulary.rows)
+    with ThreadPoolExecutor(threads) as pool:
+        words = (list(map(str, corpus[text].tolist())) for text in range(len(corpus)))
+        vectors = scale_rows(
+            np.array(list(pool.map(model.infer_vector, words)))[task.rows], slice(task.known)
+        )
+    svm = LinearSVC(class_weight="balanced").fit(vectors[: task.known], task.known_classes)
+    return polarity_f(task.scored_labels, task.names[svm.predict(vectors[task.known :])])
+
+
+def time_plain_gensim(study, threads):
+    from embeddings.engine.reference import write_corpus_file
+
+    training, task = prepare_training(study), sentiment_task(study.corpus())
+    with TemporaryDirectory() as folder:
+        file = Path(folder) / "corpus.txt"
+        write_corpus_file(training.texts, len(training.seeds), file, seed=1)
+        started = time.perf_counter(), time.process_time()
+        scores = [plain_f_score(training, name, task, str(file), threads) for name in ModelName]
+        print_row("plain: train", time.perf_counter() - started[0], time.process_time() - started[1], scores)
 
 
 def main():
-    parser = study_parser(__doc__, tokens=400_000)
-    parser.add_argument("--epochs", type=int, default=1, help="timed epochs of gensim; native runs two more")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("study", type=Study)
+    parser.add_argument("file", type=Path)
     parser.add_argument("--threads", type=int, default=2)
-    arguments = parser.parse_args()
-    columns = "gensim s/epoch", "native s/epoch", "speed-up", "gensim MB", "native MB"
-    print_row("study", "preset", "architecture", "texts", *columns)
-    for study, preset, whole, cut in training_sets(arguments):
-        texts = whole.texts.take(np.arange(len(cut.texts)))
-        for architecture in arguments.architectures:
-            hyper = whole.hyperparameters(architecture)
-            start = whole.start(hyper, seeded=True)
-            (slow, slow_memory), (fast, fast_memory) = (
-                in_new_process(
-                    measure,
-                    texts,
-                    whole.vocabulary.counts,
-                    replace(hyper, epochs=n),
-                    start,
-                    whole.weights,
-                    engine,
-                    arguments.threads,
-                )
-                for engine, n in (("gensim", arguments.epochs), ("native", arguments.epochs + 3))
-            )
-            figures = (
-                f"{slow:.2f}",
-                f"{fast:.3f}",
-                f"{slow / fast:.1f}×",
-                f"{slow_memory:.0f}",
-                f"{fast_memory:.0f}",
-            )
-            print_row(study.path.name, preset, architecture, len(texts), *figures)
+    parser.add_argument("--earlier", nargs=2, type=Path, metavar=("CHECKOUT", "ITS_STUDY"))
+    runs = ["native", "gensim", "plain"]
+    parser.add_argument("--only", nargs="+", choices=runs, default=runs)
+    parser.add_argument("--no-warm-up", action="store_true", help="the kernels are already compiled")
+    options = parser.parse_args()
+    file, threads, warm_up = options.file.resolve(), options.threads, not options.no_warm_up
+    print(f"| Run | Seconds | CPU seconds | F of {', '.join(ModelName)} |\n|---|---|---|---|")
+    if options.earlier:
+        time_commands("earlier", *(path.resolve() for path in options.earlier), file, threads, warm_up)
+    for run in options.only:
+        if run == "plain":
+            time_plain_gensim(options.study, threads)
+        else:
+            time_commands(run, HERE, options.study.path.resolve(), file, threads, warm_up)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from study.corpus.splits import DEV, TEST
 from study.errors import UserError
 from study.folder import Study
 from study.io.terminal import Progress, no_progress
-from study.methods.model_names import ModelName
+from study.methods.model_names import ModelName, Preset
 from study.settings.evaluate import EvaluateSettings
 
 
@@ -40,6 +40,8 @@ class ExperimentContext:
         settings = self.study.settings.train
         if current_folders(self.study.models_path):
             used = load_model(self.study, ModelName.SEEDED_DBOW).settings
+            if used.term_vectors is None and used.preset is Preset.AUTO:
+                raise ExperimentSkipped("an earlier release trained these models. Run `legivec train` again.")
             settings = used.model_copy(update={"threads": settings.threads})
         return prepare_training(self.study, settings, self.progress)
 

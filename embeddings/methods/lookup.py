@@ -1,13 +1,17 @@
 """`lookup`: the dictionary's links of a text's words, with no training."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from embeddings.dictionary.of_study import load_dictionary, study_tokenizer, training_sample
 from embeddings.models.files import current_folders, load_model
-from embeddings.readouts.lookup import Lookup
+from embeddings.models.token_ids import EncodedTexts
+from embeddings.models.training_set import prepare_training
+from embeddings.readouts.lookup import Lookup, Texts
 from study.corpus.language_check import SAMPLE, require_language
 from study.errors import UserError
 from study.folder import Study
@@ -31,7 +35,8 @@ class LookupMethod(Method):
     def __init__(self, study: Study) -> None:
         dictionary, texts = load_dictionary(study), training_sample(study, _FREQUENCY_TEXTS)
         tokenizer = study_tokenizer(study, dictionary)
-        self._lookup = Lookup(dictionary, tokenizer, texts, _stored_lemmas(study))
+        self._study = study
+        self._lookup = Lookup(dictionary, tokenizer, self._tokenised(texts))
         self.feature_words = self._lookup.feature_words
         fingerprint = digest([dictionary.fingerprint, tokenizer.fingerprint, *texts])
         self.condition = Condition(
@@ -53,19 +58,22 @@ class LookupMethod(Method):
         return cls(study) if str(name) == LOOKUP else None
 
     def weights(self, texts: Sequence[str]) -> np.ndarray:
-        return self._lookup.weights(texts)
+        return self._lookup.weights(self._tokenised(texts))
 
+    def _tokenised(self, texts: Sequence[str]) -> Texts:
+        """From the tokens that `train` cached, if the texts are all the corpus's."""
+        if not self._trained or not all(map(self._trained[1].__contains__, texts)):
+            return texts
+        encoded, places = self._trained
+        return replace(encoded, texts=encoded.texts.take(np.array([places[text] for text in texts], np.intp)))
 
-def _stored_lemmas(study: Study) -> Callable[[str], list[str]]:
-    """Those of the corpus's texts, from the tokens that training keeps. Other texts have none."""
-    if not current_folders(study.models_path):
-        return lambda _text: []
-    from embeddings.models.training_set import prepare_training
-
-    training = prepare_training(study)
-    places = dict(zip(study.corpus()["text"].tolist(), training.corpus_places.tolist(), strict=True))
-    lemmas, ids = np.array(training.encoded.lemmas, object), training.encoded.texts
-    return lambda text: lemmas[ids[places[text]]].tolist() if text in places else []
+    @cached_property
+    def _trained(self) -> tuple[EncodedTexts, dict[str, int]] | None:
+        if not current_folders(self._study.models_path):
+            return None
+        training = prepare_training(self._study)
+        places = zip(self._study.corpus()["text"].tolist(), training.corpus_places.tolist(), strict=True)
+        return training.encoded, dict(places)
 
 
 def _require_corpus_language(study: Study, texts: list[str]) -> None:

@@ -16,7 +16,6 @@ from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from embeddings.engine import TokenIds
 from study.io.array_cache import cache_key, cached_arrays
@@ -91,6 +90,8 @@ def _write_ids(
     texts: Iterable[str], tokenizer: Tokenizer, file: BinaryIO, threads: int, progress: Callable[[int], None]
 ) -> tuple[list[str], np.ndarray]:
     """Returns the types and the offsets. Only a few batches are in memory at a time."""
+    from joblib import Parallel, delayed  # slow to load, and `explain` does without it
+
     batches = _batches(texts)
     first = list(islice(batches, _LEAST_BATCHES_TO_SHARE))
     workers = min(threads, 16) if len(first) == _LEAST_BATCHES_TO_SHARE else 1

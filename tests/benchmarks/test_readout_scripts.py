@@ -65,7 +65,3 @@ def test_crowd_scores_agree_with_a_count_by_hand(run_benchmark, study, tmp_path)
     assert [float(cell.split()[0]) for cell in (ap, top_1)] == pytest.approx(
         [100 * (4 + 5 / 6) / 5, 100 * 5.5 / 6], abs=0.05
     )
-
-
-def test_explain_speed(run_benchmark, study, texts_file):
-    assert "| this | csv |" in run_benchmark("explain_speed.py", study.path, texts_file, "--formats", "csv")

@@ -2,8 +2,6 @@ import pytest
 
 from embeddings.dictionary.of_study import install_dictionary
 
-TINY = ("--presets", "auto", "--architectures", "dbow", "--tokens", 0)
-
 
 @pytest.fixture(scope="module")
 def study(make_study, tmp_path_factory):
@@ -16,14 +14,15 @@ def study(make_study, tmp_path_factory):
     return study
 
 
-@pytest.mark.parametrize(
-    ("script", "options", "last_line"),
-    [
-        ("training_speed.py", (*TINY, "--threads", 1), "×"),
-        ("training_quality.py", ("--variants", "learnt=1,engine=gensim"), "gensim"),
-        ("scaling.py", ("--texts", 300, "--epochs", 2, "--threads", 1), "| 300 |"),
-        ("train_command.py", ("--texts", 40, "--threads", 1, "--no-warm-up"), "×"),
-    ],
-)
-def test_a_script_runs_to_its_last_figure(run_benchmark, study, script, options, last_line):
-    assert last_line in run_benchmark(script, study.path, *options).splitlines()[-1]
+def test_training_quality(run_benchmark, study):
+    printed = run_benchmark("training_quality.py", study.path, "--variants", "learnt=0.55,engine=gensim")
+    assert "| tf-idf |" in printed and "engine=gensim" in printed.splitlines()[-1]
+
+
+def test_training_speed(run_benchmark, study, tmp_path):
+    (tmp_path / "texts.txt").write_text("pizza today\n", encoding="utf-8")
+    options = "--threads", 1, "--no-warm-up", "--only", "native", "plain"
+    printed = run_benchmark("training_speed.py", study.path, tmp_path / "texts.txt", *options)
+    assert all(
+        f"| {run} |" in printed for run in ("native: train", "native: explain, --input", "plain: train")
+    )
