@@ -3,7 +3,7 @@
 python benchmarks/crowd.py CROWD STUDY... [--conditions lookup seeded-dbow:blended ...]
 python benchmarks/crowd.py CROWD --matrix es weights.csv   # text_id, then a column per concept
 
-CROWD is a folder with topics.csv, topics_LANG_texts.csv and topics_LANG_ticks.csv. docs/readout.md defines
+CROWD is a folder with topics.csv, topics_LANG_texts.csv and topics_LANG_ticks.csv. docs/evaluation.md defines
 the two figures, Crowd AP and Crowd Top-1.
 
 From Python, for any matrix with a row per tweet and named columns:

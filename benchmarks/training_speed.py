@@ -1,10 +1,10 @@
 """The whole commands `train` and `explain`, against gensim and against an earlier legivec, at equal threads.
 
-python benchmarks/training_speed.py STUDY FILE [--threads 2] [--earlier CHECKOUT ITS_STUDY] [--only native ...]
+python benchmarks/training_speed.py STUDY FILE [--threads 2] [--earlier CHECKOUT ITS_STUDY] [--only plain]
 
 Each run gets a copy of its study without models or cache, so each tokenises. Kernels are compiled beforehand.
-FILE has the texts for `explain --input`. `plain` is what a user would write for the same four models: gensim's
-Doc2Vec and infer_vector, then LinearSVC. It is given its tokens and seeds for nothing.
+FILE has the texts for `explain --input`. `plain` is what a user would write for the same four models:
+gensim's Doc2Vec and infer_vector, then LinearSVC. It is given its tokens and seeds for nothing.
 """
 
 import argparse

@@ -8,9 +8,8 @@
 Importing this package loads neither Numba nor gensim.
 """
 
-from embeddings.engine.hyperparameters import Architecture, Hyperparameters
 from embeddings.engine.run import DivergenceError, EpochCallback, train
-from embeddings.engine.tables import TokenIds, WordVectors, random_start
+from embeddings.engine.tables import Architecture, Hyperparameters, TokenIds, WordVectors, random_start
 
 __all__ = [
     "Architecture",

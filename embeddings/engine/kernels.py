@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from embeddings.engine import rows
-from embeddings.engine.hyperparameters import Hyperparameters
 from embeddings.engine.simd import LANES, kernel, routine
-from embeddings.engine.tables import aligned_zeros
+from embeddings.engine.tables import Hyperparameters, aligned_zeros
 
 _TEXT, _POOLED, _STEP = range(3)
 RUN_WORDS = 16  # that share a set of negatives

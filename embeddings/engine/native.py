@@ -8,8 +8,16 @@ from typing import TypeVar
 import numpy as np
 
 from embeddings.engine import kernels
-from embeddings.engine.hyperparameters import Hyperparameters, keep_probabilities, noise_table
-from embeddings.engine.tables import TokenIds, WordVectors, padded, padded_width, training_chunks
+from embeddings.engine.tables import (
+    Hyperparameters,
+    TokenIds,
+    WordVectors,
+    keep_probabilities,
+    noise_table,
+    padded,
+    padded_width,
+    training_chunks,
+)
 
 
 class NativeTrainer:

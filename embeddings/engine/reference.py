@@ -12,8 +12,7 @@ import numpy as np
 from gensim.models import Doc2Vec, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from embeddings.engine.hyperparameters import Architecture, Hyperparameters
-from embeddings.engine.tables import TokenIds, WordVectors, training_chunks
+from embeddings.engine.tables import Architecture, Hyperparameters, TokenIds, WordVectors, training_chunks
 
 _LONGEST_TEXT = 10_000  # gensim drops any further tokens of a line
 

@@ -7,8 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from embeddings.engine.hyperparameters import Hyperparameters
-from embeddings.engine.tables import TokenIds, WordVectors, random_start
+from embeddings.engine.tables import Hyperparameters, TokenIds, WordVectors, random_start
 from study.errors import UserError
 from study.io.files import replacing
 from study.methods.model_names import EngineName

@@ -40,8 +40,6 @@ class ExperimentContext:
         settings = self.study.settings.train
         if current_folders(self.study.models_path):
             used = load_model(self.study, ModelName.SEEDED_DBOW).settings
-            if used.term_vectors is None and used.preset is Preset.AUTO:
-                raise ExperimentSkipped("an earlier release trained these models. Run `legivec train` again.")
             settings = used.model_copy(update={"threads": settings.threads})
         return prepare_training(self.study, settings, self.progress)
 
@@ -60,6 +58,12 @@ class ExperimentContext:
                 "Run `legivec train` again."
             )
         return models
+
+    def require_repeatable(self) -> None:
+        """For an experiment that sets new runs beside the stored models."""
+        used = self.models[ModelName.SEEDED_DBOW].settings
+        if used.term_vectors is None and used.preset is Preset.AUTO:
+            raise ExperimentSkipped("an earlier release trained these models. Run `legivec train` again.")
 
     def task(self, scored: str = TEST) -> ClassTask:
         """The two-class task."""

@@ -36,6 +36,7 @@ class _Learned:
 
 
 def correlations(context: ExperimentContext) -> pd.DataFrame:
+    context.require_repeatable()
     models, training = context.models, context.training
     words = measured_words(training)
     if not len(words):
@@ -132,6 +133,7 @@ def _word_table(
 
 def tradeoff(context: ExperimentContext) -> pd.DataFrame:
     """F is on the dev split, since people choose the number of epochs by it. Without labels it is empty."""
+    context.require_repeatable()
     task = None
     with suppress(ExperimentSkipped):
         task = context.task(DEV)

@@ -33,6 +33,7 @@ def sentiment(context: ExperimentContext) -> pd.DataFrame:
         lacking = {result: own for result, own in tasks.items() if not tables[result]["seed"].eq(seed).any()}
         if not lacking:
             continue
+        context.require_repeatable()
         training = context.training.with_settings({"seed": seed})
         runs = {
             f"Seed {seed}: {start}": partial(_predictions, training, context.corpus, lacking, start)

@@ -25,7 +25,7 @@ _TITLES = {
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExperimentResult:
     experiment: Experiment
     table: pd.DataFrame | None
     why_skipped: str = ""
@@ -33,7 +33,7 @@ class Outcome:
 
 def evaluate(
     context: ExperimentContext, similarity_files: Sequence[Path] = (), encoding: str | None = None
-) -> Iterator[Outcome]:
+) -> Iterator[ExperimentResult]:
     """Each experiment's figures, once they are stored. Meanwhile `train` cannot replace the models."""
     study = context.study
     renew_scores(study, context.progress)
@@ -41,21 +41,19 @@ def evaluate(
         record_scored_labels(study, context.corpus)
         for experiment in (name for name in Experiment if name in context.settings.experiments):
             try:
-                if experiment is Experiment.SIMILARITY:
-                    files = [
-                        *(study.path / file for file in context.settings.similarity_files),
-                        *similarity_files,
-                    ]
-                    table = similarity(context, pair_sets(files, study.language, encoding))
-                else:
-                    table = _run(context, experiment)
+                table = _run(context, experiment, similarity_files, encoding)
             except ExperimentSkipped as reason:
-                yield Outcome(experiment, None, str(reason))
+                yield ExperimentResult(experiment, None, str(reason))
             else:
-                yield Outcome(experiment, table)
+                yield ExperimentResult(experiment, table)
 
 
-def _run(context: ExperimentContext, experiment: Experiment) -> pd.DataFrame:
+def _run(
+    context: ExperimentContext, experiment: Experiment, files: Sequence[Path], encoding: str | None
+) -> pd.DataFrame:
+    if experiment is Experiment.SIMILARITY:
+        listed = (context.study.path / file for file in context.settings.similarity_files)
+        return similarity(context, pair_sets([*listed, *files], context.study.language, encoding))
     # Optuna and scikit-learn's networks take seconds to import.
     if experiment is Experiment.TUNING:
         from embeddings.experiments.tuning import tuning

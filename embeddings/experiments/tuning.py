@@ -46,12 +46,16 @@ def tuning(context: ExperimentContext) -> pd.DataFrame:
     search = _search_name(training, task, architectures)
     stored = context.study.read_result(Result.TUNING, search)
     table = pd.DataFrame(columns=_COLUMNS) if stored is None else stored
+    # With term vectors no text's vector is inferred, so text_epochs would change nothing.
+    space = {k: v for k, v in SPACE.items() if k != "text_epochs" or not training.values["term_vectors"]}
     # Shown under one bar: a bar for each model of each trial would fill the screen.
     quiet = ExperimentContext(context.study, context.settings, context.threads)
     for trial in range(table["trial"].nunique(), context.settings.trials):
         context.progress("Tuning", trial / context.settings.trials)
         values = (
-            _suggestion(table, training.values["seed"]) if trial else {k: training.values[k] for k in SPACE}
+            _suggestion(table, space, training.values["seed"])
+            if trial
+            else {k: training.values[k] for k in space}
         )
         tried = training.with_settings(values)
         names = [ModelName.of(start, architecture) for architecture in architectures for start in Start]
@@ -82,7 +86,7 @@ def _search_name(training: TrainingSet, task: ClassTask, architectures: Sequence
     return hashlib.sha256((described + labels).encode()).hexdigest()[:12]
 
 
-def _suggestion(table: pd.DataFrame, seed: int) -> dict[str, Any]:
+def _suggestion(table: pd.DataFrame, space: dict[str, Any], seed: int) -> dict[str, Any]:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     trials = ranked(table).sort_values("trial")
     sampler = optuna.samplers.TPESampler(n_startup_trials=_RANDOM_TRIALS, seed=(seed + len(trials)) % 2**32)
@@ -90,8 +94,8 @@ def _suggestion(table: pd.DataFrame, seed: int) -> dict[str, Any]:
     for settings, score in zip(trials["settings"], trials["dev_f_score"], strict=True):
         # The user's own settings, in trial 0, may lie outside the ranges.
         values = {k: min(max(v, SPACE[k].low), SPACE[k].high) for k, v in json.loads(settings).items()}
-        search.add_trial(optuna.trial.create_trial(params=values, distributions=SPACE, value=score))
-    suggested = search.ask(SPACE).params
+        search.add_trial(optuna.trial.create_trial(params=values, distributions=space, value=score))
+    suggested = search.ask(space).params
     return {key: float(f"{v:.2g}") if isinstance(v, float) else v for key, v in suggested.items()}
 
 

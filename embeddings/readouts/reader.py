@@ -277,6 +277,21 @@ def open_reader(study: StudyOrPath, model: str | None = None, readout: str | Non
     return Reader(load_model(Study.of(study), name.base), name.variant)
 
 
+def describe_word(reader: Reader, top: int, text: str) -> list[str]:
+    """Lines about its vector, if the text is one word that the model knows."""
+    if len(text) > 40 or len(tokens := reader.model.tokenizer.tokens(text)) != 1:
+        return []
+    found = {
+        "Word vector": reader.largest_dimensions(tokens[0], top),
+        "Nearest words": reader.neighbours(tokens[0], top),
+    }
+    return [
+        f"  {title}: " + ", ".join(f"{word} {value:z.2f}" for word, value in words)
+        for title, words in found.items()
+        if words
+    ]
+
+
 def reader_name(model: str | None, readout: str | None) -> ConditionName:
     """The one name for a model and a readout that were given apart, either or both."""
     name = ConditionName.parse(model or (ModelName.SEEDED_DBOW if readout else SHOWN))

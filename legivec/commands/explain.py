@@ -67,8 +67,8 @@ def run(
     encoding: Encoding = None,
 ) -> None:
     """Show the feature words that a model gives for texts."""
-    from embeddings.readouts.output import describe_word, write_csv, write_tables
-    from embeddings.readouts.reader import open_reader
+    from embeddings.readouts.rankings import write_csv, write_tables
+    from embeddings.readouts.reader import describe_word, open_reader
     from study.folder import Study
 
     study = Study(study_path)

@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 
 import embeddings
 from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVectors, kernels
-from embeddings.engine.hyperparameters import keep_probabilities, noise_table
 from embeddings.engine.native import Inference, read_only
 from embeddings.engine.simd import LANES
-from embeddings.engine.tables import padded
+from embeddings.engine.tables import keep_probabilities, noise_table, padded
 
 WORDS, RATE = 60, 0.1
 

@@ -3,11 +3,9 @@ import pytest
 
 from embeddings.experiments.correlations import (
     frequent_core_words,
-    phrase_vector,
     seed_correlation,
-    word_similarity,
 )
-from embeddings.experiments.similarity import PairSet, pair_sets, read_pairs
+from embeddings.experiments.similarity import PairSet, pair_sets, phrase_vector, read_pairs, word_similarity
 from study.errors import UserError
 from study.text.language import Language
 

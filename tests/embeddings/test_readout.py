@@ -16,8 +16,7 @@ from embeddings.dictionary import EXTRA_WORDS
 from embeddings.methods import open_method
 from embeddings.models.training_set import prepare_training
 from embeddings.readouts import READOUTS, blended
-from embeddings.readouts.output import write_csv, write_tables
-from embeddings.readouts.rankings import Rankings, strongest_drivers
+from embeddings.readouts.rankings import Rankings, strongest_drivers, write_csv, write_tables
 from embeddings.readouts.reader import Reader, open_reader
 from embeddings.training import train_study, with_readouts
 from legivec import FeatureWordVectorizer, weights
