@@ -21,11 +21,12 @@ from analysis.statistics.clustering import ROUNDING_ERROR, ClusteredVariance, cl
 from analysis.statistics.contrasts import Contrast, Undefined, holm
 from analysis.statistics.rates import interval, wilson
 from analysis.statistics.rounds import planned_pairs
-from analysis.statistics.tallies import Margin, Tally
+from analysis.statistics.tallies import Margin, Tallies, Tally
 from study.design.workload import MIN_ASSISTED_TEXTS
 from study.records import Source
 
 _LARGEST_WEIGHT = 2
+_MODEL = "as the model judged "
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,21 @@ def assisted_estimates(
     people: pd.DataFrame, model: pd.DataFrame, top: int, conditions: Sequence[str]
 ) -> list[AssistedEstimate]:
     """Each condition's rate, then each planned difference, from the counted rows of people and one model."""
-    sides = _assisted_tallies(people[people["rank"] <= top], model[model["rank"] <= top], conditions)
+    # Under a person's name, so that the model adds its texts to the tallies but is not counted as a worker.
+    said = model.assign(
+        worker=min(people["worker"].unique()), condition=_MODEL + model["condition"].astype(str)
+    )
+    both = Tallies(
+        pd.concat([people, said]).astype(dict.fromkeys(["worker", "text_id", "condition"], "category"))
+    )
+    tallies = {name: tally for name in both.conditions if (tally := both.of(name, top)).judgments}
+    sides = {
+        name: AssistedTally.of(
+            tallies[name], tallies[_MODEL + name].texts, both.meeting_worker, both.meeting_text
+        )
+        for name in conditions
+        if {name, _MODEL + name} <= tallies.keys()
+    }
     pairs = planned_pairs(people.drop_duplicates(["design_id", "condition"]), list(sides))
     contrasts = [_contrast(a, b, top, sides[a], sides[b]) for a, b in pairs]
     adjusted = holm([contrast.p if contrast else None for contrast in contrasts])
@@ -139,31 +154,6 @@ def assisted_estimates(
         *(_rate(name, top, side) for name, side in sides.items()),
         *(replace(found, p_adjusted=p) for found, p in zip(contrasts, adjusted, strict=True) if found),
     ]
-
-
-def _assisted_tallies(
-    people: pd.DataFrame, model: pd.DataFrame, conditions: Sequence[str]
-) -> dict[str, AssistedTally]:
-    numbers, texts = pd.factorize(pd.concat([people["text_id"], model["text_id"]]).astype(str), sort=True)
-    people_text, model_text = np.split(numbers, [len(people)])
-    worker, workers = pd.factorize(people["worker"], sort=True)
-    pairs, meeting = np.unique(worker * len(texts) + people_text, return_inverse=True)
-
-    def margin(table: pd.DataFrame, condition: str, cluster: np.ndarray, size: int) -> Margin:
-        rows = (table["condition"] == condition).to_numpy()
-        ticks = table["related"].to_numpy()[rows]
-        return Margin(np.bincount(cluster[rows], ticks, size), np.bincount(cluster[rows], minlength=size))
-
-    clusters = (worker, len(workers)), (people_text, len(texts)), (meeting, len(pairs))
-    return {
-        name: AssistedTally.of(
-            Tally(*(margin(people, name, *cluster) for cluster in clusters)),
-            margin(model, name, model_text, len(texts)),
-            *np.divmod(pairs, len(texts)),
-        )
-        for name in conditions
-        if (people["condition"] == name).any() and (model["condition"] == name).any()
-    }
 
 
 def _rate(name: str, top: int, side: AssistedTally) -> AssistedEstimate:

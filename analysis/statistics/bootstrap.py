@@ -28,7 +28,7 @@ def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: i
     """Percentile intervals for the difference of each planned pair that has two texts a side.
 
     Workers and texts are drawn independently, with replacement. That counts the noise of single ticks
-    three times, so the intervals run wide. Where a pair has under ten workers, only texts are drawn.
+    three times, so the intervals run wide. With under ten workers, only texts are drawn.
     A very large study gets fewer resamples, which keeps this cross-check to about a second.
     """
     counts = {
@@ -46,20 +46,16 @@ def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: i
     work = len(tallies.meeting_text) + 10 * (texts + workers)
     resamples = min(resamples, max(_FEWEST_RESAMPLES, _MOST_WORK // work))
     rng, batch = np.random.default_rng(seed), max(1, _BATCH_CELLS // (texts + workers))
-    by_both: dict[str, list[np.ndarray]] = {name: [] for name in counts}
-    by_text: dict[str, list[np.ndarray]] = {name: [] for name in counts}
+    rates: dict[str, list[np.ndarray]] = {name: [] for name in counts}
     for done in range(0, resamples, batch):
-        text_draws, worker_draws = (
-            _draws(rng, size, min(batch, resamples - done)) for size in (texts, workers)
-        )
-        for name, tally in counts.items():
-            by_both[name].append(
-                _ratio(*(np.einsum("tb,tb->b", g @ worker_draws, text_draws) for g in grids[name]))
-            )
-            by_text[name].append(_ratio(tally.texts.ticked @ text_draws, tally.texts.shown @ text_draws))
+        text_draws, worker_draws = (_draws(rng, n, min(batch, resamples - done)) for n in (texts, workers))
+        if has_few_workers(*counts.values()):
+            worker_draws[:] = 1
+        for name, own in grids.items():
+            ticked, shown = (np.einsum("tb,tb->b", grid @ worker_draws, text_draws) for grid in own)
+            rates[name].append(np.divide(ticked, shown, out=np.full(len(shown), np.nan), where=shown > 0))
     results = []
     for a, b in (pair for pair in tallies.planned if set(pair) <= counts.keys()):
-        rates = by_text if has_few_workers(counts[a], counts[b]) else by_both
         differences = np.concatenate(rates[a]) - np.concatenate(rates[b])
         if len(differences := differences[~np.isnan(differences)]) > 1:
             low, high = np.quantile(differences, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
@@ -72,10 +68,6 @@ def _draws(rng: np.random.Generator, size: int, resamples: int) -> np.ndarray:
     """How often each of `size` things is drawn, one column per resample."""
     picks = rng.integers(size, size=(size, resamples)) * resamples + np.arange(resamples)
     return np.bincount(picks.ravel(), minlength=size * resamples).reshape(size, resamples).astype(float)
-
-
-def _ratio(ticked: np.ndarray, shown: np.ndarray) -> np.ndarray:
-    return np.divide(ticked, shown, out=np.full(len(shown), np.nan), where=shown > 0)
 
 
 def least_squares_se(a: Tally, b: Tally) -> float | None:

@@ -76,9 +76,10 @@ def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str]
         for group in groups or tallies.groups:
             for top in tops:
                 if (tally := tallies.of(condition, top, group)).judgments:
+                    low, high = interval(tally)
                     sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters
                     basis = has_few_workers(tally), tallies.source, tallies.rounds
-                    rates.append(Rate(condition, group, top, tally.rate, *interval(tally), *sizes, *basis))
+                    rates.append(Rate(condition, group, top, tally.rate, low, high, *sizes, *basis))
     return rates
 
 

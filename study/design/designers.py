@@ -44,7 +44,8 @@ def design_round(context: DesignContext) -> Draft:
     replaced = replaceable_round(study.database)
     design = replace(_with_definitions(draft, context.definitions), settings=_settings(study))
     design = freeze(study.database, design, draft.items)
-    notes = [note for own in (*supplied, *request.topics) for note in own.notes] + list(draft.notes)
+    notes = [note for method in supplied for note in method.notes]
+    notes += [*(note for table in request.topics for note in table.notes), *draft.notes]
     if design.id == replaced:
         notes.append(f"It replaces the earlier round {replaced}, which nobody had started.")
     elif design.id > 1:

@@ -116,9 +116,9 @@ class Lineup:
             names += [control.condition.name for control in derived] or [name]
         kept = {name: one.condition for name, one in (self.methods | self.controls).items()}
         self.conditions = [kept[name] for name in dict.fromkeys(names)]
-        self.contrasts = context.request.contrasts(self.conditions)
+        self.shuffles = any(condition.kind == SHUFFLED for condition in self.conditions)
         self.shape = replace(
-            RoundShape.of(self.conditions, self.contrasts),
+            RoundShape.of(self.conditions, context.request.contrasts(self.conditions)),
             layout=context.request.layout,
             control_share=context.study.settings.design.control_share,
         )
@@ -161,10 +161,6 @@ class Lineup:
             return self.shape
         lists = self.lists(texts, texts.head(0), np.random.default_rng(0))
         return replace(self.shape, distinct_share=distinct_share(lists))
-
-    @property
-    def shuffles(self) -> bool:
-        return any(condition.kind == SHUFFLED for condition in self.conditions)
 
 
 def split_names(names: str) -> list[str]:
