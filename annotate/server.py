@@ -23,7 +23,7 @@ from study.errors import UserError
 from study.folder import Study
 from study.folder.links import study_links
 from study.io.terminal import say, say_next
-from study.settings.serve import Entry
+from study.settings.sections import Entry
 from study.store.collection import State, load_collection, renew_owner_secret
 from study.store.database import locked
 from study.store.designs import current_design

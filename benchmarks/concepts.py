@@ -33,7 +33,7 @@ from analysis.concepts.differences import FALSE_DISCOVERY_RATE, find_differences
 from embeddings.axes.mentions import copy_sets
 from embeddings.axes.space import chosen_method, open_space
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
-from legivec.commands.concepts import column_groups, compare_groups
+from legivec.commands.analysing import column_groups, compare_groups
 from study.corpus.cleaning import HANDLE, masked
 from study.folder import Study
 from study.io.files import write_text

@@ -22,7 +22,7 @@ from embeddings.training import with_readouts
 from study.errors import UserError, listed
 from study.folder import Study, StudyOrPath
 from study.methods.model_names import ModelName
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.settings.train import TrainSettings
 from study.text.language import Language
 

@@ -16,51 +16,28 @@ __version__ = "0.3.0"
 claim_package_names()
 
 if TYPE_CHECKING:
-    from analysis.exclusions import judgments
-    from analysis.report.writeup import report
-    from analysis.statistics.agreement import krippendorff_alpha
-    from analysis.statistics.contrasts import compare
-    from analysis.statistics.rates import readability
-    from annotate.model_judges.judging import judge
-    from embeddings.axes import rank_texts
-    from embeddings.models.files import load_model
-    from embeddings.models.training_set import prepare_training
-    from embeddings.readouts.reader import open_reader
-    from embeddings.training import train
-    from embeddings.vectorizer import FeatureWordVectorizer
-    from exports.exporting import export
-    from exports.importing import import_results
-    from legivec.creating import init
-    from legivec.designing import design, weights
-    from legivec.naming import name
-    from study.corpus.votes import dawid_skene, majority_vote
-    from study.errors import UserError
-    from study.folder import Study
-
-__all__ = [
-    "FeatureWordVectorizer",
-    "Study",
-    "UserError",
-    "compare",
-    "dawid_skene",
-    "design",
-    "export",
-    "import_results",
-    "init",
-    "judge",
-    "judgments",
-    "krippendorff_alpha",
-    "load_model",
-    "majority_vote",
-    "name",
-    "open_reader",
-    "prepare_training",
-    "rank_texts",
-    "readability",
-    "report",
-    "train",
-    "weights",
-]
+    from analysis.exclusions import judgments as judgments
+    from analysis.report.writeup import report as report
+    from analysis.statistics.agreement import krippendorff_alpha as krippendorff_alpha
+    from analysis.statistics.contrasts import compare as compare
+    from analysis.statistics.rates import readability as readability
+    from annotate.model_judges.judging import judge as judge
+    from embeddings.axes import rank_texts as rank_texts
+    from embeddings.models.files import load_model as load_model
+    from embeddings.models.training_set import prepare_training as prepare_training
+    from embeddings.readouts.reader import open_reader as open_reader
+    from embeddings.training import train as train
+    from embeddings.vectorizer import FeatureWordVectorizer as FeatureWordVectorizer
+    from exports.exporting import export as export
+    from exports.importing import import_results as import_results
+    from legivec.creating import init as init
+    from legivec.designing import design as design
+    from legivec.designing import weights as weights
+    from legivec.naming import name as name
+    from study.corpus.votes import dawid_skene as dawid_skene
+    from study.corpus.votes import majority_vote as majority_vote
+    from study.errors import UserError as UserError
+    from study.folder import Study as Study
 
 # Each name is imported on first use, so that the command starts without the heavy libraries.
 _HOMES = {
@@ -87,6 +64,7 @@ _HOMES = {
     "train": "embeddings.training",
     "weights": "legivec.designing",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated, Any
 
 import typer
@@ -11,58 +12,28 @@ from typer.core import TyperGroup
 from legivec import __version__
 from study.io.terminal import run_program
 
-# What `--help` lists. A command is the function `run` in the file of its name.
+# What `--help` lists: each stage's module in legivec.commands, and its commands, which are functions there.
 STAGES = {
-    "A first study": {
-        "demo": "Try a five-minute study on sample posts.",
-        "init": "Make a study from a file of texts.",
-        "train": "Train the seeded models and their random twins.",
-        "design": "Sample texts and freeze what judges will see.",
-        "serve": "Serve the judges' pages and your dashboard.",
-        "report": "Write the report, with its tables and figures.",
-    },
-    "Texts and methods": {
-        "texts": "Print the corpus.",
-        "suggest": "Suggest corpus words to add to each concept.",
-        "explain": "Show the feature words of a text.",
-        "weights": "Print a method's matrix.",
-        "name": "Name the dimensions of any matrix from the corpus.",
-        "vectors": "Export a model's word vectors.",
-        "evaluate": "Run the papers' experiments on the models.",
-    },
-    "Planning a round": {
-        "power": "Advise on a study's size and cost.",
-        "wording": "Translate or reword what workers read.",
-        "preview": "Let a sentence encoder try the round for free.",
-        "judge": "Let a language model answer a round.",
-    },
-    "Collecting judgments": {
-        "export": "Write the tasks for a crowd platform.",
-        "import": "Read a crowd platform's results.",
-        "links": "Print a personal link for each worker.",
-        "status": "Show progress, live rates and workers.",
-        "erase": "Erase a worker and their answers.",
-    },
-    "Results": {
-        "judgments": "Print the judgment table.",
-        "labels": "Turn sentiment votes into labels.",
-        "release": "Write the data to publish, with a datasheet.",
-    },
-    "Analysing posts": {
-        "concepts": "Find what sets groups of posts apart.",
-        "explore": "Read, rank and plot posts in the browser.",
-        "rank": "Print posts ranked along a concept.",
-    },
+    "A first study": ("first_study", ["demo", "init", "train", "design", "serve", "report"]),
+    "Texts and methods": (
+        "methods",
+        ["texts", "suggest", "explain", "weights", "name", "vectors", "evaluate"],
+    ),
+    "Planning a round": ("planning", ["power", "wording", "preview", "judge"]),
+    "Collecting judgments": ("collecting", ["export", "import", "links", "status", "erase"]),
+    "Results": ("results", ["judgments", "labels", "release"]),
+    "Analysing posts": ("analysing", ["concepts", "explore", "rank"]),
 }
-COMMANDS = {name: summary for stage in STAGES.values() for name, summary in stage.items()}
+COMMANDS = {name: module for module, names in STAGES.values() for name in names}
 
 
 class _ByStage(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, COMMANDS))
-        for stage, commands in STAGES.items():
+        for stage, (_, names) in STAGES.items():
+            rows = [(name.ljust(width), self.commands[name].get_short_help_str(80)) for name in names]
             with formatter.section(stage):
-                formatter.write_dl([(name.ljust(width), summary) for name, summary in commands.items()])
+                formatter.write_dl(rows)
 
 
 def _print_version(asked: bool) -> None:
@@ -89,7 +60,8 @@ def make_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in commands:
-        app.command(name, short_help=COMMANDS[name])(import_module(f"legivec.commands.{name}").run)
+        module = import_module(f"legivec.commands.{COMMANDS[name]}")
+        app.command(name)(getattr(module, f"{name}_" if iskeyword(name) else name))
     return app
 
 

@@ -26,7 +26,7 @@ from study.errors import UserError, listed
 from study.folder import SETTINGS_FILE, Study
 from study.io.terminal import command_line, say
 from study.settings import Settings
-from study.settings.encoder import EncoderSettings
+from study.settings.sections import EncoderSettings
 from study.text.language import Language
 
 _CONCEPTS_SHOWN = 20

@@ -9,7 +9,7 @@ from typer.main import get_command
 
 from legivec.cli import make_app
 from study.settings import Settings
-from study.settings.section import Section
+from study.settings.sections import Section
 from study.text.language import Language
 
 DOCS = Path(__file__).parent.parent / "docs"

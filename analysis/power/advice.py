@@ -21,7 +21,7 @@ from study.design.workload import (
 )
 from study.errors import UserError
 from study.records import Layout
-from study.settings.design import DesignSettings
+from study.settings.sections import DesignSettings
 from study.tasks.task import DimensionSample
 
 TEXTS = range(10, 20_001, 10)

@@ -11,7 +11,7 @@ from study.tasks import TaskName
 
 
 @leaving_garbage_to_exit()
-def run(
+def report_command(
     source: Annotated[
         Path,
         typer.Argument(
@@ -44,7 +44,7 @@ def run(
         str | None, typer.Option(help="Encoding of the table, such as cp932. Default: detect.")
     ] = None,
 ) -> None:
-    """Write report.html, report.json, tables and figures, and print the main results."""
+    """Write the report, with its tables and figures."""
     from analysis.report.render import print_first_page
     from analysis.report.writeup import report
 
@@ -69,5 +69,5 @@ def _display_name(option: str) -> tuple[str, str]:
 
 if __name__ == "__main__":
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.command()(run)
+    app.command()(report_command)
     run_program(app)

@@ -21,7 +21,7 @@ from study.folder.scored_labels import labels_digest, scores_are_stale
 from study.folder.training_facts import read_training_facts
 from study.io.spreadsheet import unescape_formulas
 from study.records import Design, Item, ItemKind, SampledTexts, Source, Status
-from study.settings.report import ReportSettings
+from study.settings.sections import ReportSettings
 from study.store.designs import load_items
 from study.store.ledger import Ledger
 from study.store.model_judges import JudgeRecord, judge_records

@@ -9,7 +9,7 @@ from annotate.judge.pages import consent_page, session_path
 from annotate.judge.services import TRIAL, service, services
 from annotate.web import notice, see_other
 from study.folder.links import trial_key
-from study.settings.serve import Entry
+from study.settings.sections import Entry
 from study.store.admission import EntryRefused, ProlificVisitor, Refusal, prolific_session
 from study.store.collection import load_collection, new_token
 from study.store.sessions import Channel, Session

@@ -16,7 +16,7 @@ from study.errors import UserError
 from study.folder import Study
 from study.io.terminal import Progress, no_progress
 from study.methods.model_names import ModelName, Preset
-from study.settings.evaluate import EvaluateSettings
+from study.settings.sections import EvaluateSettings
 
 
 class ExperimentSkipped(UserError):

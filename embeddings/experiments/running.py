@@ -13,7 +13,7 @@ from embeddings.experiments.repeats import sentiment
 from embeddings.experiments.similarity import pair_sets, similarity
 from embeddings.training import renew_scores, training_lock
 from study.folder.scored_labels import record_scored_labels
-from study.settings.evaluate import Experiment
+from study.settings.sections import Experiment
 
 _TITLES = {
     Experiment.SIMILARITY: "Word similarity (Spearman)",

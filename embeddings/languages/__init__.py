@@ -6,7 +6,7 @@ from embeddings.languages.english import English
 from embeddings.languages.japanese import Japanese
 from embeddings.languages.other import OtherLanguage
 from embeddings.languages.rules import LanguageRules
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.text.language import Language
 
 LANGUAGES: dict[str, type[LanguageRules]] = {"en": English, "ja": Japanese}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import ClassVar
 
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.text.language import Language
 
 

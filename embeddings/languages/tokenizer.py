@@ -14,7 +14,7 @@ from pathlib import Path
 from embeddings.languages import LANGUAGES, language_rules
 from embeddings.languages.signs import BREAKS, HASHTAG, NEGATED, faces_as_emoji, is_word, split_at_capitals
 from study.corpus import cleaning
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.text.folding import fold_width, lower_case
 from study.text.language import Language
 

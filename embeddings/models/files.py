@@ -26,7 +26,7 @@ from study.errors import UserError
 from study.folder import Study
 from study.io.files import replacing, write_outputs, write_text
 from study.methods.model_names import ModelName
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.settings.train import RETIRED_SETTINGS, RecordedSettings
 
 FORMAT = 3

@@ -22,7 +22,7 @@ from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
 from study.methods.model_names import Start
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.settings.train import RecordedSettings
 
 if TYPE_CHECKING:

@@ -26,7 +26,7 @@ from study.errors import UserError
 from study.folder import Study, original_ids
 from study.io.terminal import Progress, no_progress
 from study.methods.model_names import ModelName, Preset
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.settings.train import RecordedSettings, TrainSettings
 
 _PAPER = {"epochs": 20, "min_count": 5, "subsampling": 1e-5, "bias": 0.0}

@@ -1,1 +1,1 @@
-"""One module per command. Each imports its heavy libraries when it runs, so that --help is instant."""
+"""A module per stage of a study. A command imports its heavy libraries when it runs, so --help is instant."""

@@ -10,13 +10,15 @@ from pydantic import Field, ValidationError
 
 from study.errors import UserError
 from study.io.terminal import say
-from study.settings.design import DesignSettings
-from study.settings.encoder import EncoderSettings
-from study.settings.evaluate import EvaluateSettings
-from study.settings.report import ReportSettings
-from study.settings.section import Section
-from study.settings.serve import ServeSettings
-from study.settings.text import TextSettings
+from study.settings.sections import (
+    DesignSettings,
+    EncoderSettings,
+    EvaluateSettings,
+    ReportSettings,
+    Section,
+    ServeSettings,
+    TextSettings,
+)
 from study.settings.train import RETIRED_SETTINGS, TrainSettings
 from study.text.language import Language
 

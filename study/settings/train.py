@@ -6,7 +6,7 @@ from pydantic import Field, ValidationError
 
 from study.errors import UserError
 from study.methods.model_names import EngineName, Preset
-from study.settings.section import Section
+from study.settings.sections import Section
 
 
 class TrainSettings(Section):

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from sqlalchemy import Connection, Engine, bindparam, func, insert, select
 
 from study.records import Source
-from study.settings.serve import ServeSettings
+from study.settings.sections import ServeSettings
 from study.store.assignment import SittingPlan, plan_sitting, practice_items
 from study.store.collection import State, new_code, new_token, read_collection
 from study.store.database import locked

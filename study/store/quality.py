@@ -5,7 +5,7 @@ from itertools import compress
 import pandas as pd
 
 from study.records import ItemKind, Source
-from study.settings.report import ReportSettings
+from study.settings.sections import ReportSettings
 
 FAILED_CHECKS, TOO_FAST, MANY_SKIPS = "failed checks", "too fast", "many skips"
 SITTING = ["worker", "design_id", "sitting_id"]

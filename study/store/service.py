@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 from study.records import ItemKind, Status
-from study.settings.serve import ServeSettings
+from study.settings.sections import ServeSettings
 from study.store import admission, slots
 from study.store.admission import ProlificVisitor, Refusal
 from study.store.assignment import plan_sitting

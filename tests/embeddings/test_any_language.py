@@ -10,7 +10,7 @@ from embeddings.languages.tokenizer import Tokenizer, entry_form
 from embeddings.readouts.reader import open_reader
 from embeddings.vectorizer import FeatureWordVectorizer
 from study.errors import UserError
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.text.language import Language
 
 

@@ -10,7 +10,7 @@ from embeddings.models.training_set import TrainingSet
 from embeddings.readouts.reader import Reader
 from embeddings.training import with_readouts
 from study.methods.model_names import ModelName
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.settings.train import TrainSettings
 from study.text.language import Language
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from embeddings.dictionary import bundled_dictionary
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from study.errors import UserError
-from study.settings.text import TextSettings
+from study.settings.sections import TextSettings
 from study.text.language import Language
 
 ENGLISH = Tokenizer(Language.EN, core_words={"ice_cream", "new_york", "new_york_times", "youtube", "good"})

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -43,8 +44,8 @@ def test_a_full_disk_gets_a_message_and_loses_nothing(legivec, designed_study):
 
 def test_help_lists_every_command_on_one_whole_line(legivec, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    lines = {tuple(line.split(maxsplit=1)) for line in legivec("--help").out.splitlines()}
-    assert set(COMMANDS.items()) <= lines
+    summaries = dict(re.findall(r"^  (\w+) +(.*)$", legivec("--help").out, re.MULTILINE))
+    assert all(re.search(r"[^.]\.$", summaries[name]) for name in COMMANDS)
     assert legivec("--version").out == f"legivec {__version__}\n"
 
 

@@ -13,7 +13,7 @@ from exports.sending import pack
 from study.design.wordlists import choose_donors
 from study.folder import SETTINGS_FILE
 from study.records import ItemKind, Source
-from study.settings.serve import ServeSettings
+from study.settings.sections import ServeSettings
 from study.store.answers import add_answers
 from study.store.collection import new_token
 from study.store.designs import current_design, load_items

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import select
 
-from study.settings.serve import ServeSettings
+from study.settings.sections import ServeSettings
 from study.store import schema
 from study.store.admission import EntryRefused
 from study.store.collection import new_token

@@ -8,7 +8,7 @@ from statistics import median
 import pytest
 
 from study.records import Source
-from study.settings.serve import ServeSettings
+from study.settings.sections import ServeSettings
 from study.store.admission import EntryRefused, ProlificVisitor
 from study.store.collection import State
 from study.store.counting import Verdict

@@ -11,10 +11,10 @@ from embeddings.dictionary import DATA
 from embeddings.encoder import SentenceEncoder
 from embeddings.encoder.directions import encode_bundled, packaged_path
 from study.folder import Study
-from study.settings.encoder import DEFAULT_MODEL
+from study.settings.sections import DEFAULT_ENCODER
 
 if __name__ == "__main__":
-    encoder = SentenceEncoder(Study(sys.argv[1]), DEFAULT_MODEL)
+    encoder = SentenceEncoder(Study(sys.argv[1]), DEFAULT_ENCODER)
     vectors = encode_bundled(encoder).astype(np.float16)
     for earlier in DATA.glob("directions-*.npy"):
         earlier.unlink()

@@ -1,22 +1,29 @@
-"""legivec power"""
+"""Commands for planning a round."""
 
 import math
 import sys
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from legivec.commands.options import Encoding
-from study.errors import UserError, plural
-from study.io.terminal import say, say_next
+import legivec
+from annotate.model_judges import JudgeKind
+from annotate.model_judges.judge import JudgeOptions
+from legivec.commands.options import Encoding, StudyPath
+from study.errors import UserError, listed, plural
+from study.io.terminal import plain, progress_bars, say, say_next
 from study.records import Layout
 from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
 
+_PREVIEW_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_INTERRUPTED = 130
 
-def run(
+
+def power(
     source: Annotated[
         Path | None, typer.Argument(metavar="[STUDY|TABLE]", help="A study, or a pilot's judgment table.")
     ] = None,
@@ -63,7 +70,7 @@ def run(
     csv: Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")] = False,
     encoding: Encoding = None,
 ) -> None:
-    """Advise how many texts and judges a study needs, and what it will cost."""
+    """Advise on a study's size and cost."""
     from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Question, SizePlan, as_precise_as, options
     from analysis.power.forecast import plan_table, power_chart, unit
     from analysis.power.pilot import informed_by, pilot_rows, with_best_model
@@ -164,3 +171,135 @@ def run(
         *(part for group in request.compare for part in ("--compare", ",".join(group))),
         *(("--model-texts", model_texts) if advised.model_only_share else ()),
     )
+
+
+def wording(study: StudyPath) -> None:
+    """Translate or reword what workers read, in wording.csv."""
+    from study.wording import worker_translator
+    from study.wording.messages import SHOWN, all_messages, own_messages, write_wording
+
+    opened = legivec.Study(study)
+    worker_translator(opened)  # refuses a file with a mistake, before it is rewritten
+    path = write_wording(opened)
+    say(f"Wrote {path}. {len(own_messages(opened))} of its {len(all_messages())} messages have a wording.")
+    say(f"Write yours in the column “{SHOWN}”, and keep every %(name)s. An empty cell keeps the usual one.")
+    say("Checks, practice and fixed choices are frozen by `design`; pages change when `serve` next starts.")
+    say_next("design", study)
+
+
+def preview(
+    path: StudyPath,
+    encoder: Annotated[
+        str,
+        typer.Option(metavar="NAME_OR_FOLDER", help="A sentence encoder on the model hub, or its folder."),
+    ] = _PREVIEW_ENCODER,
+) -> None:
+    """Let a sentence encoder try the round for free.
+
+    Needs the extra `encoder`.
+    """
+    import pandas as pd
+
+    from analysis.statistics.judgments import ALL
+    from analysis.statistics.rates import readability
+    from annotate.model_judges import JudgeKind
+    from annotate.model_judges.encoder import CHANCE
+    from annotate.model_judges.judge import JudgeOptions
+    from annotate.model_judges.judging import Judging
+    from study.records import Source
+    from study.store.designs import current_design
+    from study.store.judgments import judgment_table
+
+    study = legivec.Study(path)
+    design = current_design(study.database)
+    judging = Judging(study, design, JudgeKind.ENCODER, JudgeOptions(encoder))
+    done, known = judging.record, judging.answered
+    judging.answer(judging.missing())
+    table = judgment_table(study.database)
+    own = table[(table["worker"] == done.worker) & (table["design_id"] == done.design_id)]
+    cells: dict[str, dict[str, str]] = defaultdict(dict)
+    for rate in readability(own, source=Source.MODEL):
+        if rate.group == ALL:
+            cells[f"Top-{rate.top}"][rate.condition] = f"{rate.rate:.1%} ({rate.low:.0%}-{rate.high:.0%})"
+    print("Model-made judgments: words ticked, with 95% intervals over texts")
+    print(plain(pd.DataFrame(cells).to_string(col_space=17)))
+    added = judging.answered - known
+    say(f"Round {done.design_id}, judged by {done.worker}: {added} added, {known} known.")
+    say(f"It ticks {CHANCE:.0%} of everyday concepts by chance. People will differ: compare conditions only.")
+    model = done.model.partition("@")[0]
+    if own_lists := [one.name for one in design.conditions if one.origin.partition("@")[0] == model]:
+        say(f"This encoder also chose the words of {listed(own_lists)}, and will favour them.")
+    say_next("serve", path)
+
+
+def judge(
+    path: StudyPath,
+    model: Annotated[str, typer.Option(metavar="NAME", help="The model, as its server names it.")],
+    url: Annotated[
+        str,
+        typer.Option(
+            "--url",
+            metavar="URL",
+            help="An OpenAI-compatible server, ending in /v1. The texts are sent there, with the key in "
+            "OPENAI_API_KEY.",
+        ),
+    ] = "",
+    round_number: Annotated[
+        int | None, typer.Option("--round", metavar="N", help="Default: the latest round.")
+    ] = None,
+    screens: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Ask for only so many, to try a model out.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the prompt and the estimate of tokens, and send nothing.")
+    ] = False,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Ask again for the screens that were recorded as unanswered.")
+    ] = False,
+    name: Annotated[
+        str,
+        typer.Option("--name", metavar="NAME", help="The judge's name as a worker. Default: the model's."),
+    ] = "",
+    temperature: Annotated[
+        float, typer.Option(min=0, max=2, help="Of the model.")
+    ] = JudgeOptions.temperature,
+    max_tokens: Annotated[
+        int, typer.Option(min=1, help="Most tokens in a reply, reasoning included.")
+    ] = JudgeOptions.max_tokens,
+    parallel: Annotated[int, typer.Option(min=1, max=500, help="Requests at once.")] = JudgeOptions.parallel,
+    timeout: Annotated[
+        float, typer.Option(min=0.01, max=3600, help="Seconds that a whole reply may take.")
+    ] = JudgeOptions.timeout,
+    kind: Annotated[JudgeKind, typer.Option(help="What --model is.")] = JudgeKind.LANGUAGE_MODEL,
+) -> None:
+    """Let a language model answer a round.
+
+    A second run asks only for what is missing.
+    """
+
+    try:
+        with progress_bars() as progress:
+            judging = legivec.judge(
+                path,
+                model,
+                url=url,
+                kind=kind,
+                round=round_number,
+                screens=screens,
+                dry_run=dry_run,
+                retry=retry,
+                name=name,
+                progress=progress,
+                temperature=temperature,
+                max_tokens=max_tokens,
+                parallel=parallel,
+                timeout=timeout,
+            )
+    except KeyboardInterrupt:
+        say("Stopped. Run the same command again to ask for the rest.")
+        raise typer.Exit(_INTERRUPTED) from None
+    if dry_run:
+        say("Nothing was sent. Next: the same command without --dry-run.")
+    else:
+        say(repr(judging))
+        say_next("report", path)

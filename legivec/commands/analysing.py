@@ -1,15 +1,17 @@
-"""legivec concepts"""
+"""Commands for analysing posts."""
 
 import re
+import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from legivec.commands.options import StudyPath
-from legivec.commands.rank import MethodName, ReadoutName
+import legivec
+from legivec.commands.options import Host, StudyPath
 from study.errors import plural
-from study.io.terminal import progress_bars, say, say_next
+from study.io.terminal import plain, progress_bars, say, say_next
 
 if TYPE_CHECKING:
     from analysis.concepts.findings import GroupFindings
@@ -17,8 +19,19 @@ if TYPE_CHECKING:
     from study.corpus.groups import Groups, Period
     from study.folder import Study
 
+MethodName = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        "--condition",
+        metavar="NAME",
+        help="A seeded model, lookup, encoder or your own matrix. Default: seeded-dbow:blended.",
+    ),
+]
+ReadoutName = Annotated[str | None, typer.Option(help="How a model is read, as for `explain`.")]
 
-def run(
+
+def concepts(
     path: StudyPath,
     by: Annotated[
         str,
@@ -45,17 +58,16 @@ def run(
         str | None, typer.Option(metavar="CODE", help="Language of the page, en or ja. Default: the study's.")
     ] = None,
 ) -> None:
-    """Find the concepts that set groups of posts apart, and write a page to send on."""
+    """Write a page on what sets groups of posts apart."""
     from analysis.concepts import PAGE, concept_files
     from embeddings.axes.mentions import most_per_kind
     from embeddings.axes.space import chosen_method, open_space
     from study.corpus.groups import SENTIMENT, Period
-    from study.folder import Study
     from study.io.files import write_outputs
     from study.text.language import Language
     from study.wording import worker_translator
 
-    study = Study(path)
+    study = legivec.Study(path)
     name = chosen_method(study, model, readout)
     language = Language(lang) if lang else study.language
     groups = column_groups(study, by, Period(period) if period else None, day_first)
@@ -117,3 +129,95 @@ def compare_groups(space: "Space", groups: "Groups", evaluations: list[str] | No
     return GroupFindings(
         differences, concepts, is_evaluation, mentioned, corpus, texts, space.tokenizer, space.links, reported
     )
+
+
+def explore(
+    path: StudyPath,
+    model: MethodName = None,
+    host: Host = "127.0.0.1",
+    port: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=65535, help="Port to listen on. Default: 8000, or any free one if that is taken."
+        ),
+    ] = None,
+) -> None:
+    """Read, rank and plot posts in the browser."""
+    from annotate.explorer.app import create_explorer
+    from annotate.server import run_server
+    from embeddings.axes.space import chosen_method, open_space
+    from study.folder.links import study_links
+
+    study = legivec.Study(path)
+    model = chosen_method(study, model)
+    with progress_bars() as progress:
+        open_space(study, model, progress=progress)
+
+    def announce(address: str) -> None:
+        print(f"Explorer: {study_links(study, address).owner}", flush=True)
+        say("Serving until Ctrl+C. The link holds the owner's secret: keep it to yourself.")
+        say_next("design", path)
+
+    run_server(partial(create_explorer, first_method=model), study, host, port, announce)
+
+
+def rank(
+    path: StudyPath,
+    axis: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[AXIS]",
+            help='A feature word or a combination, such as "food + 0.5*drink - price". '
+            "Without one, the feature words are listed.",
+        ),
+    ] = None,
+    top: Annotated[int, typer.Option(min=0, metavar="N", help="How many texts to print; 0 for all.")] = 20,
+    sentiment: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Keep only these of positive, negative, neutral and other."),
+    ] = None,
+    containing: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WORDS", help='Keep texts with all of: word, "a phrase", start*, -absent.'),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="Keep texts with this value in one of the file's columns."),
+    ] = None,
+    lowest: Annotated[bool, typer.Option("--lowest", help="Start from the other end of the axis.")] = False,
+    model: MethodName = None,
+    readout: ReadoutName = None,
+) -> None:
+    """Print posts ranked along a concept, as CSV."""
+    from embeddings.axes import rank_texts
+    from embeddings.axes.columns import parse_where
+    from embeddings.axes.space import chosen_method, open_space
+    from embeddings.methods import open_method
+    from study.io.spreadsheet import write_csv
+
+    study = legivec.Study(path)
+    model = chosen_method(study, model, readout)
+    say(f"Method: {model}")
+    if not axis:
+        words = open_method(study, model).feature_words
+        print(plain("\n".join(words)))
+        say_next("rank", path, words[0], "--model", model)
+        return
+    with progress_bars() as progress:
+        open_space(study, model, progress)
+    table = rank_texts(
+        study,
+        " ".join(axis),
+        top=top or None,
+        sentiment=sentiment or (),
+        containing=containing or (),
+        where=parse_where(where or ()),
+        lowest=lowest,
+        model=model,
+    )
+    if sys.stdout.isatty():
+        table[["text_id", "text"]] = table[["text_id", "text"]].map(plain)
+    write_csv(table, sys.stdout)
+    if table.empty:
+        say("No text passes these filters.")
+    say_next("explore", path)
