@@ -26,6 +26,11 @@ PYTHON = {
     "open_reader, explain": "L.open_reader(s, 'seeded-dbow').explain(s.corpus()['text'])",
     "FeatureWordVectorizer": "L.FeatureWordVectorizer(s.language).fit_transform(s.corpus()['text'])",
     "load_model, keyed_vectors": "L.load_model(s, 'seeded-dbow').keyed_vectors()",
+    "report": "L.report(s).to_frame()",
+    "export": "L.export(s, 'turkle', s.path / 'turkle')",
+    "import_results": "L.import_results(s, [s.path.parent / 'results.csv'], blank='none')",
+    "name": "L.name(s, 'random-dm')",
+    "init, train": "L.train(L.init(s.path / 'again', s.path.parent / 'corpus.csv', s.language))",
     "rank_texts": "L.rank_texts(s, 'food')",
     "majority_vote, dawid_skene, krippendorff_alpha": "import pandas; "
     "v = pandas.read_csv(s.path / 'votes.csv'); "
@@ -82,7 +87,9 @@ def steps(folder, corpus, language, texts):
     yield "`weights`", command("weights", study, "--condition", "seeded-dbow")
     yield "`concepts`", command("concepts", study, "--by", "sentiment", "--out", folder / "concepts")
     yield "`wording`", command("wording", study)
-    yield "`design --task intrusion`", command("design", study, "--task", "intrusion")
+    yield "`name`", command("name", study, "--condition", "random-dbow")
+    for task in ("fit", "intrusion"):
+        yield f"`design --task {task}`", command("design", study, "--task", task)
     yield "`design`", command("design", study, "--texts", texts, "--judges", JUDGES)
     yield "`export`", command("export", study, "--platform", "csv", "--out", folder / "tasks")
     yield "`links`", command("links", study, "--count", texts)
