@@ -1,6 +1,6 @@
 """False positives, interval coverage and power of the report's tests, on simulated ticks.
 
-    python benchmarks/calibration.py [grid] [lift] [power] [assisted] [stand-in] [--studies 1000]
+    python benchmarks/calibration.py [PART ...] [--studies 1000]
 
 `power` checks the advice of `legivec power`, which simulates whole lists, against studies in which every
 tick is simulated and goes through the report's own code.
@@ -8,8 +8,13 @@ tick is simulated and goes through the report's own code.
 
 import argparse
 from dataclasses import replace
+from itertools import islice
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 from simulation import Assignment, Effects, Simulator, crossed, latin_square
 
 from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Question, SizePlan, as_precise_as, options
@@ -19,11 +24,18 @@ from analysis.statistics.agreement import model_agreement
 from analysis.statistics.assisted import assisted_estimates
 from analysis.statistics.clustering import MIN_WORKERS
 from analysis.statistics.contrasts import ALPHA, contrasts_of
+from analysis.statistics.fit import fit_tests
 from analysis.statistics.lift import lift_differences, lifts_of
 from analysis.statistics.rates import interval
 from analysis.statistics.tallies import PRIMARY_TOP, TOPS, Tallies
+from embeddings.dictionary import bundled_dictionary
+from study.design.dimensions.fit_round import draw_names
 from study.design.workload import RoundShape
 from study.records import Layout
+from study.tasks import TASKS
+from study.tasks.task import meets
+from study.text.language import Language
+from study.wording import WorkerTranslator
 
 CONDITIONS = ["a", "b", "c"]
 
@@ -183,7 +195,79 @@ def lift(studies):
 
 
 def covers(test, true):
+    """A study without an interval counts as a miss."""
     return test.p is not None and test.low <= true <= test.high
+
+
+FIT_TEXTS, FIT_JUDGES = 1500, 2
+
+
+class FitWorld(NamedTuple):
+    dimensions: int  # all of which are judged
+    workers: int
+    right_names: float  # the share of dimensions whose name is right
+    long_texts_weigh_more: bool = False
+    rival: str = ""  # an equally good second method, with the "same" names or "other" ones
+
+
+FIT_WORLDS = {
+    "Most names right": FitWorld(100, 30, 0.7),
+    "Nearly all names right, 30 dimensions": FitWorld(30, 12, 0.95),
+    "Few names right, 30 dimensions": FitWorld(30, 12, 0.25),
+    "Most names right, 10 dimensions, 3 workers": FitWorld(10, 3, 0.7),
+    "Decoy: wrong names": FitWorld(30, 12, 0),
+    "Decoy: wrong names, 10 dimensions, 3 workers": FitWorld(10, 3, 0),
+    "Decoy: active in texts that fit any name": FitWorld(30, 12, 0, long_texts_weigh_more=True),
+    "Difference of equal methods, same names": FitWorld(30, 12, 0.7, rival="same"),
+    "Difference of equal methods, other names": FitWorld(30, 12, 0.7, rival="other"),
+}
+
+
+def fit_round(world, rng):
+    """Texts, names and workers each differ in how readily they bring a tick, and workers in their care."""
+    names = world.dimensions * (2 if world.rival == "other" else 1)
+    length, topics = rng.normal(size=(FIT_TEXTS, 1)), rng.normal(size=(FIT_TEXTS, names))
+    rightness = (rng.random(names) < world.right_names) * rng.uniform(1, 3, names)
+    noise = rng.normal(-3, 1, names) + 0.8 * length + rng.normal(size=topics.shape)
+    leniency, care = rng.normal(0, 0.7, world.workers), rng.uniform(0.5, 1.5, world.workers)
+    first_judge = rng.integers(world.workers, size=FIT_TEXTS)
+    luck = rng.random(
+        (FIT_JUDGES, *topics.shape)
+    )  # two methods that ask the same question get the same answer
+
+    def judged(condition, first_name):
+        own = topics[:, first_name : first_name + world.dimensions]
+        weights = own + 0.5 * rng.normal(size=own.shape) + world.long_texts_weigh_more * length
+        drawn, _ = draw_names(weights, range(world.dimensions), world.dimensions, rng)
+        row, dimension, rank = np.tile(drawn.to_numpy().T, FIT_JUDGES)
+        name, turn = first_name + dimension, np.arange(len(row)) // len(drawn)
+        worker = (first_judge[row] + turn) % world.workers
+        meant = care[worker] * rightness[name] * topics[row, name].clip(0)
+        related = luck[turn, row, name] < expit(meant + noise[row, name] + leniency[worker])
+        columns = {"worker": worker, "text_id": row, "word": name, "rank": rank, "related": related}
+        return pd.DataFrame(columns | {"condition": condition})
+
+    return pd.concat(
+        [judged("a", 0), *([judged("b", names - world.dimensions)] if world.rival else [])], ignore_index=True
+    )
+
+
+def fit_row(name, tests, true):
+    fitting = np.mean([(test.p or 1) < ALPHA and test.fit > 0 for test in tests])
+    row(name, true, np.mean([test.fit for test in tests]), np.mean([covers(t, true) for t in tests]), fitting)
+
+
+FIT_COLUMNS = "Case", "True fit", "Mean estimate", "Covered", "Called fitting"
+
+
+def fit(studies):
+    """The screens are drawn as `design` draws them. Holm's correction is left out."""
+    heading(*FIT_COLUMNS)
+    for name, world in FIT_WORLDS.items():
+        rng = np.random.default_rng(0)
+        tests = [fit_tests(fit_round(world, rng), [("a", "b")])[-1] for _ in range(studies)]
+        # With right names, the truth is the mean over all the worlds that were drawn.
+        fit_row(name, tests, np.mean([t.fit for t in tests]) if world.right_names and not world.rival else 0)
 
 
 def power(studies):
@@ -256,8 +340,8 @@ def with_model(simulator, design, rng):
 
 
 def assisted(studies):
-    print("| Workers × texts, model's texts | Model | False positives | Difference covered | Rate covered "
-          "| Width ÷ people's, mean | Largest |\n|---|---|---|---|---|---|---|")  # fmt: skip
+    columns = "False positives", "Difference covered", "Rate covered", "Width ÷ people's", "Largest"
+    heading("Workers x texts, model's texts", "Model", *columns)
     for design in ASSISTED_DESIGNS:
         rng = np.random.default_rng(11)
         effects = Effects() if design[0] >= 10 else replace(Effects(), worker_by_condition=0)
@@ -274,12 +358,8 @@ def assisted(studies):
                 outcomes[name].append([gap.p < ALPHA, inside, np.mean(covered), widths[-1], max(widths)])
         for name, rows in outcomes.items():
             *shares, width, _ = np.mean(rows, axis=0)
-            cells = [
-                *(f"{100 * share:.1f}" for share in shares),
-                f"{width:.2f}",
-                f"{np.max(rows, axis=0)[-1]:.2f}",
-            ]
-            print(f"| {design[0]} × {design[1]}, {design[2]} | {name} | {' | '.join(cells)} |", flush=True)
+            widths = f"{width:.2f}", f"{np.max(rows, axis=0)[-1]:.2f}"
+            row(f"{design[0]} x {design[1]}, {design[2]}", name, *shares, *widths)
 
 
 def stand_in(studies):
@@ -311,7 +391,35 @@ def stand_in(studies):
         row(name, share)
 
 
-PARTS = {"grid": grid, "lift": lift, "power": power, "assisted": assisted, "stand-in": stand_in}
+def checks(workers):
+    """How often a worker who does not read fails one of two attention checks, which raises a flag."""
+    rng, vocabulary = Random(0), bundled_dictionary(Language.EN).feature_words
+
+    def each_at(chance):
+        return lambda check: [word for word in check.words if rng.random() < chance]
+
+    habits = {
+        "one at random": lambda check: [rng.choice(check.words)],
+        **{f"each word at {chance:.0%}": each_at(chance) for chance in (0, 0.3, 0.5, 0.7, 1)},
+        "words in the text": lambda check: [word for word in check.words if word in check.text],
+    }
+
+    def is_flagged(task, habit):
+        for check in islice(task.checks(WorkerTranslator(Language.EN, {}), vocabulary, 10, rng), 2):
+            ticked = habit(check)
+            if not meets(check.expected, "".join("01"[word in ticked] for word in check.words)):
+                return True
+        return False
+
+    heading("Task and habit", "Flagged")
+    for task in TASKS.values():
+        for name, habit in islice(habits.items(), 1 if task.one_choice else None):
+            row(f"{task}: {name}", np.mean([is_flagged(task, habit) for _ in range(workers)]))
+
+
+PARTS = {
+    part.__name__.replace("_", "-"): part for part in (grid, lift, fit, power, assisted, stand_in, checks)
+}
 
 
 def main():

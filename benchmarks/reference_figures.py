@@ -1,7 +1,7 @@
 """The statistics, run on people's published judgments.
 
     python benchmarks/reference_figures.py published FOLDER
-    python benchmarks/reference_figures.py {lift,decoys,model} CROWD --study STUDY [--studies 400]
+    python benchmarks/reference_figures.py {lift,decoys,fit,model} CROWD --study STUDY [--studies 400]
 
 FOLDER holds hoyle_{wikitext,nytimes}.csv (Hoyle et al. 2021, as judgment tables),
 zheng_sentiment_{answer,truth}.csv (Zheng et al. 2017) and krippendorff_4x12.csv (unit, coder, value).
@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from calibration import FIT_COLUMNS, fit_row, heading, row
 from crowd import Crowd
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -26,14 +27,17 @@ import legivec
 from analysis.statistics.agreement import model_agreement
 from analysis.statistics.assisted import assisted_estimates
 from analysis.statistics.contrasts import ALPHA
+from analysis.statistics.fit import fit_tests
 from analysis.statistics.judgments import counted
 from analysis.statistics.lift import lifts_of
 from analysis.statistics.tallies import PRIMARY_TOP, Tallies
 from exports.votes import read_votes
+from study.design.dimensions.fit_round import draw_names, text_ranges
 from study.folder import SETTINGS_FILE
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
 from study.store.designs import load_items
+from study.tasks.fit import FIT
 
 
 def published(folder):
@@ -162,6 +166,39 @@ def decoys(tweets, blank, options):
     print((100 * table.groupby("method").mean()).round(1).to_string())
 
 
+def fit(tweets, _blank, options):
+    """A round asks two real coders of each drawn tweet. The truth is the fit over all tweets and coders."""
+    rng, count = np.random.default_rng(0), len(tweets.topics)
+    ticks = tweets.ticks.assign(row=pd.Index(tweets.ids).get_indexer(tweets.ticks["text_id"]))
+
+    def judged(weights):
+        coders = ticks.sample(frac=1, random_state=rng).groupby("row").head(2).reset_index(drop=True)
+        drawn = draw_names(weights, range(count), count, rng)[0]
+        drawn = drawn.merge(coders[["row", "worker", "text_id"]].reset_index())
+        related = coders[tweets.topics].to_numpy()[drawn["index"], drawn["dimension"]]
+        return drawn.assign(condition="method", word=drawn["dimension"], rank=drawn["range"], related=related)
+
+    def exact_fit(weights):
+        fits = []
+        for column, shares in zip(weights.T, tweets.shares.T, strict=True):
+            top, middle, is_inactive = text_ranges(column, count, rng)
+            fits.append((shares[top].mean() + shares[middle].mean()) / 2 - shares[is_inactive].mean())
+        return np.mean(fits)
+
+    heading(*FIT_COLUMNS)
+    for name, weights in tweets.methods.items():
+        rounds = [judged(weights) for _ in range(options.studies)]
+        fit_row(name, [fit_tests(one)[0] for one in rounds], exact_fit(weights))
+        scores = pd.concat(
+            FIT.dimension_scores(one.assign(design_id=1)).assign(run=n) for n, one in enumerate(rounds[:50])
+        )
+        within = scores.groupby(["run", "text_id"])["related"].var().mean()
+        row(f"variance between dimensions {scores['related'].var() - within:.3f}, judges {within:.3f}")
+    misnamed = [np.roll(weights, rng.integers(1, count), axis=1) for _ in range(options.studies)]
+    tests = [fit_tests(judged(one))[0] for one in misnamed]
+    fit_row(f"{name} under other topics' names", tests, np.mean(list(map(exact_fit, misnamed))))
+
+
 def model(tweets, _blank, options):
     """People judge a random 50 of the model's tweets, two coders each."""
     rng, size = np.random.default_rng(50), options.texts or 50
@@ -194,7 +231,7 @@ def model(tweets, _blank, options):
 
 
 def main():
-    parts = {part.__name__: part for part in (published, lift, decoys, model)}
+    parts = {part.__name__: part for part in (published, lift, decoys, fit, model)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", type=Path)

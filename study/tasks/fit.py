@@ -43,7 +43,7 @@ class Fit(Relatedness):
     name = "fit"
     tops = ()
     options = frozenset()
-    # People's ticks on X-Topic give 0.03 for both variances (benchmarks/fit_calibration.py). Its names are
+    # People's ticks on X-Topic give 0.03 for both variances (`reference_figures.py fit`). Its names are
     # all sound, whereas a method's are of mixed quality, so twice that is assumed between dimensions.
     dimension_sample = DimensionSample(2 * TEXTS_PER_RANGE, 1 + INACTIVE_NAMES, 0, 0.06, 0.03)
 

@@ -14,6 +14,8 @@ def test_calibration(run_benchmark):
         "the paper's | 30 x 30",
         "favours a",
         "ticks nothing",
+        "Decoy: wrong names | 0.0",
+        "relatedness: each word at 100% | 100.0",
     ):
         assert f"| {row} |" in printed
 
@@ -47,4 +49,10 @@ def test_coders_ticks_answer_a_round_and_only_a_method_has_lift(run_benchmark, m
     readable = {row.split()[0]: float(row.split()[4]) for row in printed.splitlines()[2:]}
     assert (readable["own-lookup"], readable["common-words-on-opaque"]) == (100, 0)
     assert re.search(r"same-list \| [\d.]+ \| 0.0 ", run_benchmark("reference_figures.py", "lift", *given))
+    assert "own-lookup | " in run_benchmark("reference_figures.py", "fit", *given)
     assert "beats_chance=False" in run_benchmark("reference_figures.py", "model", *given)
+
+
+def test_report_speed(run_benchmark):
+    printed = run_benchmark("report_speed.py", "--size", 3, 3, 3, "--runs", 1)
+    assert all(f"| 90 | {command} |" in printed for command in ("report TABLE", "report STUDY", "release"))

@@ -1,15 +1,6 @@
 import re
 
 
-def test_attention_checks(run_benchmark, designed_study):
-    printed = run_benchmark("attention_checks.py", designed_study(rows=5).path, "--workers", 20)
-    assert ["all", "100.0"] in [line.split() for line in printed.splitlines()]
-
-
-def test_fit_calibration(run_benchmark):
-    assert "Decoy: wrong names | 0.0 |" in run_benchmark("fit_calibration.py", "--runs", 1)
-
-
 def test_fit_sheets_are_blind_and_score_as_they_were_filled(run_benchmark, make_study, tmp_path):
     study = make_study(rows=400)
     options = "--dimensions", 4, "--conditions", "named:lookup", "lookup"
