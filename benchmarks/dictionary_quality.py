@@ -47,9 +47,9 @@ def measure(language, corpus):
         print(f"{name}: {words:,} core words, {len(part) / words:.1f} links a word")
     shares = links["concept"].value_counts().head(3) / len(dictionary.core_words)
     print("largest concepts:", ", ".join(f"{concept} {share:.1%}" for concept, share in shares.items()))
-    found = coverage(tokenizer, dictionary, texts)
-    print(f"content-word tokens covered: {found.share:.1%}")
-    print("most frequent uncovered:", *(word for word, _ in Counter(found.uncovered).most_common(30)))
+    share, uncovered = coverage(tokenizer, dictionary, texts)
+    print(f"content-word tokens covered: {share:.1%}")
+    print("most frequent uncovered:", *uncovered[:30])
 
 
 def draw(language, corpus, sheet, key, seed):

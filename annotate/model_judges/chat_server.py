@@ -5,9 +5,10 @@ import json
 import os
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 from annotate.model_judges.judge import JudgeOptions
 from study.errors import UserError
@@ -30,6 +31,9 @@ _ABOUT_THE_REQUEST = (400, 403, 413, 422)
 # Servers also answer 404 or 500 to a part of a request that the model cannot take.
 _WORTH_SIMPLIFYING = (400, 404, 413, 422, 500)
 _NO_CREDIT = ("insufficient_quota", "credit_balance_exhausted")
+# Servers' names for a reply that the model did not finish: for want of tokens, or by the server's failure.
+_CUT_OFF = ("length", "model_length", "max_tokens")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 # The parts that a request can do without, the most useful first.
 _OPTIONAL = ("temperature", "response_format", "system role", "maxItems", "seed")
 
@@ -70,7 +74,7 @@ class ChatServer:
         # Neither a redirect nor, for a local server, a proxy may take the texts anywhere else.
         transport = openai.DefaultHttpxClient(
             follow_redirects=False,
-            trust_env=not _is_this_machine(_host_of(options.url)),
+            trust_env=not _is_this_machine(options.url),
             event_hooks={"request": [lambda request: request.extensions.update(sent_at=time.monotonic())]},
         )
         self._client = openai.OpenAI(
@@ -89,13 +93,14 @@ class ChatServer:
 
         Raises Declined, Refused, NoReply or, where no request can succeed, UserError.
         """
+        send = partial(self._send, messages, schema)
         try:
             try:
-                completion = self._send(messages, schema, self.unsupported)
+                completion = send(self.unsupported)
             except _ServerError as error:
                 if self.has_replied or error.status not in _WORTH_SIMPLIFYING:
                     raise
-                completion = self._find_accepted_request(messages, schema)
+                completion = self._find_accepted_request(send)
         except _ServerError as error:
             raise self._failure(error) from None
         self.has_replied = True
@@ -104,22 +109,20 @@ class ChatServer:
     def close(self) -> None:
         self._client.close()
 
-    def _find_accepted_request(
-        self, messages: list[dict[str, str]], schema: dict[str, Any]
-    ) -> dict[str, Any]:
+    def _find_accepted_request(self, send: Callable[[frozenset[str]], dict[str, Any]]) -> dict[str, Any]:
         """Send the plainest request, then put back each part that the server takes."""
         without = frozenset(_OPTIONAL)
         try:
-            completion = self._send(messages, schema, without)
+            completion = send(without)
         except _ServerError as error:
             without |= {"max_tokens"}
             try:
-                completion = self._send(messages, schema, without)
+                completion = send(without)
             except _ServerError:
                 raise error from None
         for part in _OPTIONAL:
             try:
-                completion = self._send(messages, schema, without - {part})
+                completion = send(without - {part})
                 without -= {part}
             except _ServerError as error:
                 if error.status not in _WORTH_SIMPLIFYING:
@@ -176,10 +179,10 @@ class ChatServer:
             # llama.cpp gives the path of its file.
             self.model_versions.add(re.split(r"[/\\]", self._without_key(model))[-1][:100])
         choice = completion["choices"][0]
-        content, reason = choice["message"].get("content"), choice.get("finish_reason")
+        content, reason = choice["message"].get("content"), str(choice.get("finish_reason")).lower()
         if choice["message"].get("refusal") or reason == "content_filter":
             raise Declined("the model declined to answer")
-        if reason == "length":
+        if reason in _CUT_OFF:
             raise CutOff(f"the reply was cut off at --max-tokens {self._options.max_tokens}")
         parts = content if isinstance(content, list) else [{"type": "text", "text": content or ""}]
         text = "".join(
@@ -227,12 +230,11 @@ def _completion_in(body: bytearray) -> dict[str, Any]:
     with suppress(ValueError, RecursionError, AttributeError, LookupError, TypeError):
         completion = json.loads(body)
         choice = (completion.get("choices") or [{}])[0]
-        if (error := completion.get("error") or choice.get("error")) or choice.get(
-            "finish_reason"
-        ) == "error":
+        error = completion.get("error") or choice.get("error")
+        if error or choice.get("finish_reason") in _BROKEN_OFF:
             code = str(_error_fields(error).get("code"))
             raise _ServerError(int(code) if re.fullmatch(r"[45]\d\d", code) else 502, error)
-        if isinstance(choice["message"], dict):
+        if choice["message"].get("content") or choice.get("finish_reason"):
             return completion
     raise NoReply("its reply is not a chat completion")
 
@@ -246,27 +248,22 @@ def _error_fields(error: object) -> dict[str, Any]:
     return error if isinstance(error, dict) else {"message": error if isinstance(error, str) else ""}
 
 
-def _host_of(url: str) -> str:
+def _is_this_machine(url: str) -> bool:
+    """Raises UserError for what is no server's address."""
     try:
-        parts = urlsplit(url)
-        is_address = (
-            parts.scheme in ("http", "https") and parts.port != 0 and not re.search(r"[\s\0-\x1f]", url)
-        )
-    except ValueError:
-        is_address = False
-    if not (is_address and parts.hostname):
+        address = httpx2.URL(url)
+    except httpx2.InvalidURL:
+        address = httpx2.URL()
+    is_web = address.scheme in ("http", "https") and address.host and " " not in url
+    if not (is_web and (address.port or 0) in range(2**16)):
         raise UserError(
             "--url takes the address of the model's server, such as http://localhost:11434/v1 for Ollama. "
             "There is no default, since the texts are sent there."
         )
-    if parts.username or parts.password or parts.query:
+    if address.userinfo or address.query:
         raise UserError(f"--url takes no password and nothing after a ?. Put the key in {KEY_VARIABLE}.")
-    return parts.hostname
-
-
-def _is_this_machine(host: str) -> bool:
     try:
-        address = ipaddress.ip_address(host)
+        host = ipaddress.ip_address(address.host)
     except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified
+        return address.host == "localhost"
+    return host.is_loopback or host.is_unspecified

@@ -5,8 +5,6 @@ are. These reference words serve every condition and round, and need no calibrat
 A percentile per text also removes the offset that an encoder's vectors share, so they are not centred.
 """
 
-from __future__ import annotations
-
 from collections.abc import Generator, Mapping, Sequence
 
 import numpy as np

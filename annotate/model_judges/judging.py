@@ -59,46 +59,59 @@ def judge(
     designs = {None: latest} | {design.id: design for design in all_designs(study.database)}
     if round not in designs:
         raise UserError(f"There is no round {round}. The latest is round {latest.id}.")
-    asked = JudgeOptions(model, url, **options)
-    judging = Judging(study, designs[round], choice(JudgeKind, "kind", kind), asked, name)
-    missing = judging.missing(retry=retry, most=screens)
-    say(f"Round {judging.record.design_id}: {plural(len(missing), 'screen')} to ask {judging.record.worker}.")
-    if missing and (cost := judging.judge.describe_cost(missing)):
-        say(cost)
-    if dry_run:
-        print(plain(judging.record.prompt))
-        return judging
-    try:
-        judging.answer(missing, progress)
-    except (UserError, KeyboardInterrupt):
-        say(judging.tally())
-        raise
+    design, asked = designs[round], JudgeOptions(model, url, **options)
+    for option, value in {"screens": screens, "parallel": asked.parallel, "timeout": asked.timeout}.items():
+        if value is not None and value <= 0:
+            raise UserError(f"`{option}` must be above 0, and it is {value}.")
+    name = name.strip() or asked.public_model_name
+    if not (model.strip() and len(name) <= _MAX_NAME and name.isprintable()):
+        raise UserError(f"The model's name is empty, or is not up to {_MAX_NAME} printable characters.")
+    with _only_run(study, design, name):
+        judging = Judging(study, design, choice(JudgeKind, "kind", kind), asked, name)
+        missing = judging.missing(retry, screens)
+        say(f"Round {design.id}: {plural(len(missing), 'screen')} to ask {judging.record.worker}.")
+        if missing and (cost := judging.judge.describe_cost(missing)):
+            say(cost)
+        if dry_run:
+            print(plain(judging.record.prompt))
+        elif missing:
+            try:
+                judging.answer(missing, progress)
+            except (UserError, KeyboardInterrupt):
+                say(judging.tally())
+                raise
     return judging
+
+
+def _only_run(study: Study, design: Design, name: str) -> AbstractContextManager[object]:
+    try:
+        return FileLock(study.cache_path / f"judge-{cache_key([design.id, name])}.lock").acquire(
+            blocking=False
+        )
+    except Timeout:
+        raise UserError(
+            f"Another run is asking {name} about round {design.id}, and two would pay for every screen "
+            "twice. Wait for it to end."
+        ) from None
 
 
 class Judging:
     """One judge on one round. Checks and practice are for people, so only task items are answered."""
 
     def __init__(
-        self, study: Study, design: Design, kind: JudgeKind, options: JudgeOptions, name: str = ""
+        self, study: Study, design: Design, kind: JudgeKind, options: JudgeOptions, name: str
     ) -> None:
-        self._database = study.database
-        name = name.strip() or options.public_model_name
-        if not (options.model.strip() and len(name) <= _MAX_NAME and name.isprintable()):
-            raise UserError(f"The model's name is empty, or is not up to {_MAX_NAME} printable characters.")
-        self.judge = judge_class(kind)(study, design, options)
+        self._database, self.judge = study.database, judge_class(kind)(study, design, options)
         self.record = JudgeRecord(
             design.id, name, str(kind), options.public_model_name, self.judge.prompt, self.judge.settings
         )
-        self._lock_path = study.cache_path / f"judge-{cache_key([design.id, name])}.lock"
-        items = load_items(study.database, design.id)
-        self.screens = {
-            item.id: Screen(item.text, item.words) for item in items if item.kind is ItemKind.TASK
-        }
+        items = [item for item in load_items(study.database, design.id) if item.kind is ItemKind.TASK]
+        self.screens = {item.id: Screen(item.text, item.words) for item in items}
         self.ticks = model_ticks(study.database, self.record)
         self.problems: Counter[str] = Counter()  # why this run got no answer
         self._left = 0  # screens that this run asked for and got no complete reply to
-        if self.answered:
+        self.known = self.answered  # before this run
+        if self.known:
             self._check_same_judge()
 
     def __repr__(self) -> str:
@@ -117,46 +130,29 @@ class Judging:
     def answered(self) -> int:
         return sum(map(bool, self.ticks.values()))
 
-    def missing(self, *, retry: bool = False, most: int | None = None) -> dict[str, Screen]:
+    def missing(self, retry: bool, most: int | None) -> dict[str, Screen]:
         """In the order of their random ids, so that the first few are a fair sample."""
         # A judge without one valid answer was set up wrongly, and gets a fresh start.
         retry = retry or not self.answered
         done = {key for key, ticks in self.ticks.items() if ticks or not retry}
         return dict(islice(((key, one) for key, one in self.screens.items() if key not in done), most))
 
-    def answer(self, screens: dict[str, Screen], progress: Progress = no_progress) -> None:
+    def answer(self, screens: dict[str, Screen], progress: Progress) -> None:
         """Every answer is on disk as soon as it has come."""
-        has_answered = bool(self.answered)
-        with self._alone():
-            # Another run may have ended since `screens` were chosen.
-            before, self.ticks = self.ticks, model_ticks(self._database, self.record)
-            screens = {key: one for key, one in screens.items() if self.ticks.get(key) == before.get(key)}
-            if not screens:
-                return
-            with closing(self.judge.answer(screens, progress)) as lots:
-                for answers in lots:
-                    if ticks := {one.key: one.ticks for one in answers if one.ticks is not None}:
-                        add_model_answers(self._database, self.record, self.judge.observations(), ticks)
-                    self.ticks |= ticks
-                    self.problems.update(answer.problem for answer in answers if answer.problem)
-                    has_answered = has_answered or any(ticks.values())
-                    if not has_answered and self.problems.total() >= _HOPELESS:
-                        break
+        with closing(self.judge.answer(screens, progress)) as lots:
+            for answers in lots:
+                if ticks := {one.key: one.ticks for one in answers if one.ticks is not None}:
+                    add_model_answers(self._database, self.record, self.judge.observations(), ticks)
+                self.ticks |= ticks
+                self.problems.update(answer.problem for answer in answers if answer.problem)
+                if self.problems.total() >= _HOPELESS and not any(self.ticks.values()):
+                    break
         self._left = len(screens.keys() - self.ticks.keys())
-        if not has_answered:
+        if not self.answered:
             raise UserError(
                 f"{self.record.model} gave no valid answer to {self.problems.total():,} screens. "
                 f"Most often, {self.problems.most_common(1)[0][0]}."
             )
-
-    def _alone(self) -> AbstractContextManager[object]:
-        try:
-            return FileLock(self._lock_path).acquire(blocking=False)
-        except Timeout:
-            raise UserError(
-                f"Another run is asking {self.record.worker} about round {self.record.design_id}, and two "
-                "would pay for every screen twice. Wait for it to end."
-            ) from None
 
     def _check_same_judge(self) -> None:
         now = self.record

@@ -19,7 +19,6 @@ from study.records import Design
 from study.wording import wording_for
 
 ATTEMPTS = 3
-_SLOWDOWN = 2  # how many times fewer requests run at once after some got no reply
 _FAILURES_IN_A_ROW = 8  # after so many, the server is taken to be away
 _PAUSES = (3, 10)  # seconds, before trying again on a busy server that has answered nothing
 _REPLY_TOKENS = 20
@@ -40,11 +39,8 @@ class LanguageModelJudge(Judge):
         self.settings = {"temperature": options.temperature, "seed": SEED, "attempts": ATTEMPTS}
 
     def describe_cost(self, screens: Mapping[str, Screen]) -> str:
-        requests = (
-            [*(message["content"] for message in self._prompt.messages(one)), self._schema_text(one)]
-            for one in screens.values()
-        )
-        tokens = sum(_estimate_tokens("".join(parts)) for parts in requests)
+        requests = ([self._prompt.messages(one), self._prompt.schema(one)] for one in screens.values())
+        tokens = sum(_estimate_tokens(json.dumps(request, ensure_ascii=False)) for request in requests)
         return (
             f"Their texts go to {self._options.url}: about {round(tokens, -2):,} tokens in and "
             f"{len(screens) * _REPLY_TOKENS:,} out, and more if the model reasons first or is asked again."
@@ -84,7 +80,7 @@ class LanguageModelJudge(Judge):
                         jobs.clear()
                 if len(missing) == before:
                     self._wait_or_give_up(failures[-1], next(pauses, None), before)
-                parallel = max(1, parallel // _SLOWDOWN)
+                parallel = max(1, parallel // 2)  # some got no reply, so the server may be overloaded
 
     def _wait_or_give_up(self, failure: NoReply, pause: float | None, missing: int) -> None:
         if pause is None or not isinstance(failure, Busy):
@@ -96,9 +92,8 @@ class LanguageModelJudge(Judge):
         time.sleep(pause)
 
     def _ask(self, job: tuple[str, Screen]) -> Answer | _Postponed:
-        key, screen = job
         try:
-            return self._ask_until_valid(key, screen)
+            return self._ask_until_valid(*job)
         except NoReply as failure:
             return _Postponed(failure)
 
@@ -112,7 +107,7 @@ class LanguageModelJudge(Judge):
             except InvalidReply as invalid:
                 sample = self._invalid_replies.setdefault(str(invalid), reply[:80])
                 problem = f"the reply was invalid: {invalid}, as in {sample!r}"
-                correction = self._prompt.correction(reply, invalid)
+                correction = invalid.correction(reply, self._prompt.reply_format)
             except Declined as declined:
                 problem = str(declined)
             except CutOff as cut:
@@ -132,9 +127,6 @@ class LanguageModelJudge(Judge):
                 f"{self._options.url} refuses every request ({refusal}). "
                 "Put that right, and run this command again for what is missing."
             ) from None
-
-    def _schema_text(self, screen: Screen) -> str:
-        return json.dumps(self._prompt.schema(screen), ensure_ascii=False)
 
 
 JUDGE = LanguageModelJudge

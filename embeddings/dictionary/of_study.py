@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,43 +72,36 @@ def training_sample(study: Study, count: int) -> list[str]:
     return [*texts, *islice(study.unlabelled(), count - len(texts))]
 
 
-@dataclass(frozen=True)
-class Coverage:
-    covered: int  # content-word tokens
-    uncovered: dict[str, int]  # by lemma
+def coverage(tokenizer: Tokenizer, dictionary: Dictionary, texts: Iterable[str]) -> tuple[float, list[str]]:
+    """The share of content-word tokens that it covers, and the lemmas that it lacks, commonest first."""
+    lemmas, known = content_lemmas(tokenizer, map(tokenizer.tokens, texts)), set(dictionary.words)
+    covered = sum(count for lemma, count in lemmas.items() if lemma in known)
+    return covered / max(1, lemmas.total()), [
+        lemma for lemma, _ in lemmas.most_common() if lemma not in known
+    ]
 
-    @property
-    def share(self) -> float:
-        return self.covered / max(1, self.covered + sum(self.uncovered.values()))
 
-
-def coverage(tokenizer: Tokenizer, dictionary: Dictionary, texts: Iterable[str]) -> Coverage:
-    counts = Counter(token for text in texts for token in tokenizer.tokens(text))
-    known = set(dictionary.words)
-    covered = 0
-    uncovered: Counter[str] = Counter()
-    for token, count in counts.items():
-        if not tokenizer.is_content_word(token):
-            continue
-        if (lemma := tokenizer.lemma(token)) in known:
-            covered += count
-        else:
-            uncovered[lemma] += count
-    return Coverage(covered, dict(uncovered))
+def content_lemmas(tokenizer: Tokenizer, texts: Iterable[Iterable[str]]) -> Counter[str]:
+    """How often each lemma of a content word occurs among the texts' tokens."""
+    lemmas = Counter[str]()
+    for token, count in Counter(chain.from_iterable(texts)).items():
+        if tokenizer.is_content_word(token):
+            lemmas[tokenizer.lemma(token)] += count
+    return lemmas
 
 
 def describe_coverage(study: Study, texts: Iterable[str]) -> str:
     if (dictionary := find_dictionary(study)) is None:
         return missing_dictionary_advice(study.language)
-    found = coverage(study_tokenizer(study, dictionary), dictionary, texts)
-    lines = [
+    share, uncovered = coverage(study_tokenizer(study, dictionary), dictionary, texts)
+    return (
         f"Dictionary: {dictionary.name}, {len(dictionary.core_words):,} core words, "
-        f"{len(dictionary.feature_words):,} feature words; covers {found.share:.0%} of content words."
-    ]
-    if found.uncovered:
-        words = listed(word for word, _ in Counter(found.uncovered).most_common(12))
-        lines.append(f"Most frequent uncovered (add them in {EXTRA_WORDS}): {words}")
-    return "\n".join(lines)
+        f"{len(dictionary.feature_words):,} feature words; covers {share:.0%} of content words."
+    ) + (
+        f"\nMost frequent uncovered (add them in {EXTRA_WORDS}): {listed(uncovered[:12])}"
+        if uncovered
+        else ""
+    )
 
 
 def read_dictionary(file: Path, language: Language, encoding: str | None = None) -> Dictionary:

@@ -12,27 +12,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from embeddings.dictionary import Dictionary
-from embeddings.languages.tokenizer import Tokenizer
 
 ROUNDS = 10
 _OWN_NAME_WEIGHT = 1.5
 
 
-def seed_vectors(
-    dictionary: Dictionary,
-    vocabulary: Sequence[str],
-    tokenizer: Tokenizer | None = None,
-    rounds: int = ROUNDS,
-) -> np.ndarray:
-    """Float32 (words, feature words), zeros outside the dictionary. A tokenizer seeds words by lemma."""
-    words = [tokenizer.lemma(word) for word in vocabulary] if tokenizer else vocabulary
+def seed_vectors(dictionary: Dictionary, words: Sequence[str]) -> np.ndarray:
+    """Float32 (words, feature words), zeros outside the dictionary. The words are lemmas."""
     one_hot = np.eye(len(dictionary.feature_words), dtype=np.float32)
     feature_links = _shares(dictionary.link_matrix(dictionary.feature_forms))
     has_entry = feature_links.any(axis=1, keepdims=True)
 
     # Words link to feature words only, so all rounds but the last concern those alone.
     previous = features = one_hot
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         previous, features = features, np.where(has_entry, (feature_links @ features + one_hot) / 2, one_hot)
     seeds = _shares(dictionary.link_matrix(words)) @ previous
 

@@ -4,7 +4,6 @@ A link rests on the word's own encoding, and on a *student*: a ridge regression 
 texts to the concepts that the encoder finds in them. So "wait" is linked to delivery if it is used that way.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy.special import softmax
 
 from embeddings.dictionary import bundled_dictionary, is_bundled
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, write_concepts
-from embeddings.dictionary.of_study import load_dictionary, study_tokenizer
+from embeddings.dictionary.of_study import content_lemmas, load_dictionary, study_tokenizer
 from embeddings.encoder.seeded import SeededEncoder, dual_ridge, inverse_frequencies, spread, tf_idf
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from study.errors import UserError
@@ -85,14 +84,11 @@ def _student_links(seeded: SeededEncoder, tokenizer: Tokenizer, words: Sequence[
 
 def _common_words(texts: Sequence[str], tokenizer: Tokenizer, count: int) -> list[str]:
     """The lemmas of content words, those in the most texts first."""
-    tokens = Counter(token for text in texts for token in dict.fromkeys(tokenizer.tokens(text)))
-    lemmas = Counter[str]()
-    for token, frequency in tokens.items():
-        if len(token) <= _LONGEST_WORD and tokenizer.is_content_word(token):
-            lemmas[tokenizer.lemma(token)] += frequency
+    counts = content_lemmas(tokenizer, (dict.fromkeys(tokenizer.tokens(text)) for text in texts))
+    lemmas = [lemma for lemma, _ in counts.most_common() if len(lemma) <= _LONGEST_WORD]
     if len(lemmas) < _LEAST_WORDS:
         raise UserError(
             f"The texts hold only {len(lemmas)} different words, too few to link to concepts. "
             "Add texts, for example with --unlabelled."
         )
-    return [lemma for lemma, _ in lemmas.most_common(count)]
+    return lemmas[:count]

@@ -139,7 +139,8 @@ def _export(exact: ExactModel, folder: Path) -> None:
         def forward(self, tokens: Any) -> Any:
             return self.model({"inputs_embeds": tokens})["sentence_embedding"]
 
-    table = exact.model.transformers_model.get_input_embeddings().weight.detach()
+    network: Any = exact.model.transformers_model
+    table = network.get_input_embeddings().weight.detach()
     folder.mkdir()
     np.save(folder / "tokens.npy", table.half().numpy())
     exact.tokenizer.save(str(folder / "tokenizer.json"))

@@ -204,17 +204,15 @@ def preview(
     from analysis.statistics.rates import readability
     from annotate.model_judges import JudgeKind
     from annotate.model_judges.encoder import CHANCE
-    from annotate.model_judges.judge import JudgeOptions
-    from annotate.model_judges.judging import Judging
+    from annotate.model_judges.judging import judge as ask_judge
     from study.records import Source
     from study.store.designs import current_design
     from study.store.judgments import judgment_table
 
     study = legivec.Study(path)
     design = current_design(study.database)
-    judging = Judging(study, design, JudgeKind.ENCODER, JudgeOptions(encoder))
-    done, known = judging.record, judging.answered
-    judging.answer(judging.missing())
+    judging = ask_judge(study, encoder, kind=JudgeKind.ENCODER)
+    done, known = judging.record, judging.known
     table = judgment_table(study.database)
     own = table[(table["worker"] == done.worker) & (table["design_id"] == done.design_id)]
     cells: dict[str, dict[str, str]] = defaultdict(dict)

@@ -14,7 +14,9 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import Engine, event
 
+import legivec as library
 from benchmarks.stand_in import Response, fails, says, stand_in
+from study.errors import UserError
 from study.records import ItemKind
 from study.store.designs import load_items
 from study.store.model_judges import judge_records
@@ -136,7 +138,10 @@ def test_a_bad_reply_is_retried_and_then_no_answer(response, study, judge, reque
         (fails(403, "Your input was flagged."), 0, "was flagged"),
         (Response({"error": {"code": 403, "message": "Flagged."}}), 0, "Flagged"),
         (Response({"error": {"code": 429, "message": "Slow down."}}), 2, "Slow down"),
+        (says('{"tick', "MAX_TOKENS"), 0, "--max-tokens"),
         (says({"ticked": []}, "error"), 2, "HTTP 502"),
+        (says('{"tick', "abort"), 2, "HTTP 502"),
+        (says(None, None), 2, "not a chat completion"),
         (Response({"choices": []}), 2, "not a chat completion"),
         (Response(b"<html>"), 2, "not a chat completion"),
         (Response(b"[" * 200_000), 2, "not a chat completion"),
@@ -295,6 +300,20 @@ def test_texts_go_only_where_the_user_says(study, serve, judge, legivec, monkeyp
     assert judge(lambda _: fails(307, "Moved", Location=f"{elsewhere}/chat/completions")).code == 2
     assert judge(second_choice, "--dry-run").out.startswith("Read each text")
     assert strays == [] and ticks_by_text(study) == {}
+
+
+@pytest.mark.parametrize(
+    "url", ["localhost/v1", "http://", "http://127.0.0.1:99999", "http://[::1", "http://a b"]
+)
+def test_what_is_no_address_is_refused(url, study, legivec):
+    done = legivec("judge", study.path, "--model", "small", "--url", url, "--dry-run")
+    assert done.code == 2 and "takes the address" in done.err
+
+
+@pytest.mark.parametrize("option", ["screens", "parallel", "timeout"])
+def test_python_refuses_an_option_with_which_nothing_can_be_asked(option, study, serve):
+    with pytest.raises(UserError, match=f"`{option}` must be above 0"):
+        library.judge(study, "small", url=serve(second_choice), **{option: 0})
 
 
 def test_other_settings_make_another_judge(study, judge):

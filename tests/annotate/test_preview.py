@@ -63,7 +63,7 @@ def test_a_preview_tells_lists_apart_and_stands_apart_from_people(
     again = legivec("preview", study.path, "--encoder", folder)
     assert again.out == first.out and "0 added, 6 known" in again.err
     state = overview(study)
-    assert (state.progress.total.counted, state.workers, state.rates) == (0, [], {})
+    assert (state.progress.total.counted, state.sittings, state.rates) == (0, [], {})
 
     add_answers(
         study.database, "lab", Source.HUMAN, [("a", item.id, "000") for item in load_items(study.database)]

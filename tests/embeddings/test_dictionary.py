@@ -108,7 +108,7 @@ def test_extra_words_add_replace_and_remove(make_study, tmp_path):
 def test_coverage_counts_content_words_by_lemma():
     dictionary = Dictionary.from_entries("test", Language.EN, {"battery": {"power": 1}})
     found = coverage(Tokenizer("en"), dictionary, ["The 2 batteries of my phones!", "a phone has power"])
-    assert (found.covered, found.uncovered, found.share) == (2, {"phone": 2}, 0.5)
+    assert found == (0.5, ["phone"])
 
 
 def test_a_damaged_dictionary_is_named(tmp_path):

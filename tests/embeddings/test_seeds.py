@@ -27,22 +27,21 @@ def test_the_papers_disease_example():
 
 @given(
     st.dictionaries(st.sampled_from("abcdxyz"), st.sets(st.sampled_from("abcde"), min_size=1), min_size=1),
-    st.integers(1, 10),
 )
-def test_seeds_equal_the_update_written_out(links, rounds):
+def test_seeds_equal_the_update_written_out(links):
     dictionary = dictionary_of({word: " ".join(sorted(names)) for word, names in links.items()})
     start = {
         word: np.array([word == name for name in dictionary.feature_words], float)
         for word in dictionary.words
     }
     q = start
-    for _ in range(rounds):
+    for _ in range(10):
         q = start | {
             word: (sum(q[name] for name in names) + len(names) * start[word]) / (2 * len(names))
             for word, names in links.items()
         }
     expected = [vector / np.linalg.norm(vector) for vector in q.values()]
-    np.testing.assert_allclose(seed_vectors(dictionary, list(q), rounds=rounds), expected, atol=1e-6)
+    np.testing.assert_allclose(seed_vectors(dictionary, list(q)), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -50,6 +49,7 @@ def test_seeds_equal_the_update_written_out(links, rounds):
 )
 def test_inflected_forms_take_their_lemmas_seed(language, lemma, form):
     dictionary = dictionary_of({lemma: "x y"}, Language(language))
-    seeds = seed_vectors(dictionary, [lemma, form, "zzq"], Tokenizer(language, core_words=dictionary.words))
+    tokenizer = Tokenizer(language, core_words=dictionary.words)
+    seeds = seed_vectors(dictionary, list(map(tokenizer.lemma, [lemma, form, "zzq"])))
     assert seeds.dtype == np.float32
     np.testing.assert_allclose(seeds, [[0.5**0.5] * 2, [0.5**0.5] * 2, [0, 0]], atol=1e-6)
