@@ -10,11 +10,10 @@ def test_explorer(run_benchmark, make_study):
     assert "downloading every text" in run_benchmark("explorer.py", study.path, "--repeats", 1)
 
 
-def test_corpus_formats(run_benchmark, tmp_path):
-    (tmp_path / "texts.txt").write_text("Fish & chips\n", encoding="utf-8")
-    assert "x.zip" in run_benchmark(
-        "corpus_formats.py", tmp_path / "texts.txt", "--posts", 3, "--formats", "x.zip"
-    )
+def test_reading(run_benchmark, tmp_path):
+    (tmp_path / "texts.txt").write_text("Fish & chips with the family\n", encoding="utf-8")
+    printed = run_benchmark("reading.py", tmp_path / "texts.txt", "--posts", 60, "--dimensions", 40)
+    assert "design --scores" in printed
 
 
 def test_concept_sheets_are_blind_and_scored_by_tool(run_benchmark, tmp_path):

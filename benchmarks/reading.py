@@ -1,6 +1,7 @@
-"""How long `legivec init` takes for the same posts in each format, and how fast it refuses a bomb.
+"""Time and peak memory of reading large files: posts in each format, and a sparse matrix of scores.
 
-    python benchmarks/corpus_formats.py en_tweets_unlabelled.csv.gz --formats csv parquet
+    python benchmarks/reading.py en_tweets_unlabelled.csv.gz --formats csv parquet
+    python benchmarks/reading.py en_tweets_unlabelled.csv.gz --posts 100000 --dimensions 16000
 
 The texts of the given file are repeated, each with a number, until there are `--posts` of them.
 """
@@ -16,22 +17,21 @@ from functools import partial
 from html import escape
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from measuring import measure
+from scipy.sparse import csr_array
 
 from study.corpus.reading import read_texts
 from study.tables.request import MAX_BYTES
 
+ACTIVE = 64  # scores drawn for each text
 DATE = "2024-05-01T12:00:00.000Z"
 PACKERS = {
     "gz": partial(gzip.compress, compresslevel=1),
     "bz2": bz2.compress,
     "xz": partial(lzma.compress, preset=0),
 }
-
-
-def write_json(path, values, opening="", between="\n", closing=""):
-    path.write_text(opening + between.join(json.dumps(value) for value in values) + closing, encoding="utf-8")
 
 
 def x_archive(path, posts):
@@ -52,34 +52,8 @@ def x_archive(path, posts):
         }
         for post_id, text in zip(posts["id"], posts["text"], strict=True)
     )
-    write_json(path.with_name("tweets.js"), tweets, "window.YTD.tweets.part0 = [", ",\n", "]")
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.write(path.with_name("tweets.js"), "data/tweets.js")
-
-
-def api_pages(path, posts):
-    records = posts.to_dict("records")
-    write_json(path, ({"data": records[at : at + 100], "meta": {}} for at in range(0, len(records), 100)))
-
-
-def mastodon(path, posts):
-    public = ["https://www.w3.org/ns/activitystreams#Public"]
-    notes = (
-        {"type": "Create", "object": {"id": post_id, "to": public, "content": f"<p>{escape(text)}</p>"}}
-        for post_id, text in zip(posts["id"], posts["text"], strict=True)
-    )
-    write_json(path, notes, '{"type": "OrderedCollection", "orderedItems": [', ",", "]}")
-
-
-def bluesky(path, posts):
-    records = (
-        {
-            "uri": f"at://did:plc:a/post/{post_id}",
-            "record": {"text": text, "createdAt": DATE, "langs": ["en"]},
-        }
-        for post_id, text in zip(posts["id"], posts["text"], strict=True)
-    )
-    write_json(path, ({"post": record} for record in records))
+        archive.writestr("data/tweets.js", f"window.YTD.tweets.part0 = [{','.join(map(json.dumps, tweets))}]")
 
 
 def folder(path, posts):
@@ -88,26 +62,31 @@ def folder(path, posts):
         (path / f"{post_id}.txt").write_text(text, encoding="utf-8")
 
 
-def packed_csv(pack, path, posts):
-    path.write_bytes(pack(posts.to_csv(index=False).encode()))
-
-
 WRITERS = {
     "csv": lambda path, posts: posts.to_csv(path, index=False),
-    **{f"csv.{suffix}": partial(packed_csv, pack) for suffix, pack in PACKERS.items()},
     "parquet": lambda path, posts: posts.to_parquet(path),
     "jsonl": lambda path, posts: posts.to_json(path, orient="records", lines=True),
     "x.zip": x_archive,
-    "api.jsonl": api_pages,
-    "mastodon.json": mastodon,
-    "bluesky.jsonl": bluesky,
     "folder": folder,
 }
 
 
-def time_init(name, path, language, status=0):
-    command = "-m", "legivec", "init", path.with_name("study"), "--corpus", path, "--lang", language
-    seconds, cpu, megabytes = measure(*command, status=status)
+def write_codes(path, posts, dimensions):
+    """As of a sparse autoencoder: a few dimensions are common, and some lean to one class."""
+    rng = np.random.default_rng(0)
+    columns = (dimensions * rng.random((len(posts), ACTIVE)) ** 3).astype(np.int32)
+    leaning = columns // 2 * 2 + posts["label"].to_numpy()[:, None]
+    columns = np.where(rng.random(columns.shape) < 0.15, leaning, columns).ravel() % dimensions
+    scores = rng.exponential(size=columns.size).astype(np.float32)
+    matrix = csr_array((scores, (np.arange(columns.size) // ACTIVE, columns)), shape=(len(posts), dimensions))
+    letters = str.maketrans("0123456789", "abcdefghij")
+    names = [f"Posts that speak of {str(n).translate(letters)} in some way" for n in range(dimensions)]
+    arrays = {name: getattr(matrix, name) for name in ("data", "indices", "indptr", "shape")}
+    np.savez(path, text_id=list(posts["id"]), names=names, **arrays)
+
+
+def timed(name, *command, status=0):
+    seconds, cpu, megabytes = measure("-m", "legivec", *command, status=status)
     print(f"{name:<16}{seconds:7.1f} s {cpu:7.1f} s of CPU {megabytes:7.0f} MB", flush=True)
 
 
@@ -117,6 +96,7 @@ def main():
     parser.add_argument("--lang", default="en")
     parser.add_argument("--posts", type=int, default=1_000_000)
     parser.add_argument("--formats", nargs="*", choices=WRITERS, default=["csv"])
+    parser.add_argument("--dimensions", type=int, help="also time `design --scores`, with made-up labels")
     parser.add_argument("--bombs", action="store_true", help="also time files that unpack past the limit")
     options = parser.parse_args()
     texts = read_texts(options.texts)["text"].tolist()
@@ -124,17 +104,21 @@ def main():
         [(str(10**18 + 7919 * n + 1), f"{texts[n % len(texts)]} {n}", DATE) for n in range(options.posts)],
         columns=["id", "text", "created_at"],
     )
+    if options.dimensions:
+        posts["label"] = posts.index % 2
     for name in options.formats:
         with tempfile.TemporaryDirectory() as scratch:
-            WRITERS[name](path := Path(scratch, f"posts.{name}"), posts)
-            time_init(name, path, options.lang)
+            study, path, codes = (Path(scratch, part) for part in ("study", f"posts.{name}", "codes.npz"))
+            WRITERS[name](path, posts)
+            timed(name, "init", study, "--corpus", path, "--lang", options.lang)
+            if options.dimensions:
+                write_codes(codes, posts, options.dimensions)
+                timed("design --scores", "design", study, "--scores", codes)
     for suffix, pack in PACKERS.items() if options.bombs else ():
         with tempfile.TemporaryDirectory() as scratch:
-            piece = b"a line of text\n" * 70_000
-            (path := Path(scratch, f"bomb.txt.{suffix}")).write_bytes(
-                pack(piece) * (4 * MAX_BYTES // len(piece))
-            )
-            time_init(path.name, path, options.lang, status=2)
+            piece, path = b"a line of text\n" * 70_000, Path(scratch, f"bomb.txt.{suffix}")
+            path.write_bytes(pack(piece) * (4 * MAX_BYTES // len(piece)))
+            timed(path.name, "init", path.with_name("study"), "--corpus", path, "--lang", "en", status=2)
 
 
 if __name__ == "__main__":
