@@ -13,14 +13,7 @@ from embeddings.dictionary.of_study import describe_coverage, install_dictionary
 from study.corpus.columns import Columns
 from study.corpus.labels import parse_label_map
 from study.corpus.posts import sample_of, source_name
-from study.corpus.reading import (
-    ReadOptions,
-    UnlabelledTally,
-    describe_corpus,
-    describe_unlabelled,
-    read_corpus,
-    unlabelled_texts,
-)
+from study.corpus.reading import ReadOptions, describe_corpus, read_corpus, unlabelled_texts
 from study.corpus.storage import save_other_columns
 from study.errors import UserError, listed
 from study.folder import SETTINGS_FILE, Study
@@ -125,19 +118,18 @@ def create_study(
 
         require_encoder_extra()
     corpus = read_corpus(source, options)
-    tally = UnlabelledTally()
+    account = describe_corpus(corpus, source_name(source))
     path.absolute().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path if path.is_dir() else path.absolute().parent) as scratch:
         draft = Path(scratch)
-        study = Study.create(
-            draft, settings, corpus.table, unlabelled_texts(unlabelled, corpus, options, tally)
-        )
+        more = unlabelled_texts(unlabelled, corpus, options, account)
+        study = Study.create(draft, settings, corpus.table, more)
         save_other_columns(study.corpus_path, corpus.table["text_id"], corpus.other_columns)
         install_dictionary(draft, dictionary_file, options.language, options.encoding)
         sample = sample_of(corpus.table["text"], _COVERAGE_SAMPLE)
         dictionary = _link_concepts(study, concepts, path) if concepts else describe_coverage(study, sample)
         _move_into(draft, path)
-    return "\n".join([*describe_corpus(corpus, source_name(source)), *describe_unlabelled(tally), dictionary])
+    return "\n".join([*account, dictionary])
 
 
 def _path(file: str | PathLike[str] | None) -> Path | None:

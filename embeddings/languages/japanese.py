@@ -3,8 +3,8 @@
 import re
 import shlex
 import threading
-from collections.abc import Container
-from functools import cached_property
+from collections.abc import Callable, Container
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from embeddings.languages import english
@@ -44,16 +44,14 @@ _PASSED_OVER = frozenset(
     ["は", "も", "が", "で", "じゃ", "でも", "し", "でき", "出来", "あり", "て", "い", "れ", "られ"]
 )
 _MOST_PASSED_OVER = 3
-
-
 _MAX_CACHED = 500_000
 
 # Other single characters that ipadic can read as verbs are nearly always nouns or endings (点, 生, い).
 _ONE_CHARACTER_VERBS = "見観診寝来出着似煮得居"
 
-
 _ALL_HIRAGANA = "".join(map(chr, range(ord("ぁ"), ord("ゖ") + 1)))
 _KATAKANA = "".join(map(chr, range(ord("ァ"), ord("ヶ") + 1)))
+# スゴイ → すごい, らーめん → ラーメン
 _OTHER_KANA = str.maketrans(_ALL_HIRAGANA + _KATAKANA, _KATAKANA + _ALL_HIRAGANA)
 
 _MARKS = "ー~〜‐–—―−─-"
@@ -70,7 +68,7 @@ class Japanese(LanguageRules):
     negators = _NEGATORS
 
     def words(self, text: str) -> list[str]:
-        spaced = self._segmenter.spaced(respell_long_vowels(text.lower(), self.core_words))
+        spaced = self._spaced(respell_long_vowels(text.lower(), self.core_words))
         if "草" in spaced:
             spaced = _LAUGHING_GRASS.sub("笑", spaced.rstrip())
         return _WORD.findall(_LONG_KATAKANA.sub(self._compound_words, spaced))
@@ -80,12 +78,12 @@ class Japanese(LanguageRules):
             return []
         splits = [(token[:cut], token[cut:]) for cut in range(1, len(token))]
         guesses = [
-            *(opening + base for opening, last in splits for base in self._inflections[last][:1]),
+            *(opening + base for opening, last in splits for base in self._inflections(last)[:1]),
             *(self._unlisted_verb(opening, last) for opening, last in splits[-2:]),
             *unstretched(token),
-            *([in_other_kana(token)] if len(token) > 2 and not self.is_function_word(token) else []),
+            *([token.translate(_OTHER_KANA)] if len(token) > 2 and not self.is_function_word(token) else []),
         ]
-        return [*self._inflections[token], *(form for form in guesses if form in self.core_words)]
+        return [*self._inflections(token), *(form for form in guesses if form in self.core_words)]
 
     def negated_place(self, tokens: list[str], place: int) -> int | None:
         following = tokens[place + 1 : place + 4]
@@ -96,7 +94,7 @@ class Japanese(LanguageRules):
         earlier = next((earlier for earlier in reach if tokens[earlier] not in _PASSED_OVER), None)
         # After the dictionary form of a verb or an adjective, じゃない stresses it: 楽しいじゃない.
         if earlier is None or (
-            tokens[earlier + 1] == "じゃ" and tokens[earlier] in self._inflections[tokens[earlier]]
+            tokens[earlier + 1] == "じゃ" and tokens[earlier] in self._inflections(tokens[earlier])
         ):
             return None
         return earlier
@@ -109,7 +107,7 @@ class Japanese(LanguageRules):
         return _WORD.findall(entry)
 
     def is_phrase(self, opening: str, last: str) -> bool:
-        phrase, base = opening + last, self._inflections[last]
+        phrase, base = opening + last, self._inflections(last)
         if phrase not in self.core_words and not (base and opening + base[0] in self.core_words):
             return last in _DICTIONARY_ENDINGS and bool(self._unlisted_verb(opening, last))
         # Particles and endings spell short words by chance: は + い, し + た, 時 + に.
@@ -121,7 +119,7 @@ class Japanese(LanguageRules):
         """The core word of which this is a form, if ipadic does not know that word; else empty."""
         word = stem + _DICTIONARY_ENDINGS.get(ending, " ")
         plausible = len(stem) > 1 and word in self.core_words and not _HIRAGANA.fullmatch(stem)
-        return word if plausible and not self._inflections[word] else ""
+        return word if plausible and not self._inflections(word) else ""
 
     def _compound_words(self, katakana: re.Match[str]) -> str:
         """MeCab leaves a run of katakana whole if it does not know it."""
@@ -130,85 +128,55 @@ class Japanese(LanguageRules):
         return " ".join(split_into_words(katakana[0], lambda word: len(word) > 2 and word in self.core_words))
 
     @cached_property
-    def _segmenter(self) -> "Segmenter":
-        return Segmenter(self.settings.mecab_dictionary)
+    def _spaced(self) -> Callable[[str], str]:
+        return _mecab(self.settings.mecab_dictionary, "-Owakati")
 
     @cached_property
-    def _inflections(self) -> "Inflections":
-        return Inflections()
+    def _inflections(self) -> Callable[[str], tuple[str, ...]]:
+        parse = _mecab("", "--all-morphs", "-F", r"%m\t%c\t%f[0]\t%f[6]\n", "-U", r"\n", "-E", r"\n")
+        return lru_cache(_MAX_CACHED)(partial(_conjugated_from, parse))
 
 
-class _Tagger:
-    def __init__(self, folder: str, *options: str) -> None:
-        import ipadic
-        import MeCab
+def _mecab(folder: str, *options: str) -> Callable[[str], str]:
+    """MeCab's `parse` with the dictionary in this folder, or ipadic. Threads may share it."""
+    import ipadic
+    import MeCab
 
-        bundled = Path(ipadic.DICDIR)
-        arguments = [
-            "-r",
-            str(bundled / "mecabrc"),
-            "-d",
-            str(Path(folder or bundled).expanduser()),
-            *options,
-        ]
-        self._tagger = MeCab.Tagger(shlex.join(arguments))
-        self.charset: str = self._tagger.dictionary_info().charset
-        self._lock = threading.Lock()
+    bundled, lock = Path(ipadic.DICDIR), threading.Lock()
+    files = "-r", str(bundled / "mecabrc"), "-d", str(Path(folder or bundled).expanduser())
+    try:
+        tagger = MeCab.Tagger(shlex.join([*files, *options]))
+    except RuntimeError as error:
+        raise UserError(
+            f"MeCab cannot open the dictionary {folder or 'ipadic'}. Set text.mecab_dictionary in "
+            "study.toml to the folder that holds sys.dic."
+        ) from error
+    if (charset := tagger.dictionary_info().charset).lower().replace("-", "") != "utf8":
+        raise UserError(f"The MeCab dictionary {folder} is in {charset}. Use a UTF-8 build.")
 
-    def parse(self, text: str) -> str:
-        with self._lock:
-            return self._tagger.parse(text)
+    def parse(text: str) -> str:
+        with lock:
+            return tagger.parse(text)
 
-
-class Segmenter:
-    def __init__(self, folder: str = "") -> None:
-        try:
-            self._tagger = _Tagger(folder, "-Owakati")
-        except RuntimeError as error:
-            raise UserError(
-                f"MeCab cannot open the dictionary {folder or 'ipadic'}. Set text.mecab_dictionary in "
-                "study.toml to the folder that holds sys.dic."
-            ) from error
-        if self._tagger.charset.lower().replace("-", "") != "utf8":
-            raise UserError(f"The MeCab dictionary {folder} is in {self._tagger.charset}. Use a UTF-8 build.")
-
-    def spaced(self, text: str) -> str:
-        return self._tagger.parse(text)
+    return parse
 
 
-class Inflections(dict[str, tuple[str, ...]]):
-    """Token → base forms of the verbs and adjectives that it can be, the likeliest first.
+def _conjugated_from(parse: Callable[[str], str], token: str) -> tuple[str, ...]:
+    """The base forms of the verbs and adjectives that a token can be, the likeliest first.
 
     A token out of context is often split again (良かっ), so this asks ipadic for every entry that spans it.
     """
-
-    def __init__(self) -> None:
-        entry = r"%m\t%c\t%f[0]\t%f[6]\n"
-        self._tagger = _Tagger("", "--all-morphs", "-F", entry, "-U", r"\n", "-E", r"\n")
-
-    def __missing__(self, token: str) -> tuple[str, ...]:
-        if len(self) > _MAX_CACHED:
-            self.clear()
-        bases = self[token] = self._bases(token)
-        return bases
-
-    def _bases(self, token: str) -> tuple[str, ...]:
-        if len(token) > 20 or token.isascii():
-            return ()
-        rows = (line.split("\t") for line in self._tagger.parse(token).split("\n"))
-        entries = sorted((int(row[1]), row[2], row[3]) for row in rows if row[0] == token)
-        kinds = {kind for _, kind, _ in entries}
-        if kinds & {"助詞", "助動詞", "連体詞"} or (len(token) == 1 and token not in _ONE_CHARACTER_VERBS):
-            return ()
-        bases = dict.fromkeys(base for _, kind, base in entries if kind in ("動詞", "形容詞"))
-        # 入れ is far more often the stem of 入れる than the imperative of 入る.
-        stem_of = token + "る" if token[-1] in "えけげせてねべめれ" else ""
-        return tuple(sorted(bases, key=lambda base: base != stem_of))
-
-
-def in_other_kana(token: str) -> str:
-    """スゴイ → すごい, らーめん → ラーメン."""
-    return token.translate(_OTHER_KANA)
+    if len(token) > 20 or token.isascii():
+        return ()
+    rows = (line.split("\t") for line in parse(token).split("\n"))
+    entries = sorted((int(row[1]), row[2], row[3]) for row in rows if row[0] == token)
+    kinds = {kind for _, kind, _ in entries}
+    if kinds & {"助詞", "助動詞", "連体詞"} or (len(token) == 1 and token not in _ONE_CHARACTER_VERBS):
+        return ()
+    bases = dict.fromkeys(base for _, kind, base in entries if kind in ("動詞", "形容詞"))
+    # 入れ is far more often the stem of 入れる than the imperative of 入る.
+    stem_of = token + "る" if token[-1] in "えけげせてねべめれ" else ""
+    return tuple(sorted(bases, key=lambda base: base != stem_of))
 
 
 def respell_long_vowels(text: str, words: Container[str]) -> str:

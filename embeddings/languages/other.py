@@ -25,13 +25,19 @@ _OPTIONAL_MARKS = re.compile(
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _VARIANT_LETTERS = str.maketrans("ँёيىكەşţ", "ंеییکهșț")
-# stopwords-iso also lists words of praise and blame, which say much about a text.
+# stopwords-iso also lists words of praise and blame, and some nouns and verbs, which say much about a text.
 _NOT_GRAMMAR = frozenset(
     """
     gut gute guter gutes besser besten schlecht gern bien buen bueno buena buenos buenas mal mejor peor bon
     bene buono male meglio peggio bravo bem bom boa boas bons bé bine bună bra god goda godt bättre bäst sämre
     sämst hyvä hyvää hyvät hyvin parempi jó jól jobban dobrze dobrý dober dobra dobro iyi baik хорошо лучше
     хороший добре добър добра добро лош خوب بد بهتر 好 좋아
+    trabajo trabaja trabajar trabajan trabajas trabajamos trabajais empleo emplear tiempo verdad pais dia
+    dias día días horas lugar nuevo nueva gran grandes acuerdo valor jahr jahre jahren zeit mensch menschen
+    recht tag tage uhr gross groß grosse große neue kleine ordnung ende ernst richtig wahr gott trabalho
+    trabalhar tempo estado grupo sistema povo pessoas local ligado desligado questão obrigado obrigada área
+    novo grande poder verdade noite vita paese città mondo anno uomo persone consiglio grazie gruppo nuovo
+    forza valeur personnes état nouveau parole droite force
     """.split()  # noqa: SIM905
 )
 _OTHER_CODES = {"no": "nb", "nb": "no", "nn": "no", "fil": "tl", "hr": "hbs", "bs": "hbs", "sr": "hbs"}

@@ -12,7 +12,7 @@ from embeddings.models.files import current_folders, load_model
 from embeddings.models.token_ids import EncodedTexts
 from embeddings.models.training_set import prepare_training
 from embeddings.readouts.lookup import Lookup, Texts
-from study.corpus.language_check import SAMPLE, require_language
+from study.corpus.language_check import require_language
 from study.errors import UserError
 from study.folder import Study
 from study.methods.conditions import LOOKUP, Condition, ConditionName
@@ -79,6 +79,6 @@ class LookupMethod(Method):
 def _require_corpus_language(study: Study, texts: list[str]) -> None:
     """Before training, only the texts themselves show that `language` was edited."""
     try:
-        require_language(texts[:: 1 + len(texts) // SAMPLE], study.language, study.corpus_path)
+        require_language(texts, study.language, study.corpus_path)
     except UserError as error:
         raise UserError(_OTHER_LANGUAGE.format(language=study.language)) from error

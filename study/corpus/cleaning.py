@@ -34,7 +34,8 @@ _OTHER_HANDLE = re.compile(
 )
 # A missing space gives "home.it was", so an ending that is also a word needs a path or a longer name.
 _SURE_ENDING = (
-    "com|net|org|edu|gov|info|biz|io|app|dev|xyz|social|blog|tv|fm|gg|ly|co|uk|jp|fr|nl|ru|cn|kr|br|nz|eu"
+    "(?i:com|org)|net|edu|gov|info|biz|io|app|dev|xyz|social|blog|tv|fm|gg|ly|co|uk|jp|fr|nl|ru|cn|kr|br"
+    "|nz|eu"
 )
 _ANY_ENDING = f"{_SURE_ENDING}|[a-z][a-z]|news|site|online|link|page|shop|store|club|art|bio|town|world"
 _SHORT_NAME, _NAME = r"(?:[A-Za-z0-9-]{1,63}\.)", r"(?:[A-Za-z0-9-]{2,63}\.)"

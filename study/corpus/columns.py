@@ -60,7 +60,6 @@ def read_text_table(
         encoding,
         wanted=(*(name for role in _NAMES for name in _usual_names(role)), *named),
         text_names=(chosen.text,) if chosen.text and not by_number else _usual_names("text"),
-        lines_as=chosen.text or "text",
         by_number=by_number,
     )
     return read_requested(source, request)
@@ -73,13 +72,10 @@ def text_column(table: pd.DataFrame, path: Path, chosen: str | None, reading: Re
     for depth in sorted({name.count(".") for name in table}):
         if column := _by_name([name for name in table if name.count(".") == depth], path, "text"):
             return column
+    numbered = "".join(f"\n  {number}: {name[:60]}" for number, name in enumerate(table.columns[:20], 1))
+    end = f", or with its number if the file has no header:{numbered}" if reading.may_lack_header else "."
     raise UserError(
-        f"{path} has no text column (found: {listed(table.columns)}). Pass --text-column with its name"
-        + (
-            f", or with its number if the file has no header:\n{_numbered(table)}"
-            if reading.may_lack_header
-            else "."
-        )
+        f"{path} has no text column (found: {listed(table.columns)}). Pass --text-column with its name{end}"
     )
 
 
@@ -153,7 +149,3 @@ def _likely_split(table: pd.DataFrame, path: Path) -> str | None:
         name for name, values in _few_values(table).items() if len(values) > 1 and are_split_names(values)
     ]
     return _only(named or filled, path, "split")
-
-
-def _numbered(table: pd.DataFrame) -> str:
-    return "\n".join(f"  {number}: {name[:60]}" for number, name in enumerate(table.columns[:20], 1))

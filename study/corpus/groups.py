@@ -171,7 +171,7 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
         if about.search(name) and (is_count := filled.str.match(pattern)).mean() >= _LEAST_SHARE:
             counts = filled[is_count].str.replace(pattern, r"\1", regex=True).astype("int64")
             return pd.to_datetime(counts, unit=unit, origin=origin).dt.normalize().reindex(cells.index)
-    filled = filled.str.replace(_CLOCK, " ", regex=True)
+    filled = filled.str.replace(_CLOCK, " ", regex=True).str.replace("\u200f", "")
     sample = filled.iloc[:: 1 + len(filled) // _SAMPLE].tolist()
     forms = [*_DATES, *(_BARE_DATES if _ABOUT_TIME.search(name) else ())]
 
@@ -179,11 +179,8 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
         return sum(bool(_date_in(cell, forms, language)) for cell in sample)
 
     # Loading every language's months takes a while, so it is done only if English leaves a dated cell unread.
-    is_foreign = (
-        2 * sum(bool(re.search(r"[^\s\d]{3}\D{0,6}\d\d", cell)) for cell in sample)
-        > len(sample)
-        > count("en")
-    )
+    with_names = sum(bool(re.search(r"[^\s\d]{3}.{0,6}\d\d", cell)) for cell in sample)
+    is_foreign = 2 * with_names > len(sample) > count("en")
     language = max(_MONTH_LANGUAGES.split(), key=count) if is_foreign else "en"
     if count(language) < _LEAST_SHARE * len(sample):
         return None
@@ -193,22 +190,19 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
             f"The column {name} holds dates such as {min(found)[:40].strip()}, where the year may come first "
             "or last. Write them as 2024-01-31."
         )
-    readings = {
-        first: filled.map({cell: _day(date, first) for cell, date in found.items()})
-        for first in (True, False)
-    }
-    # 03/04/2024 is settled by the column's other dates, since only one order may fit them all.
-    if (
-        day_first is None
-        and readings[True].count() == readings[False].count()
-        and not readings[True].equals(readings[False])
-    ):
-        example = cells[filled.index[readings[True] != readings[False]][0]]
-        raise UserError(
-            f"The column {name} holds dates such as {example[:40]}, where the day or the month may "
-            "come first. Pass --day-first or --month-first."
-        )
-    days = max(readings.values(), key=pd.Series.count) if day_first is None else readings[day_first]
+    by_day, by_month = (
+        filled.map({cell: _day(date, first) for cell, date in found.items()}) for first in (True, False)
+    )
+    if day_first is None:
+        # 03/04/2024 is settled by the column's other dates, since only one order may fit them all.
+        if by_day.count() == by_month.count() and not by_day.equals(by_month):
+            example = cells[(by_day != by_month).idxmax()]
+            raise UserError(
+                f"The column {name} holds dates such as {example[:40]}, where the day or the month may "
+                "come first. Pass --day-first or --month-first."
+            )
+        day_first = by_day.count() >= by_month.count()
+    days = by_day if day_first else by_month
     return pd.to_datetime(days).reindex(cells.index) if days.count() else None
 
 
@@ -235,7 +229,8 @@ def _month_names(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
     }
     months |= {"sep": 9, "sept": 9, "mär": 3, "mrz": 3}
     names = "|".join(map(re.escape, sorted(months, key=len, reverse=True)))
-    return re.compile(rf"(?<![^\W\d])(?:{names})(?![^\W\d])"), months
+    # Hebrew joins its "in" (U+05D1) to the month.
+    return re.compile(rf"(?<![^\W\d\u05d1])(?:{names})(?![^\W\d])"), months
 
 
 def _day(parts: dict[str, str], day_first: bool) -> datetime | None:

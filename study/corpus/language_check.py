@@ -9,7 +9,7 @@ from study.corpus.cleaning import HANDLE, URL
 from study.errors import UserError
 from study.text.language import Language
 
-SAMPLE = 300
+_SAMPLE = 300
 _LEAST_VARIETY = 120  # distinct runs of three bytes: about two sentences
 _LEAST_SHARE = 0.15
 _NO_LANGUAGE = "zxx"
@@ -21,8 +21,9 @@ _ALIKE = ("no nb nn", "hr bs sr", "id ms", "zh yue wuu", "ar ary arz", "tl fil",
 
 
 def require_language(texts: Sequence[str], language: Language, path: Path) -> None:
-    """Refuse a sample of texts if most are in one other language and few in this one."""
-    words = {_NOT_LETTERS.sub(" ", HANDLE.sub("", URL.sub("", text[:500]))).strip() for text in texts} - {""}
+    """Refuse the texts if, in a sample, most are in one other language and few in this one."""
+    sample = (HANDLE.sub("", URL.sub("", text[:500])) for text in texts[:: 1 + len(texts) // _SAMPLE])
+    words = {_NOT_LETTERS.sub(" ", text).strip() for text in sample} - {""}
     if (hallmark := _HALLMARKS.get(language)) and 3 * len(list(filter(hallmark.search, words))) > len(words):
         return
     data = " ".join(sorted(words)).lower().encode()
@@ -38,7 +39,7 @@ def require_language(texts: Sequence[str], language: Language, path: Path) -> No
     if votes[expected] >= _LEAST_SHARE * len(words) or 2 * count <= len(words) or likeliest == _NO_LANGUAGE:
         return
     raise UserError(
-        f"The texts in {path} look like {_name(likeliest)}, not {language.english_name} "
+        f"The texts in {path} look like {Language(likeliest).english_name}, not {language.english_name} "
         f"({count} of {len(words)} that were tried). Pass --lang {likeliest}, or --no-language-check if "
         f"--lang {language} is right."
     )
@@ -46,9 +47,3 @@ def require_language(texts: Sequence[str], language: Language, path: Path) -> No
 
 def _family(code: str) -> str:
     return next((group.split()[0] for group in _ALIKE if code in group.split()), code)
-
-
-def _name(code: str) -> str:
-    from babel import Locale
-
-    return Locale("en").languages.get(code, code)

@@ -16,14 +16,8 @@ from study.text.language import Language
 # Where a record holds a fuller text than its own, the fullest first.
 _FULLER_TEXTS = (
     *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text", "retweeted_status.text"),
-    *(
-        "note_post.text",
-        "note_tweet.text",
-        "extended_tweet.full_text",
-        "full_text",
-        "reblog.content",
-        "selftext",
-    ),
+    *("note_post.text", "note_tweet.text", "extended_tweet.full_text", "full_text"),
+    *("reblog.content", "selftext"),
 )
 _FASTTEXT_LINE = r"^__label__(\S+?)(?: ,)?\s+(.*)$"
 _CODE = r'"?(?:-?\d+|pos(?:itive)?|neg(?:ative)?|neutral)"?'
@@ -43,15 +37,18 @@ _STAMP_AND_SENDER = re.compile(rf"\W*\d*{_DATE_AND_TIME}[^\]-]{{0,8}}[\]-] [^:]{
 _MARKDOWN = {r"\]\((?:https?://|/|giphy\|)": 0.005, r"(?:^|\s)\*\*\w[^*\n]*\*\*(?:\W|$)": 0.05}
 _MARKDOWN_SITES = {"subreddit", "selftext", "created_utc", "body_html"}
 _PLACEHOLDER = (
-    r"(?i)\s*(?:[\[<][\w ]{0,30}(?:removed|deleted|omitted|unavailable)[\w ]{0,40}[\]>]"
+    r"(?i)\s*(?:[\[<][\w ]{0,30}(?:removed|deleted|omitted|unavailable|flagged)[\w ]{0,40}[\]>]"
     r"|\[(?:写真|動画|スタンプ)\]|open-ended response"
     r"|this (?:message|post|tweet|comment) (?:was|has been|is) (?:deleted|removed|unavailable)\.?)\s*"
 )
 # The types that Slack and Discord give to their own notices.
 _NOTICE = r"channel_[a-z]+|GuildMemberJoin|Channel\w+|Recipient\w+|ThreadCreated"
 _NUMBER_OR_DATE = r"\d[\d\s:/.T+Z-]*(?:[AP]M)?"
-# UTF-8 that was taken for Latin-1, as in all of Facebook's and Instagram's exports: cafÃ©.
-_GARBLED = r"[\x00-\x7f]*(?:(?:[Â-ß]|[à-ï][\x80-¿]|[ð-ô][\x80-¿]{2})[\x80-¿][\x00-\x7f]*)+"
+_PRINTED_BYTES = r"""b['"](?:[ -\[\]-~]|\\x[0-9a-f]{2}|\\[\\nrt'])*['"]"""
+# UTF-8 that was taken for Latin-1, as in Facebook's exports (cafÃ©), or for Windows-1252 (itâ€™s).
+_AS_LATIN_1 = {ord(bytes([code]).decode("cp1252", "ignore") or chr(code)): code for code in range(0x80, 0xA0)}
+_NEXT_BYTE = rf"[\x80-¿{''.join(map(chr, _AS_LATIN_1))}]"
+_GARBLED = rf"[\x00-\x7f]*(?:(?:[Â-ß]|[à-ï]{_NEXT_BYTE}|[ð-ô]{_NEXT_BYTE}{{2}}){_NEXT_BYTE}[\x00-\x7f]*)+"
 _SAMPLE = 200
 
 
@@ -84,10 +81,11 @@ class Posts:
         return is_notice
 
     def private(self) -> pd.Series:
-        """Mastodon's exports also hold direct messages, and posts for followers only."""
+        """Mastodon's and Misskey's exports also hold direct messages, and posts for followers only."""
         prefix = self.column[: self.column.rfind(".") + 1]
-        if {f"{prefix}content", f"{prefix}visibility"} <= set(self.table):
-            return self.table[f"{prefix}visibility"].isin(["direct", "private"])
+        if f"{prefix}visibility" in self.table:
+            hidden = ["direct", "private"] if f"{prefix}content" in self.table else ["specified", "followers"]
+            return self.table[f"{prefix}visibility"].isin(hidden)
         if {"object.content", "object.to"} <= set(self.table):
             audience = self.table["object.to"] + " " + self.table.get("object.cc", "")
             return ~audience.str.contains(r"\bPublic\b")
@@ -119,16 +117,25 @@ def read_posts(
             f"{path}, line {unread.idxmax()}: {column} holds a list or an object, not a text. Rewrite the "
             "file with a string there, or name the field that has the text with --text-column."
         )
-    sample = texts.iloc[:: 1 + len(texts) // (10 * _SAMPLE)]
-    if 2 * sample.str.fullmatch(_GARBLED).sum() > sample.str.contains(r"[^\x00-\x7f]").sum():
-        garbled = texts.str.fullmatch(_GARBLED)
-        texts = texts.mask(garbled, texts[garbled].str.encode("latin-1").str.decode("utf-8", "replace"))
-        reading = replace(reading, notes=(*reading.notes, "characters that were encoded twice restored"))
-    texts = all_as_displayed(texts.str.replace(r"\r\n?", "\n", regex=True))
     is_from_site = not _MARKDOWN_SITES.isdisjoint(name.rpartition(".")[2] for name in table)
-    if is_from_site or any(sample.str.contains(sign).mean() > share for sign, share in _MARKDOWN.items()):
-        texts, reading = without_markdown(texts), replace(reading, notes=(*reading.notes, "Markdown removed"))
-    return Posts(table, column, texts, fuller, reading, headers)
+    texts, notes = _as_readers_saw(texts, is_from_site)
+    notes += [f"full texts from {', '.join(fuller)}"] if fuller else []
+    return Posts(table, column, texts, fuller, replace(reading, notes=(*reading.notes, *notes)), headers)
+
+
+def _as_readers_saw(texts: pd.Series, is_markdown: bool) -> tuple[pd.Series, list[str]]:
+    """With a note on each change that only some files need, as a sample of the texts shows."""
+    notes, sample = [], texts.iloc[:: 1 + len(texts) // (10 * _SAMPLE)]
+    is_printed = sample.str.fullmatch(_PRINTED_BYTES).mean() > 0.5
+    if is_printed or sample[~sample.str.isascii()].str.fullmatch(_GARBLED).mean() > 0.5:
+        broken = texts[texts.str.fullmatch(_PRINTED_BYTES if is_printed else _GARBLED)]
+        broken = broken.str[2:-1].str.encode("ascii").str.decode("unicode_escape") if is_printed else broken
+        mended = broken.str.translate(_AS_LATIN_1).str.encode("latin-1").str.decode("utf-8", "replace")
+        texts = mended.reindex(texts.index).fillna(texts)
+        notes.append("characters that were encoded twice restored")
+    is_markdown |= any(sample.str.contains(sign).mean() > share for sign, share in _MARKDOWN.items())
+    texts = all_as_displayed(texts.str.replace(r"\r\n?", "\n", regex=True))
+    return (without_markdown(texts), [*notes, "Markdown removed"]) if is_markdown else (texts, notes)
 
 
 def sample_of(texts: pd.Series, size: int) -> list[str]:
@@ -139,7 +146,7 @@ def sample_of(texts: pd.Series, size: int) -> list[str]:
 
 def _second_headers(table: pd.DataFrame) -> int:
     """Survey tools write the questions under the header, and Qualtrics adds a row of JSON with its ids."""
-    objects = table.head(3).map(_is_json_object).mean(axis=1).gt(0.5).tolist()
+    objects = [2 * sum(map(_is_json, row)) > len(row) for row in table.head(3).to_numpy()]
     if any(objects) and not objects[-1]:
         return objects.index(True) + 1
     if min(table.shape) < 2:
@@ -183,10 +190,10 @@ def _refuse_other_data(texts: pd.Series, path: Path, column: str, reading: Readi
             f"{path}, line {too_long.idxmax()}: a text is longer than {MAX_CELL_CHARACTERS:,} characters."
         )
     sample = sample_of(texts, _SAMPLE)
-    if 2 * sum(map(_is_json_object, sample)) > len(sample):
+    if 2 * sum(map(_is_json, sample)) > len(sample):
         raise UserError(
-            f"{path}: the column {column} holds JSON objects, not texts. Pass another --text-column, or save "
-            "the objects as a .jsonl file and name the field, as in --text-column data.text."
+            f"{path}: the column {column} holds JSON objects or lists, not texts. Pass another "
+            "--text-column, or save them as a .jsonl file and name the field, as in --text-column data.text."
         )
     lines = [line for text in sample for line in text.splitlines()[:_SAMPLE]]
     sign, share = (_STAMPED, 0.1) if reading.bare_texts else (_STAMP_AND_SENDER, 0.5)
@@ -195,15 +202,13 @@ def _refuse_other_data(texts: pd.Series, path: Path, column: str, reading: Readi
             f"{path} looks like a chat log, whose times and senders judges must not see: {stamped[0][:80]}\n"
             "Put the messages alone in a table's column `text`. docs/corpus.md#a-chat-log has a recipe."
         )
-    if reading.bare_lines and sum(bool(_ROW_OF_CELLS.search(text)) for text in sample) > max(
-        1, 0.9 * len(sample)
-    ):
+    if reading.bare_lines and len(list(filter(_ROW_OF_CELLS.search, sample))) > max(1, 0.9 * len(sample)):
         raise UserError(
             f"{path} looks like a table without a header, not like one text per line: {sample[0][:80]}\n"
             "Pass the columns by number, as in --text-column 3 --label-column 2."
         )
 
 
-def _is_json_object(text: str) -> bool:
+def _is_json(text: str) -> bool:
     # Also as Python prints them, and also when cut short.
-    return re.match(r"""\s*(?:\[\s*)?\{\s*(["'])[^"'\n]+\1\s*:""", text) is not None
+    return re.match(r"""\s*(?:\[\s*)?\{\s*(["'])[^"'\n]+\1\s*:|\[(["']).*?\2, ?["']""", text) is not None

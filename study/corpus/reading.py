@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
-from study.corpus import language_check
 from study.corpus.cleaning import duplicate_key
 from study.corpus.columns import Columns, MissingColumn, role_column
 from study.corpus.labels import are_class_names, kept_classes, label_classes
+from study.corpus.language_check import require_language
 from study.corpus.posts import Posts, read_posts, sample_of, source_name
 from study.corpus.splits import TEST, TRAIN, are_split_names, assign_splits, split_names
 from study.corpus.storage import CORPUS_COLUMNS
@@ -62,16 +62,9 @@ class Corpus:
     table: pd.DataFrame
     other_columns: pd.DataFrame
     columns: Columns
-    fuller_columns: list[str]
     reading: Reading
     dropped: Counter[str]  # rows, by reason
     test_keys: frozenset[str]
-
-
-@dataclass
-class UnlabelledTally:
-    readings: dict[Path, Reading] = field(default_factory=dict)
-    texts: Counter[str] = field(default_factory=Counter)  # by what became of them
 
 
 def read_texts(
@@ -100,7 +93,8 @@ def read_corpus(source: Path | pd.DataFrame, options: ReadOptions) -> Corpus:
     if corpus.empty:
         raise UserError(f"{path} has no texts in its column {columns.text}.")
     _check_ids(corpus, path)
-    _check_language(corpus["text"], path, options)
+    if options.check_language:
+        require_language(corpus["text"].tolist(), options.language, path)
 
     if columns.label:
         corpus["label"] = _classes(table[columns.label], path, options)
@@ -112,74 +106,74 @@ def read_corpus(source: Path | pd.DataFrame, options: ReadOptions) -> Corpus:
     is_kept = options.positive_from is not None or (options.classes and columns.label != "label")
     roles = replace(columns, label=None) if is_kept and not options.label_file else columns
     others = _other_columns(table, posts, [*vars(roles).values(), *posts.fuller_columns])
-    return Corpus(corpus, others, columns, posts.fuller_columns, posts.reading, dropped, test_keys)
+    return Corpus(corpus, others, columns, posts.reading, dropped, test_keys)
 
 
 def unlabelled_texts(
-    sources: Sequence[Path | pd.DataFrame], corpus: Corpus, options: ReadOptions, tally: UnlabelledTally
+    sources: Sequence[Path | pd.DataFrame], corpus: Corpus, options: ReadOptions, account: list[str]
 ) -> Iterator[str]:
-    """The files' texts, one file in memory at a time, without copies of test texts."""
+    """The files' texts, one file in memory at a time, without copies of test texts. It adds to `account`."""
+    outcomes: Counter[str] = Counter()
     for source in sources:
         path, posts = source_name(source), _unlabelled_posts(source, options)
-        tally.readings[path] = posts.reading
-        texts = posts.texts[~(posts.private() | posts.placeholders())]
-        _check_language(texts, path, options)
-        for text in texts.tolist():
+        account.append(f"Read {path} as {posts.reading}.")
+        texts = posts.texts[~(posts.private() | posts.placeholders())].tolist()
+        if options.check_language:
+            require_language(texts, options.language, path)
+        for text in texts:
             key = duplicate_key(text)
             outcome = "no text" if not key else "copy of a test text" if key in corpus.test_keys else "kept"
-            tally.texts[outcome] += 1
+            outcomes[outcome] += 1
             if outcome == "kept":
                 yield text
+    if sources:
+        account.append(f"Unlabelled texts: {_counts(outcomes)}")
 
 
 def require_known_texts(text_ids: pd.Series, corpus: pd.DataFrame, source: str) -> None:
     """Refuse a user's lists or votes if they name texts that are not in the corpus."""
     if unknown := sorted(set(text_ids) - set(corpus["text_id"])):
-        cause = " A spreadsheet has rounded the long ids." if look_rounded(unknown) else ""
+        cause = " A spreadsheet has rounded the long ids." if _look_rounded(unknown) else ""
         raise UserError(
             f"The {source} name texts that the study does not have: {listed(unknown, 5)}.{cause} "
             f"Its ids look like {listed(corpus['text_id'].head(3))}; `legivec texts` prints them all."
         )
 
 
-def look_rounded(ids: Sequence[str]) -> bool:
+def _look_rounded(ids: Sequence[str]) -> bool:
     """Whether a spreadsheet has made 1.29403E+18 or 1294030472427830000 of these ids."""
-    return any(map(is_rounded, ids)) or 2 * sum(bool(_FIFTEEN_DIGITS.fullmatch(one)) for one in ids) > len(
-        ids
-    )
+    padded = list(filter(_FIFTEEN_DIGITS.fullmatch, ids))
+    return any(map(is_rounded, ids)) or 2 * len(padded) > len(ids)
 
 
 def _find_columns(posts: Posts, path: Path, options: ReadOptions) -> tuple[pd.DataFrame, Columns]:
     """Labels and splits that stand outside the table become columns of it."""
-    chosen, table = options.columns, named_in_paths(posts.table)
+    chosen, table = options.columns, _named_in_paths(posts.table)
     label = None
     if options.use_labels and options.label_file:
         label = str(options.label_file)
-        table = table.assign(**{label: labels_in_file(options.label_file, posts, options.language)})
+        table = table.assign(**{label: _labels_in_file(options.label_file, posts, options.language)})
     elif options.use_labels:
         label = role_column(table, path, "class" if options.classes else "label", chosen.label, posts.column)
-        if not label and (beside := labels_beside(path)):
+        if not label and (beside := _labels_beside(path)):
             raise UserError(
                 f"{beside} seems to hold the labels of {path}. Pass --label-file {beside}, or --no-labels."
             )
     if not label and (options.classes or options.label_map or options.positive_from is not None):
         raise UserError(f"{path} has no label column (found: {listed(table.columns)}). Pass --label-column.")
     text_id = posts.id_column(path, chosen.id) if options.use_ids else None
-    return table, Columns(
-        posts.column, label, text_id, role_column(table, path, "split", chosen.split, posts.column)
-    )
+    split = role_column(table, path, "split", chosen.split, posts.column)
+    return table, Columns(posts.column, label, text_id, split)
 
 
 def _usable_rows(corpus: pd.DataFrame, keys: pd.Series, posts: Posts) -> tuple[pd.Series, Counter[str]]:
-    repeated = corpus["text_id"].duplicated(keep=False)
+    repeated = corpus[corpus["text_id"].duplicated(keep=False)]
     reasons = {
         "no text": corpus["text"].str.strip().eq(""),
         "only URLs and handles": keys.eq(""),
         "written by the program": posts.placeholders(),
         "not public": posts.private(),
-        "same id and text as an earlier row": corpus[repeated]
-        .duplicated()
-        .reindex(corpus.index, fill_value=False),
+        "same id and text as an earlier row": corpus.index.isin(repeated.index[repeated.duplicated()]),
     }
     dropped = Counter({"above the header": posts.reading.rows_above, "second header": posts.second_headers})
     dropped["too many cells"] = posts.reading.uneven_rows
@@ -197,11 +191,6 @@ def _classes(labels: pd.Series, path: Path, options: ReadOptions) -> pd.Series:
         return labels.map(label_classes(labels.unique(), options.label_map, options.positive_from))
     except UserError as error:
         raise UserError(f"{path}, column {labels.name}: {error}") from error
-
-
-def _check_language(texts: pd.Series, path: Path, options: ReadOptions) -> None:
-    if options.check_language:
-        language_check.require_language(sample_of(texts, language_check.SAMPLE), options.language, path)
 
 
 def _other_columns(table: pd.DataFrame, posts: Posts, used: list[str | None]) -> pd.DataFrame:
@@ -233,7 +222,7 @@ def _check_ids(corpus: pd.DataFrame, path: Path) -> None:
     first, second = corpus.index[corpus["text_id"] == text_id][:2]
     cause = (
         "A spreadsheet has rounded the long ids. Use the original file, import the id column as text,"
-        if look_rounded([text_id])
+        if _look_rounded([text_id])
         else "Make the ids unique, pass another --id-column,"
     )
     raise UserError(
@@ -242,15 +231,13 @@ def _check_ids(corpus: pd.DataFrame, path: Path) -> None:
     )
 
 
-def labels_beside(path: Path) -> Path | None:
+def _labels_beside(path: Path) -> Path | None:
     """val_labels.txt for val_text.txt."""
     names = (re.sub("texts?", word, path.name, count=1) for word in ("labels", "label"))
-    return next(
-        (path.with_name(name) for name in names if name != path.name and path.with_name(name).is_file()), None
-    )
+    return next((file for file in map(path.with_name, names) if file != path and file.is_file()), None)
 
 
-def labels_in_file(path: Path, posts: Posts, language: Language) -> pd.Series:
+def _labels_in_file(path: Path, posts: Posts, language: Language) -> pd.Series:
     """A label on each line. Beside a file of bare texts, line matches line even where a text is blank."""
     labels = [line.strip() for line in read_text(path, language).rstrip().splitlines()]
     rows = posts.table.index
@@ -263,21 +250,17 @@ def labels_in_file(path: Path, posts: Posts, language: Language) -> pd.Series:
     )
 
 
-def named_in_paths(table: pd.DataFrame) -> pd.DataFrame:
+def _named_in_paths(table: pd.DataFrame) -> pd.DataFrame:
     """Add `label` and `split` where the rows came from files such as train/pos/1.txt or test.csv."""
     source = next((name for name in (FOLDER, FILE) if name in table), None)
     if source is None:
         return table
-    paths = table[source].unique()
+    words = {path: re.findall(r"[^\W_]{2,}", path) for path in table[source].unique()}
     for role, is_name in (("label", are_class_names), ("split", are_split_names)):
-        found = {path: _first_word(path, is_name) for path in paths}
+        found = {path: next((word for word in own if is_name([word])), "") for path, own in words.items()}
         if len(set(found.values()) - {""}) > 1 and not find_column(table, [role]):
             table = table.assign(**{role: table[source].map(found)})
     return table
-
-
-def _first_word(path: str, is_name: Callable[[list[str]], bool]) -> str:
-    return next((word for word in re.split(r"[\W_]+", path) if len(word) > 1 and is_name([word])), "")
 
 
 def describe_corpus(corpus: Corpus, path: Path) -> list[str]:
@@ -285,12 +268,10 @@ def describe_corpus(corpus: Corpus, path: Path) -> list[str]:
     roles = ", ".join(f"{role} = {name}" for role, name in vars(corpus.columns).items() if name)
     dropped = f" ({_counts(corpus.dropped)})" if corpus.dropped else ""
     lines = [f"Read {path} as {corpus.reading}.", f"Columns: {roles}"]
-    if corpus.fuller_columns:
-        lines.append(f"Full texts, where a row has one: {', '.join(corpus.fuller_columns)}")
     if unused := [name for name in corpus.other_columns if name != corpus.columns.label]:
         lines.append(f"Unused columns, kept with the corpus and hidden from judges: {listed(unused, 20)}")
     lines.append(f"Kept {plural(len(table), 'row')}, dropped {corpus.dropped.total():,}{dropped}.")
-    if look_rounded(ids := sample_of(table["text_id"], 1000)):
+    if _look_rounded(ids := sample_of(table["text_id"], 1000)):
         lines.append(
             f"Warning: a spreadsheet has rounded the long ids ({listed(ids[:2])}), so they no longer name "
             "the original posts. To keep them, use the original file or import the id column as text."
@@ -309,11 +290,6 @@ def describe_corpus(corpus: Corpus, path: Path) -> list[str]:
     lines += [f"Split: {_counts(table['split'].value_counts().to_dict())}", "Texts as stored:"]
     shown = table.iloc[sorted({0, len(table) // 2, len(table) - 1})]
     return lines + [f"  {row.text_id[:40]}: {_one_line(row.text)}" for row in shown.itertuples()]
-
-
-def describe_unlabelled(tally: UnlabelledTally) -> list[str]:
-    lines = [f"Read {path} as {reading}." for path, reading in tally.readings.items()]
-    return [*lines, f"Unlabelled texts: {_counts(tally.texts)}"] if lines else []
 
 
 def _one_line(text: str) -> str:

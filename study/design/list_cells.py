@@ -11,22 +11,19 @@ from collections.abc import Sequence
 
 _DECIMAL = r"[-+]?(?:\d{0,9}[.,]\d{1,30}(?:e[-+]?\d+)?|\d{1,9}e-\d+)"
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
-# What is left of Python's, NumPy's, JSON's or gensim's printout once the quoted words are taken out.
-_PRINTOUT = re.compile(r"(?:np\.\w+|array|dtype=\w+|\de[-+]?\d|[\s\d.,:*+\-()\[\]{}])*+", re.IGNORECASE)
+# What is left of a printout from Python, NumPy, R, JSON or gensim once the quoted words are taken out.
+_PRINTOUT = re.compile(r"(?:np\.\w+|[a-z]+\(|dtype=\w+|\de[-+]?\d|[\s\d.,:*+\-()\[\]{}])*+", re.IGNORECASE)
 _SCORE = rf"(?:{_DECIMAL}%?|\d{{1,3}}%)"
-_SCORED = tuple(
-    map(
-        re.compile,
-        (
-            rf"[(\[]?(.+?)(?:\s?[:=,|*]\s?|\s?[(\[]|\s){_SCORE}[)\]]?",  # music: 0.78
-            rf"[(\[]?{_SCORE}[)\]]?[\s:*,]{{1,3}}(.+)",  # 0.78 music
-            r"(.+?)\s?\(\d+\)",  # music (12)
-            r"\d{1,3}[.)]\s(.+)",  # 1. music
-        ),
-    )
+_SCORED = (
+    re.compile(rf"[(\[]?(.+?)(?:\s?[:=,|*]\s?|\s?[(\[]|\s){_SCORE}[)\]]?"),  # music: 0.78
+    re.compile(rf"[(\[]?{_SCORE}[)\]]?[\s:*,]{{1,3}}(.+)"),  # 0.78 music
+    re.compile(r"(.+?)\s?\(\d+\)"),  # music (12)
+    re.compile(r"(?:\d{1,3}[.)]|[-*•])\s(.+)"),  # 1. music
 )
 _TOPIC_NAME = re.compile(r"-?\d+_(.+_.*)")  # BERTopic's, as in 0_food_soup_lunch
-_SEPARATORS = tuple(map(re.compile, (r"(?<= )-(?= |$)", r" \+ ", r"\|", r" / ", r"[;；]", r"、|，|,(?!\d)")))
+_FIELD_NAME = re.compile(r"""(["'])\w+\1:""")
+_BRACKETS = re.compile(r"^[\[{]([^\[{]*)[\]}]$")
+_SEPARATORS = (r"(?<= )-(?= |$)", r" \+ ", r"\|", r" / ", r"[;；]", r"、|，|,(?!\d)", r"\n")
 _LONGEST_CELL_WITH_A_SCORE = 300
 _MOST_WORDS_IN_A_KEYPHRASE = 3
 
@@ -43,8 +40,8 @@ def words_of_cells(cells: Sequence[str], whole_lists: bool) -> tuple[dict[str, l
     is_unsorted = all(
         any(own != sorted(own, reverse=way) for own in scores.values()) for way in (True, False)
     )
-    for cell, own in scores.items() if is_unsorted else ():
-        if len(own) == len(words := printed[cell]):
+    for cell, own in scores.items():
+        if is_unsorted and len(own) == len(words := printed[cell]):
             printed[cell] = [words[place] for place in sorted(range(len(own)), key=lambda at: -own[at])]
     plain = [cell for cell in cells if cell and cell not in printed]
     parts = _split(plain) if whole_lists else {cell: [cell] for cell in plain}
@@ -63,6 +60,9 @@ def words_of_cells(cells: Sequence[str], whole_lists: bool) -> tuple[dict[str, l
 
 def printed_words(cell: str) -> list[str] | None:
     """The quoted words of a printed tuple, list or topic, or None if the cell is something else."""
+    # The names of the fields in [{"word": "soup", "score": 0.9}] are no words.
+    if cell.startswith("[{") and re.search(r""": ["'](?![-\d])""", cell):
+        cell = _FIELD_NAME.sub("", cell)
     rest = _QUOTED.sub("", cell)
     if not (_PRINTOUT.fullmatch(rest) and (rest != cell or cell == "[]") and re.search(r"[(\[{*,]", rest)):
         return None
@@ -89,8 +89,10 @@ def _unescaped(word: str) -> str:
 def _split(cells: Sequence[str]) -> dict[str, list[str]]:
     if _most([bool(_TOPIC_NAME.fullmatch(cell)) for cell in cells]):
         return {cell: cell.split("_")[1:] for cell in cells}
-    for separator in _SEPARATORS:
-        parts = {cell: [part.strip() for part in separator.split(cell)] for cell in cells}
+    for separator in map(re.compile, _SEPARATORS):
+        parts = {
+            cell: [part.strip() for part in separator.split(_BRACKETS.sub(r"\1", cell))] for cell in cells
+        }
         if _most([_is_list(own) for own in parts.values()]):
             return parts
     return {cell: [cell] for cell in cells}

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -145,11 +146,19 @@ def _are_codes(sample: np.ndarray, names: Sequence[str]) -> np.ndarray:
 
 
 def _stand_beside_shares(sample: np.ndarray) -> np.ndarray:
-    """The column without which every row adds up to 1, such as the row's largest share."""
-    totals = sample.sum(axis=1)
-    may_have_one = len(sample) >= _LEAST_ROWS and sample.shape[1] > 2 and not _are_shares(totals)
-    fits = _are_shares(totals[:, None] - sample) & may_have_one & (totals > 1.1).any()
-    return fits & (fits.cumsum() == fits.sum())  # of a column and its copy, only the copy
+    """A column of the rows' totals, or the fewest columns without which every row adds up to 1."""
+    totals, places = sample.sum(axis=1), np.arange(sample.shape[1])
+    if len(sample) >= _LEAST_ROWS and len(places) > 2 and not _are_shares(totals):
+        is_total = np.isclose(2 * sample, totals[:, None], 0.01).all(axis=0) & sample.any(axis=0)
+        if is_total.sum() == 1:
+            return is_total
+        # From the right, so that of a column and its copy, the copy goes.
+        fitting = places[_are_shares(totals[:, None] - sample)][::-1, None]
+        largest = np.argsort(-sample.mean(axis=0))[: 2 * _MOST_STRAYS]
+        for strays in (*fitting, *combinations(largest, 2)) if (totals > 1.1).any() else ():
+            if len(places) > len(strays) + 1 and _are_shares(totals - sample[:, strays].sum(axis=1)):
+                return np.isin(places, strays)
+    return np.zeros(len(places), bool)
 
 
 def _are_shares(totals: np.ndarray) -> np.ndarray:

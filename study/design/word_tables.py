@@ -28,7 +28,7 @@ _ONE_TOPIC = re.compile(rf"(?:{_TOPIC}|t)\W?\d+\D*")
 _ONE_RANK = re.compile(r"(?:top|key)?(?:word|term|rank|w|単語)?\W?\d+")
 _ABOUT_WORDS = re.compile("word|term|token|phrase|representation$|単語|キーワード")
 _ABOUT_IDS = re.compile(r".*(?:id|index)")
-_SMALLEST_FIRST = re.compile(r".*dist(?:ance)?|[pq]\.?val(?:ue)?")
+_SMALLEST_FIRST = re.compile(r".*dist(?:ance)?|[pq]\.?val(?:ue)?|yake.*")
 _LEAST_VOCABULARY = 10
 
 
@@ -201,33 +201,35 @@ def _rows_of_words(table: OutputTable, key: int) -> tuple[pd.DataFrame, str]:
         return rows.assign(rank=table.numbers(whole, [rank])[:, 0]), layout
     numeric = [at for at in others if table.numeric[at] and at != word and not table.is_index(at)]
     if ordering := _ordering(table, whole[filled], lists[filled], numeric):
-        place, ranked = ordering
-        return rows[filled].assign(rank=ranked), f"{layout}, ordered by {names[place] or 'their weights'}"
+        how, ranked = ordering
+        return rows[filled].assign(rank=ranked), f"{layout}, ordered by {how}"
     return rows, layout
 
 
 def _ordering(
     table: OutputTable, whole: pd.DataFrame, lists: pd.Series, numeric: list[int]
-) -> tuple[int, np.ndarray] | None:
-    """The column of numbers that orders each list, and the ranks that it gives."""
+) -> tuple[str, np.ndarray] | None:
+    """Which column of numbers orders each list and which way, and the ranks that it gives."""
     orders, weight = {}, table.find("weight", "score", "probability", "prob", "beta")
     for place in [weight] if weight in numeric else numeric:
         numbers = pd.Series(table.numbers(whole, [place])[:, 0])
         by_list = numbers.groupby(lists.to_numpy())
         if by_list.nunique().max() > 1 and not _ABOUT_IDS.fullmatch(table.keys[place]):
             is_rank = place != weight and (by_list.rank() - numbers).isin([0, 1]).all()
-            is_rising = is_rank and by_list.diff().gt(0).any()
-            is_rising = is_rising or bool(_SMALLEST_FIRST.fullmatch(table.keys[place]))
-            orders[place] = by_list.rank("first", is_rising, na_option="bottom").to_numpy()
+            is_distance = bool(_SMALLEST_FIRST.fullmatch(table.keys[place]))
+            is_rising = is_distance or (is_rank and by_list.diff().gt(0).any())
+            way = "lowest" if is_rising else "highest"
+            how = f"{table.names[place] or f'column {place + 1}'}, {way} first"
+            orders[how] = by_list.rank("first", is_rising, na_option="bottom").to_numpy()
     # Among several, only the one by which the file is sorted is surely meant.
     in_file = lists.groupby(lists).cumcount().to_numpy() + 1
-    sorted_by = [place for place, order in orders.items() if (order == in_file).all()]
+    sorted_by = [how for how, order in orders.items() if (order == in_file).all()]
     if len(orders) > 1 and not sorted_by:
         raise UserError(
             f"{table.source} has several columns that could order its words "
-            f"({listed(table.names[place] for place in orders)}). Head one with weight or rank."
+            f"({listed(how.rpartition(',')[0] for how in orders)}). Head one with weight or rank."
         )
-    return next(((place, orders[place]) for place in sorted_by or orders), None)
+    return next(((how, orders[how]) for how in sorted_by or orders), None)
 
 
 def _one_word_a_row(lists: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, dict[str, str]]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from study.errors import UserError, listed
 from study.io.terminal import without_garbage_collection
-from study.tables.archives import LONG_POSTS_IN_ARCHIVE, archive_table, with_long_posts
+from study.tables.archives import archive_table, with_long_posts
 from study.tables.formats import parse_table
 from study.tables.networks import POSTS_IN_ARCHIVE
 from study.tables.request import Reading, TableRequest, column_key, describe_reading, with_reading
@@ -25,14 +25,12 @@ def read_table(
     language: Language | None = None,
     encoding: str | None = None,
     wanted: Iterable[str] = (),
-    lines_as: str | None = None,
 ) -> pd.DataFrame:
     """Every cell as a string, "" when empty, indexed by its row's line in the file.
 
     `wanted` holds the column names that the caller knows; they mark the header among any title rows.
-    With `lines_as`, a plain text file without such a header gives one row per line, in that column.
     """
-    return read_requested(Path(path), TableRequest(language, encoding, tuple(wanted), lines_as=lines_as))
+    return read_requested(Path(path), TableRequest(language, encoding, tuple(wanted)))
 
 
 @without_garbage_collection()
@@ -41,12 +39,10 @@ def read_requested(path: Path | pd.DataFrame, request: TableRequest) -> pd.DataF
         return with_reading(frame_table(path, request), Reading("given"))
     source = open_source(path)
     if isinstance(source, Archive):
-        return archive_table(source, path, request)
+        return archive_table(source, request)
     table = parse_table(source, path, request)
-    beside = sorted(path.parent.glob("*.js")) if POSTS_IN_ARCHIVE.search(path.name) else []
-    return with_long_posts(
-        table, {file: read_bytes(file) for file in beside if LONG_POSTS_IN_ARCHIVE.search(file.name)}
-    )
+    beside = sorted(path.parent.glob("note-tweet*.js")) if POSTS_IN_ARCHIVE.search(path.name) else []
+    return with_long_posts(table, {file: read_bytes(file) for file in beside})
 
 
 def find_column(table: pd.DataFrame, names: Iterable[str]) -> str | None:
@@ -63,9 +59,8 @@ def chosen_column(table: pd.DataFrame, chosen: str) -> str | None:
         return min(ends, key=lambda name: name.count("."))
     numbered = {str(number): name for number, name in enumerate(table, 1)}
     steps = chosen.split(".")
-    return find_column(table, (".".join(steps[start:]) for start in range(len(steps)))) or numbered.get(
-        chosen
-    )
+    endings = (".".join(steps[start:]) for start in range(len(steps)))
+    return find_column(table, endings) or numbered.get(chosen)
 
 
 def require_columns(table: pd.DataFrame, names: Iterable[str], path: Path) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -13,16 +14,15 @@ from study.tables import delimited, jsonrecords
 from study.tables.decoding import decode
 from study.tables.formats import TABLE_SUFFIXES, parse_table
 from study.tables.networks import POSTS_IN_ARCHIVE
-from study.tables.request import Reading, TableRequest, check_size, reading_of, with_reading
-from study.tables.unpacking import Archive, check_unpacked_size, content_suffix, decompress
+from study.tables.request import Reading, TableRequest, add_note, check_size, reading_of, with_reading
+from study.tables.unpacking import Archive, content_suffix
 
 FILE, FOLDER = "file", "folder"
 """The columns that say where in the archive a row came from."""
 
 _TEXT_SUFFIXES = {".txt", ".text", ".md"}
 _ABOUT_THE_DATA = re.compile(r"(?:readme|licen[cs]e|changes|changelog|copying)(?:\.\w+)?$", re.IGNORECASE)
-
-LONG_POSTS_IN_ARCHIVE = re.compile(r"(?:^|/)note-tweet(?:-part\d+)?\.js$")
+_LONG_POSTS = re.compile(r"(?:^|/)note-tweet(?:-part\d+)?\.js$")
 
 _CUT, _SENT, _WHOLE = "tweet.full_text", "tweet.created_at", "tweet.note_tweet.text"
 _NOTE_TEXT, _NOTE_SENT = "noteTweet.core.text", "noteTweet.createdAt"
@@ -32,29 +32,24 @@ _SECONDS_APART = range(-2, 3)
 _NOT_COMPARED = re.compile(r"https?://[!-~]+|@[A-Za-z0-9_]+|&(?:amp|lt|gt);|\W")
 
 
-def archive_table(archive: Archive, path: Path, request: TableRequest) -> pd.DataFrame:
-    names = _chosen_files(archive, path)
-    is_archive = POSTS_IN_ARCHIVE.search(names[0])
-    long_posts = list(filter(LONG_POSTS_IN_ARCHIVE.search, archive.names)) if is_archive else []
-    check_unpacked_size(archive, names + long_posts, path)
-    if request.lines_as and _are_documents(archive, names, path, request):
-        table = _documents(archive, names, path, request)
-    elif len(names) == 1 or request.posts:
-        table = _tables(archive, names, path, request)
-    else:
+def archive_table(archive: Archive, request: TableRequest) -> pd.DataFrame:
+    path, names = archive.path, _chosen_files(archive)
+    if len(names) > 1 and not request.posts:
         raise UserError(f"{path} holds several tables ({listed(names)}). Pass one of them at a time.")
-    table = with_long_posts(table, {path / name: archive.read(name) for name in long_posts})
-    reading = reading_of(table)
-    notes = reading.notes
+    is_from_x = POSTS_IN_ARCHIVE.search(names[0])
+    long_posts = list(filter(_LONG_POSTS.search, archive.names)) if is_from_x else []
+    files = archive.read(names + long_posts)
+    long_files = {path / name: files.pop(name) for name in long_posts}
+    table = (_documents if _are_documents(files, path, request) else _tables)(files, path, request)
+    table = with_long_posts(table, long_files)
     if others := sorted(set(archive.names).difference(names, long_posts)):
-        notes += (f"{plural(len(others), 'other file')} passed over: {listed(others, 3)}",)
-    held = names[0] if len(names) == 1 else plural(len(names), "file")
-    return with_reading(
-        table, replace(reading, format=f"{reading.format} ({held} in a {archive.kind})", notes=notes)
-    )
+        add_note(table, f"{plural(len(others), 'other file')} passed over: {listed(others, 3)}")
+    held, reading = names[0] if len(names) == 1 else plural(len(names), "file"), reading_of(table)
+    place = archive.kind if archive.kind == "folder" else f"{archive.kind} archive"
+    return with_reading(table, replace(reading, format=f"{reading.format} ({held} in a {place})"))
 
 
-def _chosen_files(archive: Archive, path: Path) -> list[str]:
+def _chosen_files(archive: Archive) -> list[str]:
     scripts = (name for name in archive.names if name.endswith((".js", ".json")))
     if posts := list(filter(POSTS_IN_ARCHIVE.search, scripts)):
         return posts
@@ -68,9 +63,8 @@ def _chosen_files(archive: Archive, path: Path) -> list[str]:
     tables = [name for name, suffix in suffixes.items() if suffix in TABLE_SUFFIXES]
     texts = [name for name, suffix in suffixes.items() if suffix in _TEXT_SUFFIXES]
     if not tables and not texts:
-        raise UserError(
-            f"{path} holds no table and no .txt file (found: {listed(archive.names) or 'nothing'})."
-        )
+        found = listed(archive.names) or "nothing"
+        raise UserError(f"{archive.path} holds no table and no .txt file (found: {found}).")
     if len(texts) <= len(tables):
         return tables
     # Where texts are sorted into folders, a few files above those folders describe them.
@@ -79,35 +73,27 @@ def _chosen_files(archive: Archive, path: Path) -> list[str]:
     return deepest if len(deepest) > 0.99 * len(texts) else texts
 
 
-def _are_documents(archive: Archive, names: list[str], path: Path, request: TableRequest) -> bool:
+def _are_documents(files: dict[str, bytes], path: Path, request: TableRequest) -> bool:
+    names = list(islice(files, 5))
     if len(names) == 1 or request.by_number or content_suffix(names[0]) not in _TEXT_SUFFIXES:
         return False
-
-    def is_table(name: str) -> bool:
-        text = decode(
-            decompress(archive.read(name), path), path / name, request.language, request.encoding
-        ).text
-        has_rows = "\n" in text.strip() and delimited.looks_like_table(text, request)
-        return has_rows or jsonrecords.opens_like(text)
-
-    return not all(map(is_table, names[:5]))
+    texts = (decode(files[name], path / name, request.language, request.encoding).text for name in names)
+    return not all(
+        jsonrecords.opens_like(text) or ("\n" in text.strip() and delimited.looks_like_table(text, request))
+        for text in texts
+    )
 
 
-def _documents(archive: Archive, names: list[str], path: Path, request: TableRequest) -> pd.DataFrame:
-    texts, encodings, notes, size = [], set(), [], 0
-    for name in names:
-        try:
-            data = decompress(archive.read(name), path)
-            text, encoding, losses = decode(data, path, request.language, request.encoding)
-        except UserError as error:
-            raise UserError(str(error).replace(str(path), str(path / name), 1)) from error
-        check_size(path, size := size + len(data))
+def _documents(files: dict[str, bytes], path: Path, request: TableRequest) -> pd.DataFrame:
+    texts, encodings, notes = [], set(), []
+    for name, data in files.items():
+        text, encoding, losses = decode(data, path / name, request.language, request.encoding)
         texts.append(text.strip())
         encodings.add(encoding)
         notes += [f"{name}: {note}" for note in losses]
     # Names on disk need not be valid Unicode.
-    ids = [name.encode(errors="backslashreplace").decode() for name in names]
-    table = pd.DataFrame({"id": ids, request.lines_as: texts}, dtype=str)
+    ids = [name.encode(errors="backslashreplace").decode() for name in files]
+    table = pd.DataFrame({"id": ids, request.text_names[0]: texts}, dtype=str)
     if len(set(folders := [name.rpartition("/")[0] for name in ids])) > 1:
         table[FOLDER] = folders
     if len(notes) > 3:
@@ -116,35 +102,26 @@ def _documents(archive: Archive, names: list[str], path: Path, request: TableReq
     return with_reading(table.set_axis(table.index + 1), reading)
 
 
-def _tables(archive: Archive, names: list[str], path: Path, request: TableRequest) -> pd.DataFrame:
-    tables, size = [], 0
-    for name in names:
-        tables.append(parse_table(decompress(archive.read(name), path / name), path / name, request))
-        check_size(path, size := size + int(tables[-1].memory_usage(index=False).sum()))
+def _tables(files: dict[str, bytes], path: Path, request: TableRequest) -> pd.DataFrame:
+    tables, size = {}, 0
+    for name in list(files):
+        tables[name] = parse_table(files.pop(name), path / name, request)
+        check_size(path, size := size + int(tables[name].memory_usage(index=False).sum()))
+    first = next(iter(tables))
     if len(tables) == 1:
-        return tables[0]
-    for name, table in zip(names, tables, strict=True):
-        shared = set(table) & set(tables[0])
-        if 2 * len(shared) <= min(table.shape[1], tables[0].shape[1]):
-            raise UserError(
-                f"{path} holds tables with different columns ({names[0]}, {name}). Pass one of them."
-            )
-    readings = list(map(reading_of, tables))
-    whole = pd.concat(
-        [
-            table if FILE in table else table.assign(**{FILE: name})
-            for name, table in zip(names, tables, strict=True)
-        ],
-        ignore_index=True,
-    ).fillna("")
+        return tables[first]
+    for name, table in tables.items():
+        if 2 * len(set(table) & set(tables[first])) <= min(table.shape[1], tables[first].shape[1]):
+            raise UserError(f"{path} holds tables with different columns ({first}, {name}). Pass only one.")
+    named = (table if FILE in table else table.assign(**{FILE: name}) for name, table in tables.items())
+    whole = pd.concat(named, ignore_index=True).fillna("")
+    readings = {name: reading_of(table) for name, table in tables.items()}
     reading = replace(
-        readings[0],
-        encoding=" and ".join(sorted({reading.encoding for reading in readings} - {""})),
-        notes=tuple(
-            f"{name}: {note}" for name, one in zip(names, readings, strict=True) for note in one.notes
-        ),
-        rows_above=sum(reading.rows_above for reading in readings),
-        uneven_rows=sum(reading.uneven_rows for reading in readings),
+        readings[first],
+        encoding=" and ".join(sorted({one.encoding for one in readings.values()} - {""})),
+        notes=tuple(f"{name}: {note}" for name, one in readings.items() for note in one.notes),
+        rows_above=sum(one.rows_above for one in readings.values()),
+        uneven_rows=sum(one.uneven_rows for one in readings.values()),
     )
     return with_reading(whole.set_axis(whole.index + 1), reading)
 
@@ -154,10 +131,8 @@ def with_long_posts(posts: pd.DataFrame, files: Mapping[Path, bytes]) -> pd.Data
 
     No id links the two files. A whole text belongs to the post that was sent with it and starts like it.
     """
-    if not {_CUT, _SENT} <= set(posts):
-        return posts
     notes = [note for path, data in files.items() for note in _notes(data, path)]
-    if not notes:
+    if not notes or not {_CUT, _SENT} <= set(posts):
         return posts
     near = posts[posts[_SENT].isin({time for _, times in notes for time in times})]
     sent_at = defaultdict(list)
@@ -170,10 +145,8 @@ def with_long_posts(posts: pd.DataFrame, files: Mapping[Path, bytes]) -> pd.Data
         fits = [(cut, row) for time in times for cut, row in sent_at[time] if cut and letters.startswith(cut)]
         if free := [(len(cut), row) for cut, row in fits if row not in whole]:
             whole[max(free)[1]] = text
-    reading = reading_of(posts)
-    told = f"{len(whole):,} of {plural(len(notes), 'long post')} joined from note-tweet.js"
-    posts = posts.assign(**{_WHOLE: pd.Series(whole, dtype=str).reindex(posts.index, fill_value="")})
-    return with_reading(posts, replace(reading, notes=(told, *reading.notes)))
+    posts[_WHOLE] = pd.Series(whole, dtype=str).reindex(posts.index, fill_value="")
+    return add_note(posts, f"{len(whole):,} of {plural(len(notes), 'long post')} joined from note-tweet.js")
 
 
 def _notes(data: bytes, path: Path) -> Iterator[tuple[str, list[str]]]:

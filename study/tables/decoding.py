@@ -21,7 +21,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _USUAL_NAMES = {"cp932": "Shift_JIS (cp932)", "cp1252": "Windows-1252", "euc_jis_2004": "EUC-JP"}
-_OTHER_PACKING = (".7z", ".br", ".lz4", ".rar", ".sz")
+_OTHER_FORMATS = (".7z", ".br", ".lz4", ".rar", ".sz", ".arff", ".htm", ".html", ".xml")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1e]|\0{4}")
 _DOCUMENT = re.compile(r"%PDF-|\{\\rtf|\s*<(?:\?xml|!doctype html)", re.IGNORECASE)
 
@@ -29,7 +29,7 @@ _DOCUMENT = re.compile(r"%PDF-|\{\\rtf|\s*<(?:\?xml|!doctype html)", re.IGNORECA
 class Decoded(NamedTuple):
     text: str
     encoding: str
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]
 
 
 def decode(data: bytes, path: Path, language: Language | None = None, encoding: str | None = None) -> Decoded:
@@ -38,7 +38,7 @@ def decode(data: bytes, path: Path, language: Language | None = None, encoding: 
     try:
         start = data[:4096].decode(name, "replace")
         is_binary = len(_CONTROL.findall(start.rstrip("\0"))) > max(4, len(start) // 100)
-        if is_binary or _DOCUMENT.match(start) or path.suffix in _OTHER_PACKING:
+        if is_binary or _DOCUMENT.match(start) or path.suffix in _OTHER_FORMATS:
             raise UserError(
                 f"{path} holds binary data or a formatted document. Unpack it, or save it as CSV."
             )
@@ -50,10 +50,8 @@ def decode(data: bytes, path: Path, language: Language | None = None, encoding: 
                 f"{path}, line {line}: not text in {name}. Correct that line, save the file as UTF-8, "
                 "or pass --encoding with its encoding's name."
             ) from error
-        text, notes = (
-            data.decode(name, "replace"),
-            [f"broken characters replaced by \ufffd, the first on line {line:,}"],
-        )
+        text = data.decode(name, "replace")
+        notes = [f"broken characters replaced by \ufffd, the first on line {line:,}"]
     except (LookupError, UnicodeError) as error:
         raise UserError(f"{path} cannot be read with --encoding {name}: {error}.") from error
     text = text.removeprefix("\ufeff").replace("\0", "").removesuffix("\x1a")

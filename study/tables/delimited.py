@@ -18,13 +18,8 @@ from study.tables.request import MAX_CELL_CHARACTERS, Reading, TableRequest
 EXTRA_CELLS = "extra cells"
 _RARE = 0.05
 _ONE_COLUMN = "\x1f"
-_FORMATS = {
-    _ONE_COLUMN: "CSV",
-    "\t": "TSV",
-    ";": "CSV with semicolons",
-    ",": "CSV",
-    "|": "CSV with bars",
-}
+_FORMATS = {_ONE_COLUMN: "CSV", "\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
+_QUOTED_CELL = re.compile(r'(?:^|[,;|])"')
 _PIECE = re.compile(r"(?s:.{1,100000})[^\n]*\n?")
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
@@ -33,13 +28,14 @@ csv.field_size_limit(MAX_CELL_CHARACTERS)
 def table(text: str, path: Path, request: TableRequest) -> tuple[pd.DataFrame, Reading]:
     separator = _separator(text, request.keys)
     long_rows: list[LongRow] | None = [] if request.posts else None
-    found, above = to_table(_rows(text, path, separator), path, request.keys, request.by_number, long_rows)
+    found, above = to_table(_rows(text, path, separator), path, request, long_rows)
     reading = Reading(_FORMATS[separator], rows_above=above, may_lack_header=True)
     if not long_rows:
         return found, reading
     # Texts seldom hold a tab, but an unquoted comma may have cut one in two.
     lines = [row.line for row in long_rows]
-    if separator == "\t" or all(map(_is_quoted, _lines_at(text, lines))):
+    unquoted = (number for number, line in enumerate(_lines(text), 1) if not _QUOTED_CELL.search(line))
+    if separator == "\t" or set(lines).isdisjoint(unquoted):
         extra = pd.Series([" ".join(row.extra) for row in long_rows], lines, dtype=str)
         found[EXTRA_CELLS] = extra.reindex(found.index, fill_value="")
         note = f'cells beyond the last column are kept as "{EXTRA_CELLS}": line {listed(lines, 3)}'
@@ -59,24 +55,10 @@ def _separator(text: str, keys: set[str]) -> str:
         top = _top(text, separator)
         known, steady, width = _fit(top, keys, separator)
         # Texts hold commas, and seldom a tab. Rows passed over as titles count against a separator.
-        return (
-            known,
-            steady,
-            -header_position(top, keys) if top else 0,
-            separator == "\t" and width > 1,
-            width,
-        )
+        titles = header_position(top, keys) if top else 0
+        return known, steady, -titles, separator == "\t" and width > 1, width
 
     return max(_FORMATS, key=merit)
-
-
-def _lines_at(text: str, numbers: list[int]) -> Iterator[str]:
-    wanted = set(numbers)
-    return (line for number, line in enumerate(_lines(text), 1) if number in wanted)
-
-
-def _is_quoted(line: str) -> bool:
-    return re.search(r'(?:^|[,;|])"', line) is not None
 
 
 def _rows(text: str, path: Path, separator: str) -> Iterator[Row]:

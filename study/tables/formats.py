@@ -27,9 +27,7 @@ WORKBOOK_SIGNATURES = (_ZIP, _OLD_EXCEL)
 
 def parse_table(data: bytes, path: Path, request: TableRequest) -> pd.DataFrame:
     if data.startswith(WORKBOOK_SIGNATURES):
-        table, above = to_table(
-            workbook_rows(data, path, request.keys), path, request.keys, request.by_number
-        )
+        table, above = to_table(workbook_rows(data, path, request.keys), path, request)
         return with_reading(table, Reading("a workbook", rows_above=above, may_lack_header=True))
     if data.startswith(b"PAR1\x15"):
         return with_reading(parquet_table(data, path, request), Reading("Parquet"))
@@ -47,14 +45,10 @@ def _parse_text(text: str, path: Path, request: TableRequest) -> tuple[pd.DataFr
         name = "an X archive" if networks.X_ASSIGNMENT.match(text) else "JSON"
         return jsonrecords.table(text, path, request), Reading(name)
     check_shape(path, max(text.count("\n"), text.count("\r")))
-    if (
-        request.lines_as
-        and suffix not in _DELIMITED_SUFFIXES
-        and not delimited.looks_like_table(text, request)
-    ):
+    if request.posts and suffix not in _DELIMITED_SUFFIXES and not delimited.looks_like_table(text, request):
         lines = enumerate(io.StringIO(text, newline=None), 1)
         texts = {number: line.rstrip("\n") for number, line in lines if line.strip()}
-        table = pd.Series(texts, dtype=str).to_frame(request.lines_as)
+        table = pd.Series(texts, dtype=str).to_frame(request.text_names[0])
         return table, Reading("one text per line", bare_texts=True, bare_lines=True)
     return delimited.table(text, path, request)
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from study.errors import UserError
-from study.tables.request import MAX_COLUMNS, check_shape, column_key
+from study.tables.request import MAX_COLUMNS, TableRequest, check_shape, column_key
 from study.tables.typed import TEXT, text_table
 
 Row = tuple[int, list[str]]
@@ -57,14 +57,14 @@ def header_position(top: Sequence[Row], keys: set[str]) -> int:
 
 
 def to_table(
-    rows: Iterable[Row], path: Path, keys: set[str], by_number: bool, long_rows: list[LongRow] | None = None
+    rows: Iterable[Row], path: Path, request: TableRequest, long_rows: list[LongRow] | None = None
 ) -> tuple[pd.DataFrame, int]:
     """The table, and the number of filled rows that were passed over as titles.
 
-    With `by_number`, a file that has no header gets the column names 1, 2, 3 and so on. A row with
-    more cells than the header is an error, unless `long_rows` is there to take what does not fit.
+    If columns go by number, a file that has no header gets the column names 1, 2, 3 and so on. A row
+    with more cells than the header is an error, unless `long_rows` is there to take what does not fit.
     """
-    rows = iter(rows)
+    rows, keys, by_number = iter(rows), request.keys, request.by_number
     top = list(islice(filled(rows), TOP_ROWS))
     if not top:
         raise UserError(f"{path} is empty.")

@@ -3,9 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
@@ -69,17 +68,24 @@ def _records(text: str, path: Path, request: TableRequest) -> Iterator[tuple[int
     objects = _objects(text, path, request)
     first = list(islice(objects, _BATCH))
     keys = set(map(column_key, request.text_names or (name for name in request.wanted if "." not in name)))
-    if len(first) == 1 and (rows := rows_of_lone_object(first[0][1], keys)):
+    if len(first) == 1 and (rows := _rows_of_lone_object(first[0][1], keys)):
         yield from enumerate(rows, 1)
         return
-    route = find_route([outer for _, outer in first], keys, path) if keys else ()
-    records_in = follower(route, keep_wrappers=request.posts, several=len(first) > 1)
-    if request.posts:
-        records_in = _thread_reader([outer for _, outer in first], route, keys) or records_in
+    outers = [outer for _, outer in first]
+    route = _find_route(outers, keys, path) if keys else ()
+    depth = _thread_depth(outers, route, keys) if request.posts else None
     for line, outer in chain(first, objects):
         if not X_REFERENCES.isdisjoint(outer):
             complete_retweets(outer)
-        for record in records_in(outer):
+        if depth is not None:
+            records = _thread(_follow(outer, route[:depth]), route, depth, keys)
+        else:
+            records = _follow(outer, route, keep_wrappers=request.posts)
+            # Where each outermost object holds several posts, its plain fields say what they share.
+            if request.posts and len(first) > 1 and records and records[0] is not outer:
+                parent = {name: value for name, value in outer.items() if isinstance(value, str)}
+                records = [record | {"parent": record.get("parent", parent)} for record in records]
+        for record in records:
             yield line, record
 
 
@@ -99,8 +105,8 @@ def _objects(text: str, path: Path, request: TableRequest) -> Iterator[tuple[int
             raise UserError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from error
         except RecursionError as error:
             raise UserError(f"{path}, line {line}: nested too deeply.") from error
-        if request.lines_as and text[counted] == '"':
-            value = {request.lines_as: value}
+        if request.posts and text[counted] == '"':
+            value = {request.text_names[0]: value}
         if not isinstance(value, dict):
             raise UserError(f'{path}, line {line}: expected an object such as {{"text": "..."}}.')
         yield line, value
@@ -122,11 +128,8 @@ def _columns(records: list[Record], prefix: str, request: TableRequest) -> Itera
         if request.posts and list in kinds and _holds_pieces(key, values, request):
             texts = list(map(_joined_pieces, values))
             yield name, _cells(texts, {str})
-            if any(
-                unread := [
-                    text is None and type(value) is list for text, value in zip(texts, values, strict=True)
-                ]
-            ):
+            unread = [text is None and type(value) is list for text, value in zip(texts, values, strict=True)]
+            if any(unread):
                 yield f"{name}.list", pa.array(["unread" * flag for flag in unread], TEXT)
         elif not request.posts or not kinds & {dict, list}:
             yield name, _cells(values, kinds)
@@ -166,7 +169,7 @@ def _cells(values: list[Any], kinds: set[type]) -> pa.Array:
     return pa.array(map(json_cell, values), TEXT)
 
 
-def find_route(objects: list[Record], keys: set[str], path: Path) -> Route:
+def _find_route(objects: list[Record], keys: set[str], path: Path) -> Route:
     """The shortest way to objects that hold one of these names or, failing that, to the longest list."""
     level: dict[Route, list[Record]] = {(): objects}
     lists: dict[Route, int] = {}
@@ -187,78 +190,55 @@ def find_route(objects: list[Record], keys: set[str], path: Path) -> Route:
     return max(lists, key=lists.__getitem__, default=())
 
 
-def follower(route: Route, keep_wrappers: bool, several: bool) -> Callable[[Record], list[Record]]:
-    """A function from an outermost object to its records, one for each element of a list on the route.
-
-    With `keep_wrappers`, a record is the whole element, and takes along the plain fields of the outermost
-    object if the file has `several` of those.
-    """
-
-    def records(outer: Record, steps: Route) -> list[Record]:
-        inner: Any = outer
-        for number, step in enumerate(steps, 1):
-            inner = inner.get(step)
-            if isinstance(inner, list):
-                elements, rest = [element for element in inner if isinstance(element, dict)], steps[number:]
-                return (
-                    [found for element in elements for found in records(element, rest)] if rest else elements
-                )
-            if not isinstance(inner, dict):
-                break
-        return [outer if keep_wrappers or not isinstance(inner, dict) else inner]
-
-    def with_parent(outer: Record) -> list[Record]:
-        found = records(outer, route)
-        if keep_wrappers and several and found and found[0] is not outer:
-            parent = {name: value for name, value in outer.items() if isinstance(value, str)}
-            for record in found if parent else ():
-                record.setdefault("parent", parent)
-        return found
-
-    return with_parent if route else lambda outer: [outer]
+def _follow(outer: Record, route: Route, keep_wrappers: bool = False) -> list[Record]:
+    """A record for each element of a list on the route. With `keep_wrappers`, it is the whole element."""
+    inner: Any = outer
+    for number, step in enumerate(route, 1):
+        inner = inner.get(step)
+        if isinstance(inner, list):
+            elements, rest = (element for element in inner if isinstance(element, dict)), route[number:]
+            return [found for element in elements for found in _follow(element, rest, keep_wrappers)]
+        if not isinstance(inner, dict):
+            return [outer]
+    return [outer if keep_wrappers else inner]
 
 
-def _thread_reader(
-    objects: list[Record], route: Route, keys: set[str]
-) -> Callable[[Record], list[Record]] | None:
-    """Like `follower`, for a file in which posts hold their replies. None for any other."""
-
-    def posts(outer: Record, depth: int) -> list[Record]:
-        found, inner = [], follower(route[depth:], keep_wrappers=False, several=False)
-        branches = _BRANCHES | ({"parent"} if route[depth:] else set())
-        waiting: list[Any] = [follower(route[:depth], keep_wrappers=False, several=False)(outer)]
-        while waiting:
-            node = waiting.pop()
-            if isinstance(node, list):
-                waiting += reversed(node)
-            elif isinstance(node, dict):
-                is_post = _known_name(route, inner(node), keys)
-                found += [node] if is_post else []
-                waiting.append([value for key, value in node.items() if key in branches or not is_post])
-        return found
-
+def _thread_depth(objects: list[Record], route: Route, keys: set[str]) -> int | None:
+    """After how many steps of the route posts hold their replies. None if they never do."""
     for depth in range(len(route) + 1):
-        nodes_in = follower(route[:depth], keep_wrappers=False, several=False)
-        for outer in objects[:_SAMPLE]:
-            nodes = nodes_in(outer)
-            is_branched = any(
-                isinstance(node.get(key), dict | list)
-                for node in nodes
-                for key in _BRANCHES - set(route[depth:])
-            )
-            if is_branched and len(posts(outer, depth)) > len(nodes):
-                return partial(posts, depth=depth)
+        branches = _BRANCHES - set(route[depth:])
+        for node in (node for outer in objects[:_SAMPLE] for node in _follow(outer, route[:depth])):
+            if not branches.isdisjoint(node) and len(_thread([node], route, depth, keys)) > 1:
+                return depth
     return None
 
 
-def rows_of_lone_object(whole: Record, keys: set[str]) -> list[Record] | None:
+def _thread(nodes: list[Record], route: Route, depth: int, keys: set[str]) -> list[Record]:
+    """The posts among and under these nodes, which lie `depth` steps along the route."""
+    # Bluesky wraps each post, and puts the one that it answers beside it.
+    branches = _BRANCHES | ({"parent"} if route[depth:] else set())
+    found: list[Record] = []
+    waiting: list[Any] = [nodes]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, list):
+            waiting += reversed(node)
+        elif isinstance(node, dict):
+            is_post = _known_name(route, _follow(node, route[depth:]), keys)
+            found += [node] if is_post else []
+            waiting.append([value for key, value in node.items() if key in branches or not is_post])
+    return found
+
+
+def _rows_of_lone_object(whole: Record, keys: set[str]) -> list[Record] | None:
     """A table that is stored by column or by id, as pandas and many scripts write it."""
     if isinstance(whole.get("columns"), list) and _all_are(list, whole.get("data")):
         return [dict(zip(map(str, whole["columns"]), row, strict=False)) for row in whole["data"]]
     values = list(whole.values())
     if keys & set(map(column_key, whole)):
-        if _all_are(list, values) and len(set(map(len, values))) == 1 and not _holds_objects(values):
-            return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+        if _all_are(list, values) and len(set(map(len, values))) == 1:
+            rows = [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+            return None if rows and dict in map(type, rows[0].values()) else rows
         if _all_are(dict, values) and all(map(str.isdigit, values[0])):
             return [{name: cells.get(row) for name, cells in whole.items()} for row in values[0]]
         return None
@@ -272,21 +252,15 @@ def _all_are(kind: type, values: object) -> bool:
     return isinstance(values, list) and all(isinstance(value, kind) for value in values)
 
 
-def _holds_objects(lists: list[list]) -> bool:
-    return any(isinstance(cells[0], dict) for cells in lists if cells)
-
-
 def _known_name(route: Route, objects: list[Record], keys: set[str]) -> str | None:
     names = {name for inner in objects for name, value in inner.items() if _is_text(value)}
-    return next((name for name in sorted(names) if keys & set(_dotted_keys([*route, name]))), None)
+    prefixes = ["".join(f"{step}." for step in route[start:]) for start in range(len(route) + 1)]
+    known = (name for name in names for prefix in prefixes if column_key(prefix + name) in keys)
+    return min(known, default=None)
 
 
 def _is_text(value: object) -> bool:
     return isinstance(value, str) or (isinstance(value, list) and str in map(type, value))
-
-
-def _dotted_keys(steps: list[str]) -> Iterator[str]:
-    return (column_key(".".join(steps[start:])) for start in range(len(steps)))
 
 
 def _next_level(level: dict[Route, list[Record]], lists: dict[Route, int]) -> dict[Route, list[Record]]:

@@ -1,7 +1,7 @@
 """What a caller asks of a table's file, how large the file may be, and the account of how it was read."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -28,8 +28,8 @@ class TableRequest:
     language: Language | None = None
     encoding: str | None = None
     wanted: tuple[str, ...] = ()  # names that mark the header among title rows, and the records in JSON
-    text_names: tuple[str, ...] = ()  # for a file of posts: what their text may be called
-    lines_as: str | None = None  # the column for a file, or a folder, of bare texts
+    # For a file of posts: what their text may be called. Bare texts get the first of these names.
+    text_names: tuple[str, ...] = ()
     by_number: bool = False  # the user counts columns, so there may be no header
 
     @cached_property
@@ -64,6 +64,10 @@ def with_reading(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
 
 def reading_of(table: pd.DataFrame) -> Reading:
     return table.attrs["reading"]
+
+
+def add_note(table: pd.DataFrame, note: str) -> pd.DataFrame:
+    return with_reading(table, replace(reading_of(table), notes=(*reading_of(table).notes, note)))
 
 
 def describe_reading(table: pd.DataFrame) -> str:

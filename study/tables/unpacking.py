@@ -10,8 +10,8 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -26,21 +26,16 @@ else:
     from backports import zstd
 
 # Reddit's dumps are packed with the largest window, which must be allowed.
-_ZSTD_OPTIONS: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
+_open_zstd = partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31})
 _COMPRESSIONS: dict[str, tuple[re.Pattern[bytes], Callable[[IO[bytes]], Any]]] = {
     "gzip": (re.compile(rb"\x1f\x8b\x08"), gzip.open),
     "bzip2": (re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"), bz2.open),
     "xz": (re.compile(rb"\xfd7zXZ\0"), lzma.open),
-    "Zstandard": (
-        re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\x2a\x4d\x18"),
-        partial(zstd.open, options=_ZSTD_OPTIONS),
-    ),
+    "Zstandard": (re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\x2a\x4d\x18"), _open_zstd),
 }
-_ANY_COMPRESSION = re.compile(b"|".join(signature.pattern for signature, _ in _COMPRESSIONS.values()))
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 _PACKING_SUFFIX = re.compile(r"\.(?:gz|gzip|bz2|xz|zstd?)$", re.IGNORECASE)
 _SYSTEM_FILE = re.compile(r"(?:^|/)(?:\.[^./]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
-_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-_MOST_MEASURED_FILES = 10_000
 _HELD_UNCHECKED = 400 << 20  # bytes that are unpacked into memory before the whole size is known
 
 
@@ -48,10 +43,44 @@ _HELD_UNCHECKED = 400 << 20  # bytes that are unpacked into memory before the wh
 class Archive:
     """A folder or an archive."""
 
+    path: Path
     kind: str
     names: list[str]  # sorted, with / between folders
-    size: Callable[[str], int]  # 0 in a folder of very many files, which are measured as they are read
-    read: Callable[[str], bytes]
+    open: Callable[[str], Any]
+
+    def read(self, names: list[str]) -> dict[str, bytes]:
+        """These files, unpacked. Large ones are first only measured, so a refusal takes little memory."""
+        held, size = {}, 0
+        for name in names:
+            content = io.BytesIO()
+            for piece in self._pieces(name):
+                check_size(self.path, size := size + len(piece))
+                if size <= _HELD_UNCHECKED:
+                    content.write(piece)
+            if size <= _HELD_UNCHECKED:
+                held[name] = content.getvalue()
+        for name in names[len(held) :]:
+            content = io.BytesIO()
+            content.writelines(self._pieces(name))
+            held[name] = content.getvalue()
+        return held
+
+    def _pieces(self, name: str) -> Iterator[bytes]:
+        kind = self.kind
+        try:
+            with self.open(name) as file:
+                start, unpacked = file.read(10), nullcontext(file)
+                file.seek(0)
+                for compression, (signature, open_packed) in _COMPRESSIONS.items():
+                    if signature.match(start):
+                        kind, unpacked = compression, open_packed(file)
+                with unpacked as content:
+                    while piece := content.read(1 << 16):
+                        yield piece
+        except _DAMAGE as error:
+            if kind == "folder":  # such as a file that the user may not read
+                raise
+            raise UserError(f"{self.path / name} is not a whole {kind} file ({error}).") from error
 
 
 def content_suffix(name: str) -> str:
@@ -62,13 +91,18 @@ def content_suffix(name: str) -> str:
 
 def open_source(path: Path) -> bytes | Archive:
     if path.is_dir():
-        return _folder(path)
+        inner = ((Path(folder).relative_to(path).as_posix(), files) for folder, _, files in os.walk(path))
+        names = (f"{folder}/{file}".removeprefix("./") for folder, files in inner for file in files)
+        return _archive(path, "folder", names, lambda name: (path / name).open("rb"))
     # An archive stays on disk, since most of it may be pictures.
     if path.is_file() and (archive := _zip(path)):
         return archive
     check_size(path, path.stat().st_size)
     with path.open("rb") as file:
-        data = decompress(file.read(MAX_BYTES + 1), path)
+        data = file.read(MAX_BYTES + 1)
+    check_size(path, len(data))
+    if any(signature.match(data) for signature, _ in _COMPRESSIONS.values()):
+        data = Archive(path, "", [], lambda _: io.BytesIO(data)).read([""])[""]
     return _tar(data, path) if data[257:263] in (b"ustar\0", b"ustar ") else data
 
 
@@ -79,122 +113,39 @@ def read_bytes(path: Path) -> bytes:
         return source
     if len(source.names) != 1:
         raise UserError(f"{path} must hold exactly one file (found: {listed(source.names) or 'none'}).")
-    check_size(path, source.size(source.names[0]))
-    return decompress(source.read(source.names[0]), path)
+    return source.read(source.names)[source.names[0]]
 
 
-def check_unpacked_size(archive: Archive, names: list[str], path: Path) -> None:
-    """Refuse files that pass the limit together, before any of them is held in memory unpacked."""
-    size = sum(map(archive.size, names))
-    check_size(path, size)
-    for name in names:
-        if _PACKING_SUFFIX.search(name):
-            size -= archive.size(name)
-            with _unpacking(archive.read(name), path / name) as file:
-                while chunk := file.read(1 << 22):
-                    check_size(path, size := size + len(chunk))
-
-
-def decompress(data: bytes, path: Path) -> bytes:
-    if not _ANY_COMPRESSION.match(data):
-        check_size(path, len(data))
-        return data
-    with _unpacking(data, path) as file:
-        return _read_within_limit(file, path)
-
-
-@contextmanager
-def _unpacking(data: bytes, path: Path) -> Iterator[IO[bytes]]:
-    for name, (signature, open_packed) in _COMPRESSIONS.items():
-        if signature.match(data):
-            try:
-                with open_packed(io.BytesIO(data)) as file:
-                    yield file
-            except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-                raise UserError(f"{path} is not a whole {name} file ({error}).") from error
-            return
-    yield io.BytesIO(data)
-
-
-def _read_within_limit(file: IO[bytes], path: Path) -> bytes:
-    held = io.BytesIO()
-    while chunk := file.read(1 << 22):
-        check_size(path, file.tell())
-        if file.tell() <= _HELD_UNCHECKED:
-            held.write(chunk)
-    if file.tell() > held.tell():
-        file.seek(held.tell())
-        while chunk := file.read(1 << 22):
-            held.write(chunk)
-    return held.getvalue()
-
-
-def _without_system_files(names: list[str]) -> list[str]:
-    return sorted(name for name in names if not _SYSTEM_FILE.search(name))
-
-
-def _folder(path: Path) -> Archive:
-    # For a million small files, a Path, a file object or a stat each takes about as long as reading them.
-    root = f"{path}/"
-    names: list[str] = []
-    for folder, _, files in os.walk(path):
-        inner = Path(folder).relative_to(path).as_posix()
-        names += files if inner == "." else (f"{inner}/{name}" for name in files)
-
-    def read(name: str) -> bytes:
-        file, data = os.open(root + name, _READ_BYTES), bytearray()
-        try:
-            while chunk := os.read(file, 1 << 16):
-                data += chunk
-                check_size(path, len(data))
-        finally:
-            os.close(file)
-        return bytes(data)
-
-    def size(name: str) -> int:
-        return (path / name).stat().st_size if len(names) <= _MOST_MEASURED_FILES else 0
-
-    return Archive("folder", _without_system_files(names), size, read)
+def _archive(path: Path, kind: str, names: Iterable[str], open_file: Callable[[str], Any]) -> Archive:
+    return Archive(path, kind, sorted(name for name in names if not _SYSTEM_FILE.search(name)), open_file)
 
 
 def _zip(path: Path) -> Archive | None:
     """None for another kind of file, and for a workbook, which is a zip file too."""
     with path.open("rb") as file:
-        if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
-            return None
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".ods"):
+        is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    if not is_zip or path.suffix.lower() in (".xlsx", ".xlsm", ".ods"):
         return None
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, UnicodeError) as error:
         raise UserError(f"{path} is not a whole zip file or workbook ({error}).") from error
-    sizes = {entry.filename: entry.file_size for entry in archive.infolist() if not entry.is_dir()}
-    if "[Content_Types].xml" in sizes:
-        return None
+    files = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
 
-    def read(name: str) -> bytes:
-        entry = archive.getinfo(name)
-        # Only with these two methods does zipfile stop at the size that the archive declares.
+    def open_file(name: str) -> IO[bytes]:
+        # Only with these two methods does zipfile unpack a piece at a time.
+        entry = files[name]
         if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise UserError(f"{path} has a password or an unusual compression. Unpack it first.")
-        try:
-            with archive.open(entry) as file:
-                return file.read(entry.file_size)
-        except (zipfile.BadZipFile, EOFError, zlib.error) as error:
-            raise UserError(f"{path} is not a whole zip file ({error}).") from error
+        return archive.open(entry)
 
-    return Archive("zip archive", _without_system_files(list(sizes)), sizes.__getitem__, read)
+    return None if "[Content_Types].xml" in files else _archive(path, "zip", files, open_file)
 
 
 def _tar(data: bytes, path: Path) -> Archive:
     try:
-        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
-            entries = {entry.name.removeprefix("./"): entry for entry in archive if entry.isfile()}
+        archive = tarfile.TarFile(fileobj=io.BytesIO(data))
+        files = {entry.name.removeprefix("./"): entry for entry in archive if entry.isfile()}
     except tarfile.TarError as error:
         raise UserError(f"{path} is not a whole tar file ({error}).") from error
-
-    def read(name: str) -> bytes:
-        start = entries[name].offset_data
-        return data[start : start + entries[name].size]
-
-    return Archive("tar archive", _without_system_files(list(entries)), lambda name: entries[name].size, read)
+    return _archive(path, "tar", files, lambda name: archive.extractfile(files[name]))

@@ -87,7 +87,7 @@ def test_lemmas_and_function_words():
         "hund",
         "katzen",
     ]
-    assert unknown.is_content_word("die")
+    assert unknown.is_content_word("die") and Tokenizer("es").is_content_word("trabajo")
 
 
 @pytest.mark.parametrize("code", ["ja", "zh", "en"])

@@ -321,3 +321,11 @@ def test_ids_are_found_as_r_packages_call_them_and_the_user_is_told(name):
     table = scores_of(TABLE.rename_axis(name).reset_index().melt(name))
     assert table.text_ids == IDS and f"ids in {name}" in table.remarks
     assert scores_of(TABLE.assign(**{name: 0.5}).reset_index()).text_ids == IDS
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [SHARES.assign(entropy=np.linspace(0.5, 1.5, 50), sure=0.7), (SHARES / 3).assign(total=1 / 3)],
+)
+def test_a_total_and_two_measures_beside_shares_are_left_out(scores):
+    assert validate_scores(scores_of(scores)).names == list("abcdef")

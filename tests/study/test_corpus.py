@@ -4,7 +4,7 @@ import pytest
 from study.corpus.cleaning import masked
 from study.corpus.columns import Columns
 from study.corpus.labels import label_classes, parse_label_map
-from study.corpus.reading import ReadOptions, UnlabelledTally, read_corpus, unlabelled_texts
+from study.corpus.reading import ReadOptions, read_corpus, unlabelled_texts
 from study.errors import UserError
 from study.text.language import Language
 
@@ -94,9 +94,9 @@ def test_copies_follow_the_test_text_and_leave_the_unlabelled_files(corpus_of, t
     assert corpus.table["copy_of"].tolist() == ["2", "", "2", ""]
 
     (tmp_path / "more.txt").write_text("@b ＮＩＣＥ day\nother\n", encoding="utf-8")
-    tally = UnlabelledTally()
-    assert list(unlabelled_texts([tmp_path / "more.txt"], corpus, OPTIONS, tally)) == ["other"]
-    assert tally.texts["copy of a test text"] == 1
+    account = []
+    assert list(unlabelled_texts([tmp_path / "more.txt"], corpus, OPTIONS, account)) == ["other"]
+    assert "copy of a test text 1" in account[-1]
 
 
 def test_masking_leaves_the_words_around_a_link():

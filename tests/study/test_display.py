@@ -88,7 +88,7 @@ def test_a_corpus_of_format_1_is_decoded_once_however_often_it_is_saved(make_stu
             (link, "[link]")
             for link in ["kim.example.com", "example.co.uk/a/b", "kim.example.at", "t.me/kim"]
         ),
-        *((link, "[link]") for link in ["Example.org", "kim.bsky.social", "example.it/kim"]),
+        *((link, "[link]") for link in ["Example.org", "kim.bsky.social", "example.it/kim", "Kim.COM"]),
         *(
             (phone, "[phone]")
             for phone in ["+44 7700 900456", "(202) 555-0143", "1-202-555-0143", "2025550143"]

@@ -258,6 +258,9 @@ def test_a_rare_row_that_a_comma_may_have_cut_is_left_out_and_named(read):
         ("a.txt", "1/2/24, 9:15 PM - Kim: Tea\nand toast\n1/2/24, 9:16 PM - Lee: Yes\n", "chat log"),
         ("a.txt", "\u200e[01.02.24, 09:15:00] Kim: Tea\n[01.02.24, 09:16:10] Lee: Yes\n", "chat log"),
         ("a.csv", 'text\n"1/2/24, 9:15 PM - Kim: Tea"\n"[2024-02-01 09:16:10] Lee: Yes"\n', "chat log"),
+        ("a.csv", "text\n\"['good', 'tea']\"\n", "objects or lists"),
+        ("a.csv", "id,text,label\n", "no texts"),
+        ("a.xml", "<posts>\n<post>Tea</post>\n</posts>\n", "formatted document"),
         ("a.txt", "Kim, [01.02.24 09:15]\nTea\nLee, [01.02.24 09:16]\nYes\n", "chat log"),
         (
             "a.jsonl",
@@ -366,12 +369,11 @@ def test_an_x_archives_long_posts_are_whole(tmp_path, given):
     zipfile.ZipFile(tmp_path / "x.zip").extractall(tmp_path)
     corpus = read_corpus(tmp_path / given, ReadOptions(Language.EN))
     assert corpus.table["text"].tolist() == ["Tea", first, second, "Tea & toast were lovely, until"]
-    assert corpus.reading.notes == ("2 of 3 long posts joined from note-tweet.js",)
+    assert corpus.reading.notes[0] == "2 of 3 long posts joined from note-tweet.js"
 
 
 @pytest.mark.parametrize("sizes", [[3000], [800, 800, 800]])
 def test_a_folder_of_many_files_is_measured_as_it_is_read(tmp_path, monkeypatch, sizes):
-    monkeypatch.setattr(unpacking, "_MOST_MEASURED_FILES", 0)
     monkeypatch.setattr(request, "MAX_BYTES", 2000)
     for number, size in enumerate([5, *sizes]):
         (tmp_path / f"{number}.txt").write_text("a" * size)
@@ -433,6 +435,9 @@ def test_characters_that_were_encoded_twice_are_restored(read):
     texts = ["It’s a café ☕", "Plain", "雨 😀"]
     garbled = lines({"content": text.encode().decode("latin-1")} for text in texts)
     assert read("a.jsonl", garbled).table["text"].tolist() == texts
+    printed = "\n".join(repr(text.encode()) for text in texts)
+    assert read("a.txt", printed).table["text"].tolist() == texts
+    assert read("b.txt", "Itâ€™s a cafÃ©\nPlain").table["text"].tolist() == ["It’s a café", "Plain"]
     sound = ["Ã© is how é gets garbled", "“CAFÉ”", "naïve"]
     assert read("b.jsonl", lines({"text": text} for text in sound)).table["text"].tolist() == sound
 
@@ -473,3 +478,22 @@ def test_posts_may_begin_with_a_time(read):
 )
 def test_only_what_people_wrote_is_kept(read, name, content):
     assert read(name, content).table["text"].tolist() == ["Tea", "Toast"]
+
+
+def test_replies_are_read_beside_a_stub_for_more_of_them(read):
+    def listing(*children):
+        return {"kind": "Listing", "data": {"children": [{"data": child} for child in children]}}
+
+    thread = listing({"body": "Tea", "replies": listing({"body": "Toast"})}, {"children": ["x1"]})
+    assert read("a.json", json.dumps(thread)).table["text"].tolist() == ["Tea", "Toast"]
+
+
+def test_misskeys_private_notes_are_dropped(read):
+    notes = lines({"text": name, "visibility": name} for name in ("home", "followers", "specified"))
+    assert read("a.jsonl", notes).table["text"].tolist() == ["home"]
+
+
+def test_an_archive_too_large_to_hold_unchecked_is_read_whole(read, monkeypatch):
+    monkeypatch.setattr(unpacking, "_HELD_UNCHECKED", 5)
+    corpus = read("a.zip", zipped({"1.txt": b"Tea", "2.txt": b"Toast", "3.txt": b"J"}))
+    assert corpus.table["text"].tolist() == ["Tea", "Toast", "J"]

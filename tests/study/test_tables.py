@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from study.errors import UserError
 from study.io.spreadsheet import escape_formula, unescape_formula, write_csv
-from study.tables import read_table, request
+from study.tables import read_requested, read_table, request
 from study.text.language import Language
 
 ROWS = [
@@ -30,7 +30,9 @@ def as_text(rows=ROWS, **dialect):
 
 def read(tmp_path, name, data, **options):
     (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-    table = read_table(tmp_path / name, **{"language": Language.JA, "wanted": ["id", "text"], **options})
+    table = read_requested(
+        tmp_path / name, request.TableRequest(Language.JA, wanted=("id", "text"), **options)
+    )
     return [list(table.columns), *table.to_numpy().tolist()]
 
 
@@ -51,7 +53,7 @@ SAVED = {
 
 @pytest.mark.parametrize("name", SAVED)
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name):
-    assert read(tmp_path, name, SAVED[name], lines_as="text") == ROWS
+    assert read(tmp_path, name, SAVED[name], text_names=("text",)) == ROWS
 
 
 def test_a_workbook_keeps_text_as_text(tmp_path, write_xlsx):
@@ -67,7 +69,7 @@ def test_json_numbers_are_not_rounded(tmp_path):
 
 def test_plain_lines_keep_their_commas_and_quotes(tmp_path):
     lines = ['"Hi", she said', "one, two", "text", 'open " quote']
-    assert read(tmp_path, "a.txt", "\n".join(lines), lines_as="text")[1:] == [[line] for line in lines]
+    assert read(tmp_path, "a.txt", "\n".join(lines), text_names=("text",))[1:] == [[line] for line in lines]
 
 
 @pytest.mark.parametrize("texts", [['"Hi" she said', "b"], ['"opens', "b", 'closes"']])

@@ -90,6 +90,12 @@ def test_a_tools_own_table_is_pointed_to_a_recipe(tmp_path):
         "text_id,text,keyphrases\na,Too salty,soup; salt\nb,Late again,bus; fare",
         "text_id,word1,score1,word2,score2\na,soup,0.9,salt,0.1\nb,bus,0.7,fare,0.2",
         "text_id,term,tf_idf\na,salt,0.1\na,soup,0.9\nb,bus,0.7\nb,fare,0.2",
+        "text_id,word,yake_score\na,soup,0.1\na,salt,0.9\nb,bus,0.2\nb,fare,0.7",
+        'text_id,words\na,"c(""soup"", ""salt"")"\nb,"c(""bus"", ""fare"")"',
+        'text_id,words\na,"[soup, salt]"\nb,"{bus,fare}"',
+        'text_id,words\na,"1. soup\n2. salt"\nb,"- bus\n- fare"',
+        '{"text_id": "a", "words": [{"word": "soup", "score": 0.9}, {"word": "salt", "score": 0.1}]}\n'
+        '{"text_id": "b", "words": [{"word": "bus", "score": 0.7}, {"word": "fare", "score": 0.2}]}',
         "text_id,word,distance\na,soup,0.1\na,salt,0.9\nb,bus,0.2\nb,fare,0.7",
         '{"text_id": "a", "words": {"salt": 0.1, "soup": 0.9}}\n'
         '{"text_id": "b", "words": {"bus": 0.7, "fare": 0.2}}',
