@@ -97,4 +97,4 @@ def test_definitions_are_frozen_with_the_round_and_shown_for_controls_too(make_s
             met.add(condition)
             assert all(f"All about {word}" in worker.html for word in worker.words)
         worker.send(none="on")
-    assert met == {"own", "control"}
+    assert met == {"own", "control", "shuffled:own"}

@@ -20,7 +20,7 @@ def test_intruders_and_checks_come_back_as_they_were_chosen(platform, make_study
     study = make_study(rows=5, language="es")
     rows = "".join(f"{topic},palabra{topic}{letter}\n" for topic in range(4) for letter in "abcde")
     (tmp_path / "lda.csv").write_text(f"topic,word\n{rows}", encoding="utf-8")
-    legivec("design", study.path, "--task", "intrusion", "--topics", tmp_path / "lda.csv", "--judges", 1)
+    legivec("design", study.path, "--task", "intrusion", "--topics", tmp_path / "lda.csv", "--people", 1)
     _, shown, clicked = round_trip(study, platform, tmp_path, random.Random(1), one_choice=True)
     assert stored(study) == clicked
     ledger = study.ledger()

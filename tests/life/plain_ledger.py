@@ -31,6 +31,7 @@ class Visit:
     submission: str = ""
     is_preview: bool = False
     finished: bool = False
+    stopped: bool = False  # by closing the study
     evicted: bool = False  # a review ended the lease
     code: str = ""
     status: str = ""  # on Prolific, as last imported
@@ -60,6 +61,7 @@ class PlainLedger:
     excluded: set = field(default_factory=set)
     adopted_votes: list = field(default_factory=list)  # those that existed when `labels` last ran
     bonuses: Counter = field(default_factory=Counter)  # by visit
+    reported_by_erased: set = field(default_factory=set)
 
     def stands(self, answer):
         is_void = answer.void or (answer.visit and answer.visit.status in VOID)
@@ -132,7 +134,7 @@ class PlainLedger:
         return rows
 
     def reported(self):
-        return {answer.item.text_id for answer in self.answers if answer.reported}
+        return {answer.item.text_id for answer in self.answers if answer.reported} | self.reported_by_erased
 
     def rejected(self):
         """Each worker and round that a platform turned down."""
@@ -146,5 +148,7 @@ class PlainLedger:
         ]
 
     def erase(self, worker):
+        reports = [one for one in self.answers if one.worker == worker and one.reported]
+        self.reported_by_erased |= {one.item.text_id for one in reports}
         self.visits = [visit for visit in self.visits if visit.worker != worker]
         self.answers = [answer for answer in self.answers if answer.worker != worker]

@@ -270,7 +270,7 @@ class Life:
         stopped = [visit for visit in self.ledger.visits if self.is_at_work(visit)]
         for browser in self.browsers:
             if browser.visit in stopped:
-                browser.visit.finished = True
+                browser.visit.finished = browser.visit.stopped = True
                 listed_codes = [row["code"] for row in self.download("workers")]
                 if browser.item_id:
                     assert "not saved" in browser.send(do="skip").html
@@ -383,7 +383,8 @@ class Life:
             lists = {path.name: path.read_text("utf-8").split() for path in out.iterdir()}
             due = self.ledger.to_approve()
             assert sorted(lists.get("submissions-1.txt", [])) == sorted(visit.submission for visit in due)
-            assert set(lists.get("approve-1.txt", [])) == {visit.worker[9:] for visit in due}
+            approved = "".join(lists.get("approve-1.txt", []))
+            assert set(filter(None, approved.split(","))) == {visit.worker[9:] for visit in due}
             owed = Counter(visit.worker[9:] for visit in due if not self.ledger.bonuses[visit])
             paid = [line for name, lines in lists.items() if name.startswith("bonus") for line in lines]
             assert sorted(paid) == sorted(f"{name},{count}.00" for name, count in owed.items())
@@ -436,16 +437,17 @@ class Life:
         (done, slots), (_, rates) = self.ledger.filled(), self.ledger.leading_rates()
         assert f"{done} of {slots} slots filled" in status
         assert f"<dd>{done} <small>/ {slots}</small>" in html
-        finished = sum(visit.finished for visit in self.ledger.visits)
+        latest = [visit for visit in self.ledger.visits if visit.round is self.ledger.rounds[-1]]
+        finished = sum(visit.finished and not visit.stopped for visit in latest)
         assert f"<dt>Finished</dt><dd>{finished}</dd>" in html
         assert not finished or f"{finished} finished" in status
         for visit in filter(lambda visit: visit.code, self.ledger.visits):
-            assert re.search(rf"{visit.worker} +finished .*{visit.code}", status)
+            stage = "stopped" if visit.stopped else "finished"
+            assert re.search(rf"{visit.worker} +{stage} .*{visit.code}", status)
             assert re.search(rf"{visit.worker}<((?!</tr>).)*>{visit.code}<", html, re.DOTALL)
         for condition, rate in rates.items():
             assert re.search(rf"\n{condition} +\S+ \S+ +{rate:.1%}", status)
-        for answer in self.ledger.answers:
-            assert not answer.reported or f"text_id {answer.item.text_id}<" in html
+        assert all(f"text_id {text_id}<" in html for text_id in self.ledger.reported())
 
     def check_report(self):
         inputs, judged = load_inputs(self.study.path), sorted({row[1] for row in self.ledger.judgments()})

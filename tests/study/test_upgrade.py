@@ -7,11 +7,15 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from pandas.testing import assert_frame_equal
 from sqlalchemy import JSON, Boolean, DefaultClause, MetaData, create_engine, make_url
 
+from annotate.owner.overview import download
 from study.errors import UserError
 from study.folder import Study
 from study.store.database import open_database, writing
+from study.store.designs import all_designs
+from study.store.reviews import all_bonuses
 from study.store.schema import metadata
 from study.store.service import Reply, SessionService
 
@@ -24,8 +28,8 @@ def plain_engine(database_url, folder):
     return create_engine(url or f"sqlite:///{folder / 'study.db'}")
 
 
-def copy_tables(name, connection, folder):
-    """Give a database of either kind the empty tables of a stored study, and its revision."""
+def copy_tables(name, connection, folder, with_rows=False):
+    """Give a database of either kind the tables of a stored study, and its revision."""
     source = create_engine(
         f"sqlite:///{shutil.copy(STORED / name / 'study' / 'study.db', folder / 'old.db')}"
     )
@@ -36,9 +40,13 @@ def copy_tables(name, connection, folder):
             if isinstance(column.type, Boolean):
                 column.server_default = column.server_default and DefaultClause("0")
     tables.create_all(connection)
-    revisions = tables.tables["alembic_version"]
     with source.connect() as old:
-        connection.execute(revisions.insert().values(old.execute(revisions.select()).one()._asdict()))
+        for table in tables.sorted_tables if with_rows else [tables.tables["alembic_version"]]:
+            rows = [row._asdict() for row in old.execute(table.select())]
+            if rows:
+                connection.execute(table.insert(), rows)
+            if rows and connection.dialect.name == "postgresql" and table.autoincrement_column is not None:
+                connection.exec_driver_sql(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), 10000)")
     source.dispose()
     return tables
 
@@ -148,14 +156,25 @@ def test_only_the_format_changes_in_study_toml(old_study):
 
 
 @pytest.mark.parametrize("name", ["format-1", "format-2"])
-def test_an_upgraded_database_has_the_tables_of_a_new_one(database_url, tmp_path, name):
-    with (old := plain_engine(database_url, tmp_path)).begin() as connection:
-        copy_tables(name, connection, tmp_path)
+def test_a_stored_study_opens_alike_on_either_database_with_todays_tables(database_url, tmp_path, name):
+    as_stored = Study(shutil.copytree(STORED / name / "study", tmp_path / "as-stored"))
+    folder = shutil.copytree(STORED / name / "study", tmp_path / "moved", ignore=lambda *_: ["study.db"])
+    typed = (folder / "study.toml").read_text("utf-8")
+    (folder / "study.toml").write_text(f'database_url = "{database_url}"\n{typed}', "utf-8")
+    with (old := plain_engine(database_url, folder)).begin() as connection:
+        copy_tables(name, connection, tmp_path, with_rows=True)
     old.dispose()
-    with (engine := open_database(database_url, tmp_path / "study.db")).connect() as connection:
+    moved = Study(folder)
+    with moved.database.connect() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": "not_used"})
         assert compare_metadata(context, metadata) == []
-    engine.dispose()
+    assert all_designs(moved.database) == all_designs(as_stored.database)
+    assert all_bonuses(moved.database) == all_bonuses(as_stored.database)
+    ledgers = moved.ledger(), as_stored.ledger()
+    assert_frame_equal(*(ledger.judgments for ledger in ledgers))
+    # Whoever is unfinished gets a random code, which is not shown yet.
+    assert_frame_equal(*(download(ledger, "workers") for ledger in ledgers))
+    moved.database.dispose()
 
 
 def test_a_newer_or_damaged_database_is_left_alone(tmp_path):
