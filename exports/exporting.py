@@ -9,7 +9,7 @@ from exports.options import ExportOptions, UploadEncoding
 from exports.platforms import ExportPlatform, all_platforms, platform_named
 from exports.platforms.platform import Platform
 from exports.sending import Bundle
-from study.errors import UserError, choice, listed
+from study.errors import UserError, choice, listed, plural
 from study.folder import Study, StudyOrPath
 from study.io.files import write_outputs
 from study.io.terminal import say
@@ -17,6 +17,7 @@ from study.store.designs import current_design, load_items, mark_exported
 from study.wording import paragraphs
 
 STEPS = "steps.md"
+_MOST_NAMES = 12
 
 
 def export(
@@ -86,7 +87,8 @@ def _write_tasks(study: Study, platform: Platform, out: Path, options: ExportOpt
 
     # No writer is named: a file may have been uploaded or paid from, so it is never renewed.
     new = write_outputs(out, bundle.files, writer="", before_writing=record)
-    say(f"Wrote to {out}: {listed(path.name for path in new) or 'nothing new'}.")
+    names = ", ".join(path.name for path in new) if len(new) <= _MOST_NAMES else plural(len(new), "file")
+    say(f"Wrote to {out}: {names or 'nothing new'}.")
     if len(bundle.batches) > 1 and platform.shows_tasks:
         say(f"The {len(bundle.batches)} batches hold the same texts. Give each batch to different people.")
     if bundle.changed_texts or bundle.changed_words:

@@ -11,9 +11,10 @@ from sqlalchemy import Connection, Engine, bindparam, func, insert, select
 from study.records import Source
 from study.settings.sections import ServeSettings
 from study.store.assignment import SittingPlan, plan_sitting, practice_items
-from study.store.collection import State, new_code, new_token, read_collection
+from study.store.collection import State, new_token, read_collection
 from study.store.database import locked
-from study.store.schema import designs, exclusions, lots, sessions, sittings, workers
+from study.store.imports import erased_names
+from study.store.schema import designs, exclusions, lots, new_code, sessions, sittings, workers
 from study.store.sessions import (
     SESSIONS,
     Channel,
@@ -47,7 +48,7 @@ class Refusal(Enum):
     SEEN = auto()  # the round has room, but too few texts that are new to this worker
     CROWDED = auto()  # too many sign-ups in the last minute
     TAKEN = auto()  # this name has started, and the visitor cannot show that it is theirs
-    BARRED = auto()  # the worker is excluded, or has another submission in this round
+    BARRED = auto()  # the worker is excluded or erased, or has another submission in this round
     WITHDRAWN = auto()  # the submission was returned or rejected
 
 
@@ -85,6 +86,9 @@ def prolific_session(connection: Connection, visitor: ProlificVisitor) -> Sessio
             return session
     if any(one.started_sitting.design_id == one.latest_design_id and not one.withdrawn for one in earlier):
         raise EntryRefused(Refusal.TAKEN)
+    # Erasure forgets what they saw, reported and were paid, and that they were excluded.
+    if not earlier and erased_names(connection, Channel.PROLIFIC, [visitor.participant]):
+        raise EntryRefused(Refusal.BARRED)
     return None
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from sqlalchemy import Connection, Engine, insert, select, update
 
 from study.store.database import locked, run_prepared
-from study.store.schema import collection
+from study.store.schema import collection, new_code
 
 _ROW = select(collection)
 
@@ -29,12 +29,6 @@ class Collection:
 def new_token() -> str:
     """128 random bits. Hexadecimal, so that no mail or chat program cuts a link short."""
     return secrets.token_hex(16)
-
-
-def new_code() -> str:
-    """A code for people to copy: no look-alike characters, and a letter first so that it is no number."""
-    letters = "CDFGHJKMNPQRTVWXY"
-    return secrets.choice(letters) + "".join(secrets.choice(letters + "34679") for _ in range(7))
 
 
 def load_collection(engine: Engine) -> Collection:

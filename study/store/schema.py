@@ -1,5 +1,7 @@
 """The tables, the same in SQLite and PostgreSQL. A change here needs a new `database.REVISION`."""
 
+import secrets
+
 from sqlalchemy import (
     JSON,
     Boolean,
@@ -15,6 +17,13 @@ from sqlalchemy import (
     UniqueConstraint,
     false,
 )
+
+
+def new_code() -> str:
+    """A code for people to copy: no look-alike characters, and a letter first so that it is no number."""
+    letters = "CDFGHJKMNPQRTVWXY"
+    return secrets.choice(letters) + "".join(secrets.choice(letters + "34679") for _ in range(7))
+
 
 metadata = MetaData()
 

@@ -15,7 +15,6 @@ from study.corpus.cleaning import masked
 from study.corpus.scores import class_f
 from study.errors import UserError
 from study.store import schema
-from study.store.collection import new_code
 
 _PROGRESS = ("briefed", "practice", "practised", "attempts", "attempt_ticks")
 _EARLIER_FILES = "(all files from before this list was kept)"
@@ -231,7 +230,10 @@ def _note_possible_bonuses(connection: sa.Connection) -> None:
 
 def _give_codes(connection: sa.Connection, prolific_code: str) -> None:
     for sitting in connection.execute(sa.text(_SITTINGS + "finished_at IS NULL")).all():
-        code = {"id": sitting.id, "code": prolific_code if sitting.platform == "prolific" else new_code()}
+        code = {
+            "id": sitting.id,
+            "code": prolific_code if sitting.platform == "prolific" else schema.new_code(),
+        }
         connection.execute(sa.text("UPDATE sittings SET code = :code WHERE id = :id"), code)
 
 

@@ -128,6 +128,12 @@ def test_no_wave_or_round_is_paid_twice_or_forgotten(study, designed_study, expo
     assert "Round 2" in files["steps-2.md"]
 
 
+def test_lists_are_named_whole_with_ids_as_long_as_prolifics(study, legivec, tmp_path):
+    sit(study, "eve", wave="5" * 24)
+    printed = legivec("export", study.path, "--platform", "prolific", "--out", tmp_path / "out").err
+    assert all(path.name in printed.partition("\n")[0] for path in (tmp_path / "out").iterdir())
+
+
 def test_a_list_that_was_never_paid_can_be_cancelled(export):
     export("--bonus", "50")
     assert export("--bonus", "0.5", "--cancel-bonus", "1")["bonus-2.csv"] == "ann,0.50\nbob,0.50\n"

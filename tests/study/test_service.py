@@ -295,6 +295,7 @@ def test_erasing_leaves_no_trace_and_frees_the_slots(crowd):
     assert not any(b"forgetme" in file.read_bytes() for file in c.study.path.glob("study.db*"))
     with pytest.raises(UserError, match="No worker"):
         find_worker(engine, "forgetme")
+    assert c.refusal(ProlificVisitor("forgetme", "s")) is Refusal.BARRED
     c.finish(c.join())
     assert len(c.answers()) == 4
 
