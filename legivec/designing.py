@@ -80,8 +80,8 @@ def design(
         topics: For `task="intrusion"`, your own topic models by name, each the path of a table of its words.
         conditions: The names to compare. The default is your own methods and their controls or, without
             any, the seeded models, `lookup`, their shuffled lists and `control`.
-        texts: How many texts to sample, by default as `legivec power` advises. For intrusion, how many
-            dimensions of each method.
+        texts: How many texts to sample, by default as `legivec power` advises. For intrusion and fit,
+            how many dimensions of each method.
         judges: How many judges answer each item.
         people: The number of people to fit the design to.
         layout: "list" for one list a screen, or "pooled" for all of a text's words on one.

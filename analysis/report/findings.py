@@ -61,9 +61,14 @@ class Findings:
 
     @cached_property
     def methods(self) -> dict[str, Condition]:
-        """Those of the summary, each with an F-score if any of its rounds froze one."""
-        every = [method for measure in self.summarised or [self.latest] for method in measure.rounds.methods]
-        return {method.name: method for method in every} | {m.name: m for m in reversed(every) if m.f_score}
+        """Those of the summary, each with an F-score if any round froze one for the same matrix."""
+        leading = self.summarised or [self.latest]
+        methods = {method.name: method for measure in leading[::-1] for method in measure.rounds.methods}
+        for method in (m for measure in (*leading, *self.measures) for m in measure.rounds.methods):
+            own = methods.get(method.name)
+            if own and own.fingerprint == method.fingerprint and method.f_score and not own.f_score:
+                methods[method.name] = method
+        return methods
 
     @cached_property
     def summary(self) -> list[Record]:

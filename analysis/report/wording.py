@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Protocol
 
+from rich.cells import cell_len, set_cell_size
+
 from analysis.report.document import Estimate, Reference
 from analysis.statistics.contrasts import Undefined
 from study.errors import UserError, listed
@@ -12,7 +14,7 @@ from study.io.terminal import plain
 from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, ConditionName
 from study.methods.model_names import ModelName
 from study.records import NEGATIVE, NEUTRAL, POSITIVE, Source, Status
-from study.store.ledger import LISTED
+from study.store.ledger import BY_OWNER, LISTED
 from study.store.quality import FAILED_CHECKS, MANY_SKIPS, TOO_FAST
 from study.tasks import TASKS
 from study.text.language import Language
@@ -22,7 +24,8 @@ NOTHING = "–"
 TERMS = frozenset(
     (
         *(POSITIVE, NEGATIVE, NEUTRAL, "all", "input", "output", "summed"),
-        *(Status.REJECTED, Status.SURPLUS, Status.RETURNED, Status.ABSENT, LISTED, "marked excluded"),
+        *(Status.REJECTED, Status.SURPLUS, Status.RETURNED, Status.ABSENT),
+        *(LISTED, BY_OWNER, "marked excluded"),
         *(FAILED_CHECKS, MANY_SKIPS, TOO_FAST, "as reported", "no exclusions", "without flagged workers"),
         *("readable", "no lift found", "untested", *TASKS),
         *Undefined,
@@ -69,9 +72,9 @@ class ReportWording:
         return self.count(count, "{n:,} text", "{n:,} texts")
 
     def judges(self, count: int, source: str) -> str:
-        if source == Source.MODEL:
-            return self.count(count, "{n:,} model judge", "{n:,} model judges, pooled")
-        return self.workers(count)
+        if source != Source.MODEL:
+            return self.workers(count)
+        return self("1 model judge") if count == 1 else self("{n:,} model judges, pooled", n=count)
 
     def units(self, count: int, unit: str) -> str:
         """Of what a task's `text_id` stands for."""
@@ -175,8 +178,9 @@ def one_line(text: object) -> str:
     return plain(" ".join(str(text).split()))
 
 
-def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+def shortened(text: str, cells: int) -> str:
+    """To so many terminal cells, of which an ideograph takes two."""
+    return text if cell_len(text) <= cells else set_cell_size(text, cells - 1).rstrip() + "…"
 
 
 def decimal(value: float | None, digits: int = 3) -> str:

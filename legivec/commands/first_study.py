@@ -199,7 +199,7 @@ def design(
             "--dimensions",
             min=1,
             help="Texts to sample. Default: as `power` advises. "
-            "For intrusion, dimensions of each method. Default: 100.",
+            "For intrusion and fit, dimensions of each method. Default: 100.",
         ),
     ] = None,
     judges: Annotated[
@@ -247,7 +247,7 @@ def design(
         Layout, typer.Option(help="One list per screen, or all conditions' words pooled on one.")
     ] = Layout.LIST,
     task: Annotated[
-        TaskName, typer.Option(help="Judge word lists, vote on sentiment, or find intruder words.")
+        TaskName, typer.Option(help="Judge word lists, sentiment, intruder words, or the fit of names.")
     ] = _DEFAULT_TASK,
     same_texts: Annotated[
         bool, typer.Option("--same-texts", help="Take the latest round's texts instead of unused ones.")

@@ -31,17 +31,14 @@ def describe_lists(conditions: Sequence[Condition], facts: RoundFacts) -> Iterat
     )
 
     yield f"\nOver the {top} of all {facts.texts:,} texts:"
-    rows = [
-        [
-            condition.name,
-            f"{100 * condition.f_score.mean:.1f}" if condition.f_score else "-",
-            f"{own.repeats_text:.0%}",
-            f"{own.distinct_lists:,}",
-            f"{textwrap.shorten(own.commonest_word, 40, placeholder='…')} (in {own.commonest_share:.0%})",
-        ]
-        for condition, own in pairs
-    ]
-    yield from _aligned([["Condition", "F", "Repeat the text", "Different lists", "Commonest word"], *rows])
+    rows = [["Condition", "F", "F shown", "Repeat the text", "Different lists", "Commonest word"]]
+    for condition, own in pairs:
+        scores = (score.mean, score.shown) if (score := condition.f_score) else (None, None)
+        commonest = textwrap.shorten(own.commonest_word, 40, placeholder="…")
+        variety = f"{own.distinct_lists:,}", f"{commonest} (in {own.commonest_share:.0%})"
+        f_cells = ("-" if f is None else f"{100 * f:.1f}" for f in scores)
+        rows.append([condition.name, *f_cells, f"{own.repeats_text:.0%}", *variety])
+    yield from _aligned(rows)
     overlaps = sorted(facts.overlaps, key=lambda overlap: -overlap.share)[:_MOST_OVERLAPS]
     for overlap in overlaps:
         too_alike = overlap.share >= _NEARLY_THE_SAME and facts.texts >= LEAST_TEXTS_FOR_A_WARNING

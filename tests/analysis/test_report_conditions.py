@@ -1,7 +1,7 @@
 """What the report says about conditions, lists and the study, without drawing or writing anything."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -226,3 +226,35 @@ def test_thin_tables_are_reported_plainly(simulated, read_table, change, says):
     }
     assert not re.search(r"\b(nan|None|inf)\b", text)
     assert all(as_svg(figure) for figure in document.blocks(Figure)[:1])
+
+
+def test_a_method_that_copies_the_text_is_called_so(simulated, read_table):
+    table = simulated(rates={"copier": 0.9, "lda": 0.5, "shuffled:copier": 0.1}).assign(source="human")
+    copied = (table["condition"] != "lda") & (table["rank"] > 1)
+    (caution,) = read_table(table.assign(copied=1 * copied))[0].cautions
+    assert caution.startswith("80.0% of the top words of copier stand in the text itself.")
+
+
+def test_a_tables_pilot_is_called_one(simulated, read_table):
+    assert "Round 1 is a pilot." in read_table(simulated().assign(pilot=1, design_id=1))[0].cautions
+
+
+def test_a_control_on_other_texts_does_not_change_the_values_of_k(designed_study, answer_all):
+    study = designed_study(conditions=("lda", "control"))
+    answer_all(study, "ann")
+    inputs = load_inputs(study.path)
+    table = inputs.judgments
+    is_short = table["text_id"].cat.codes < 2
+    kept = (is_short & (table["rank"] <= 3)) | (~is_short & (table["condition"] == "lda"))
+    assert WriteUp(replace(inputs, judgments=table[kept])).stored()["tops"] == [1, 5, 10]
+
+
+def test_a_summary_takes_f_from_any_round_of_the_same_matrix(designed_study, store_conditions, answer_all):
+    study, score = designed_study(conditions=("lda", "nmf")), {"positive": 0.5, "negative": 0.5, "texts": 9}
+    store_conditions(study, 1, *({"name": name, "f_score": score} for name in ("lda", "nmf")))
+    answer_all(study, "ann")
+    designed_study(conditions=("lda", "nmf"), study=study)
+    store_conditions(study, 2, {"name": "lda"}, {"name": "nmf", "fingerprint": "retrained"})
+    answer_all(study, "bob", round_=2)
+    summary = WriteUp(load_inputs(study.path)).stored()["summary"]
+    assert {row["condition"]: row["f"] for row in summary} == {"lda": 0.5, "nmf": None}

@@ -89,7 +89,7 @@ class AnalysedRounds:
 
     @property
     def is_pilot(self) -> bool:
-        return any(design.pilot for design in self.designs)
+        return bool(self.given["pilot"].any())
 
     @property
     def flagged(self) -> pd.DataFrame:

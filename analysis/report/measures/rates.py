@@ -24,8 +24,12 @@ class TickRate(Measure):
     def list_lengths(self) -> dict[str, int]:
         """The length of each condition's median list."""
         lengths = self.rounds.counted.groupby(["condition", "design_id", "text_id"], observed=True)["rank"]
-        by_condition = lengths.max().groupby("condition", observed=True)
-        return {name: median_high(own.tolist()) for name, own in by_condition}
+        lengths = lengths.max()
+        # Where each text's lists were cut to one length, a control's own median would only be luck.
+        is_even = lengths.groupby(["design_id", "text_id"], observed=True).nunique().max() == 1
+        if is_even and self.rounds.designs:
+            return {name: median_high(lengths.tolist()) for name in lengths.index.unique("condition")}
+        return {name: median_high(own.tolist()) for name, own in lengths.groupby("condition", observed=True)}
 
     @cached_property
     def top(self) -> int:

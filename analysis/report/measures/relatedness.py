@@ -21,6 +21,7 @@ from study.records import Collapse, Layout, RoundFacts
 
 READABLE, NO_LIFT, UNTESTED = "readable", "no lift found", "untested"
 _EXAMPLE_METHODS, _SHOWN_WORDS, _FULL_LENGTH = 2, 10, 10
+_MOST_COPIED = 0.5
 
 
 class ListLift(TickRate):
@@ -205,6 +206,15 @@ class ListLift(TickRate):
                 texts=wording.texts(collapse.texts),
                 words=_listed(wording, [shortened(word, 24) for word in collapse.words]),
             )
+        copied = self.rows[self.rows["rank"] <= self.top].groupby("condition", observed=True)["copied"].mean()
+        for name, share in copied[copied > _MOST_COPIED].items():
+            if name in self.verdicts:
+                yield wording(
+                    "{share}% of the top words of {a} stand in the text itself. Any method can copy words, "
+                    "so read its uncopied rate too.",
+                    a=wording.name(name),
+                    share=percent(share),
+                )
         yield from super().cautions(wording)
 
     def result(self, wording: ReportWording) -> Column:

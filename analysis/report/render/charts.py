@@ -26,7 +26,7 @@ from matplotlib.transforms import ScaledTranslation, Transform
 from rich.cells import cell_len, set_cell_size
 
 from analysis.report.document import COLOURS, GREY, Dot, Dots, Figure, Lines
-from analysis.report.wording import one_line, percent
+from analysis.report.wording import one_line, percent, shortened
 
 _INK, _STEPS = "#1f2a2c", [1, 2, 5, 10]
 # In inches. The narrow form fits a phone, and one column of a paper.
@@ -198,9 +198,7 @@ def _wrapped(label: str, cells: int) -> str:
     head = set_cell_size(label, cells).rstrip()
     after_sign = max(map(head.rfind, " :-_/、")) + 1
     at = after_sign if after_sign > len(head) // 2 else len(head)
-    rest = label[at:].lstrip()
-    rest = rest if cell_len(rest) <= cells else set_cell_size(rest, cells - 1) + "…"
-    return f"{label[:at].rstrip()}\n{rest}"
+    return f"{label[:at].rstrip()}\n{shortened(label[at:].lstrip(), cells)}"
 
 
 @cache
