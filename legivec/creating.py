@@ -120,7 +120,8 @@ def create_study(
     corpus = read_corpus(source, options)
     account = describe_corpus(corpus, source_name(source))
     path.absolute().parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path if path.is_dir() else path.absolute().parent) as scratch:
+    beside = path if path.is_dir() else path.absolute().parent
+    with tempfile.TemporaryDirectory(prefix="unfinished-study-", dir=beside) as scratch:
         draft = Path(scratch)
         more = unlabelled_texts(unlabelled, corpus, options, account)
         study = Study.create(draft, settings, corpus.table, more)

@@ -155,5 +155,7 @@ class Tokenizer:
 def _plain_characters(text: str) -> str:
     if text.isascii() and "\0" not in text and "`" not in text:
         return text
+    if text.isalnum() and "ʼ" not in text:  # as are nearly all of a dictionary's words
+        return fold_width(text)
     text = _APOSTROPHE.sub("'", _TRADEMARK.sub(" ", _INVISIBLE.sub("", text)))
     return fold_width(text).replace("’", "'")

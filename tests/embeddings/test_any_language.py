@@ -78,11 +78,8 @@ def test_words(code, text, tokens):
 
 def test_lemmas_and_function_words():
     german, unknown = Tokenizer("de"), Tokenizer("qaa")
-    assert [german.lemma("häuser"), Tokenizer("no").lemma("bøker"), unknown.lemma("x_")] == [
-        "haus",
-        "bok",
-        "x_",
-    ]
+    assert [german.lemma("häuser"), unknown.lemma("x_")] == ["haus", "x_"]
+    assert Tokenizer("fil").lemma("kumain") == "kain"  # which simplemma has as tl
     assert list(filter(german.is_content_word, german.tokens("Der Hund und die 2 Katzen!"))) == [
         "hund",
         "katzen",
@@ -135,7 +132,7 @@ def test_train_says_what_it_needs_and_works_once_it_has_it(legivec, tmp_path):
         ("de", "Ware", "die Waren"),
         ("de", "Straße", "STRASSE"),
         ("el", "καφές", "ΚΑΦΕΣ"),
-        ("ru", "ёлка", "елка"),
+        ("be", "ёлка", "елка"),
         ("hi", "ज़मीन", "जमीन ज़मीन"),
         ("hi", "जमीन", "ज़मीन"),
         ("th", "อร่อย", "อร่อยๆ"),
