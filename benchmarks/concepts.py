@@ -67,9 +67,9 @@ def shuffle(study: Path, by: str = "sentiment", runs: int = 300):
     """Shuffles keep the sizes of the groups, and the copies."""
     space, findings = our_findings(study, by)
     groups, copies = findings.differences.groups, copy_sets(space, findings.corpus["text"])
-    rng = np.random.default_rng(0)
+    rng, is_read = np.random.default_rng(0), space.usable[space.texts.originals]
     shuffles = (replace(groups, codes=rng.permutation(groups.codes)) for _ in range(runs))
-    tables = (find_differences(findings.mentions, shuffled, copies).table for shuffled in shuffles)
+    tables = (find_differences(findings.mentions, is_read, shuffled, copies).table for shuffled in shuffles)
     found = sum(table["p_adjusted"].min() < FALSE_DISCOVERY_RATE for table in tables)
     print(f"Shuffled groups gave a finding in {found} of {runs} runs")
 

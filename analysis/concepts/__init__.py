@@ -22,12 +22,13 @@ def concept_files(findings: GroupFindings, language: str, **facts: object) -> di
     """`facts` are what the page says of the study and the method."""
     differences = findings.differences
     most = 6 if len(differences.compared) <= _FEW_GROUPS else 3
+    sides = {group: findings.sides(group, most) for group in differences.compared}
     template = environment("concepts", language).get_template("concepts/page.html")
     page = template.render(
         facts=facts,
         findings=findings,
         differences=differences,
-        sections=[(group, findings.sides(group, most)) for group in differences.compared],
+        sections=[(group, found, findings.other_words(group, found, most)) for group, found in sides.items()],
         trends=findings.sides(TREND, 6),
         chart=partial(trend_chart, findings),
         rate=FALSE_DISCOVERY_RATE,

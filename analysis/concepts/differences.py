@@ -5,7 +5,9 @@ adjusted together by Benjamini and Hochberg's method. Intervals are Wilson's for
 difference.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
@@ -34,13 +36,15 @@ class Differences:
     table: pd.DataFrame  # a row per group and concept, each as its number
 
 
-def find_differences(mentions: csr_array, groups: Groups, copy_sets: np.ndarray) -> Differences:
+def find_differences(
+    mentions: csr_array, is_read: np.ndarray, groups: Groups, copy_sets: np.ndarray
+) -> Differences:
     """`mentions` has a row per text of the corpus, with an entry for each concept that it mentions.
 
     Texts with the same number in `copy_sets` are one post, in the group of a random one of them. Taking the
     first would favour the top of a sorted file, and counting all would fill small groups with copied posts.
     """
-    has_group, is_read = groups.codes != NO_GROUP, np.diff(mentions.indptr) > 0
+    has_group = groups.codes != NO_GROUP
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(has_group & is_read))
     is_copy = pd.Index(copy_sets[shuffled]).duplicated()
     rows = np.sort(shuffled[~is_copy])
@@ -48,7 +52,19 @@ def find_differences(mentions: csr_array, groups: Groups, copy_sets: np.ndarray)
     codes = groups.codes[rows]
     sizes = np.bincount(codes, minlength=len(groups.names))
     compared = _compared_groups(groups, sizes)
-    found = mentions[rows].tocoo()
+    first_later = 1 + int(np.abs(sizes.cumsum()[:-1] - len(rows) / 2).argmin()) if groups.period else None
+    table = compare_shares(mentions[rows], group_members(codes, compared, first_later))
+    return Differences(groups, rows, left_out, sizes, compared, first_later, table)
+
+
+def group_members(codes: np.ndarray, compared: list[int], first_later: int | None) -> dict[int, np.ndarray]:
+    later = {} if first_later is None else {TREND: codes >= first_later}
+    return {group: codes == group for group in compared} | later
+
+
+def compare_shares(mentions: csr_array, members: Mapping[int, np.ndarray]) -> pd.DataFrame:
+    """A row for each group and each column of `mentions`. `members` says which posts are a group's."""
+    found = mentions.tocoo()
     totals = np.bincount(found.col, minlength=mentions.shape[1])
     concepts = np.flatnonzero(totals >= min(LEAST_MENTIONS, max(1, totals.max())))
 
@@ -57,14 +73,9 @@ def find_differences(mentions: csr_array, groups: Groups, copy_sets: np.ndarray)
         table = _comparison(counts, int(is_member.sum()), totals[concepts], len(is_member))
         return table.assign(group=group, concept=concepts)
 
-    tables = [compare(group, codes == group) for group in compared]
-    first_later = None
-    if groups.period:
-        first_later = 1 + int(np.abs(sizes.cumsum()[:-1] - len(rows) / 2).argmin())
-        tables.append(compare(TREND, codes >= first_later))
-    table = pd.concat(tables, ignore_index=True)
+    table = pd.concat(starmap(compare, members.items()), ignore_index=True)
     table["p_adjusted"] = multipletests(table["p"], method="fdr_bh")[1] if len(table) else table["p"]
-    return Differences(groups, rows, left_out, sizes, compared, first_later, table)
+    return table
 
 
 def _compared_groups(groups: Groups, sizes: np.ndarray) -> list[int]:

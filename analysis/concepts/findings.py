@@ -10,14 +10,22 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from analysis.concepts.differences import FALSE_DISCOVERY_RATE, TREND, Differences
+from analysis.concepts.differences import (
+    FALSE_DISCOVERY_RATE,
+    TREND,
+    Differences,
+    compare_shares,
+    group_members,
+)
 from study.corpus.cleaning import masked
 from study.design.dimensions.words import Tokenizer, TypicalWords
 
 TOPIC, EVALUATION = "topic", "evaluation"
 _WORDS = 4
+_LEAST_USE = 0.2  # of a heading's commonest word; a rarer word would mislead
 _SAMPLE, _LEAST_SAMPLE = 40_000, 1_000  # posts whose words are read: in all, and of one group
 _LEAST_OVERLAP = 0.4
+_TESTED_WORDS, _LEAST_WORD_RATIO = 500, 1.5  # the commonest; to their share in the other groups
 _EXAMPLES, _CANDIDATES = 2, 8
 _READABLE_BYTES = range(40, 400)
 _LONGEST_EXAMPLE = 280
@@ -84,6 +92,17 @@ class GroupFindings:
             sides.append(Side(kind, more[:most], less[:most], len(more[most:] + less[most:])))
         return [side for side in sides if side.more or side.less]
 
+    def other_words(self, group: int, sides: list[Side], most: int) -> list[tuple[str, Any]]:
+        """Words that a group uses more than the others and that head none of its findings, with their rows.
+
+        A method cannot find a subject for which it has no concept, as the bundled ones have none for luggage.
+        """
+        named = {lemma for side in sides for finding in side.more for lemma in finding.words}
+        named |= self._own_words(group)
+        rows = self._word_differences[self._word_differences["group"] == group].itertuples()
+        others = [row for row in rows if self._words.lemmas[row.concept] not in named][:most]
+        return [(self._words.spelling(row.concept), row) for row in others]
+
     def examples(self, finding: Finding) -> list[list[str]]:
         """For each of the first words, a post that uses it, with a middling weight on the concept.
 
@@ -126,14 +145,24 @@ class GroupFindings:
         return TypicalWords(self.nameless_texts.iloc[self.sample["row"]].tolist(), self.tokenizer)
 
     @cached_property
+    def _word_differences(self) -> pd.DataFrame:
+        table = compare_shares(self._words.uses[:, :_TESTED_WORDS], self._members)
+        kept = f"p_adjusted < {FALSE_DISCOVERY_RATE} and share >= {_LEAST_WORD_RATIO} * share_of_rest"
+        return table.query(kept).sort_values("difference_low", ascending=False)
+
+    @cached_property
     def _mentioning(self) -> list[np.ndarray]:
         by_concept = self.mentions[self.sample["row"].to_numpy()].tocsc()
         return np.split(by_concept.indices, by_concept.indptr[1:-1])
 
     @cached_property
     def _members(self) -> dict[int, np.ndarray]:
-        codes, first_later = self.sample["group"].to_numpy(), self.differences.first_later or 0
-        return {group: codes == group for group in self.differences.compared} | {TREND: codes >= first_later}
+        return group_members(
+            self.sample["group"].to_numpy(), self.differences.compared, self.differences.first_later
+        )
+
+    def _own_words(self, group: int) -> set[str]:
+        return set() if group == TREND else set(self.differences.groups.names[group].casefold().split())
 
     def _posts(self, concept: int, group: int, inside: bool = True) -> np.ndarray:
         """The sample's posts that mention a concept, inside a group or outside it."""
@@ -142,12 +171,13 @@ class GroupFindings:
 
     def _typical_words(self, posts: np.ndarray, group: int) -> dict[str, str]:
         """By lemma, as many as fill a heading. No part of the group's name is among them."""
-        own = [] if group == TREND else self.differences.groups.names[group].casefold().split()
+        own = self._own_words(group)
         words: dict[str, str] = {}
         for lemma, word in self._words.of_texts(posts, 2 * _WORDS).items() if len(posts) > 1 else ():
             if lemma not in own and len(_without_variants(words.values())) < _WORDS:
                 words[lemma] = word
-        return words
+        uses = {lemma: len(self._words.using(lemma, posts)) for lemma in words}
+        return {lemma: words[lemma] for lemma in words if uses[lemma] >= _LEAST_USE * max(uses.values())}
 
     def _finding(self, row: Any) -> Finding:
         posts = self._posts(row.concept, row.group, row.difference > 0)

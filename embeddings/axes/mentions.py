@@ -28,8 +28,9 @@ from study.text.folding import match_key
 from study.text.language import Language
 
 _MOST_PER_KIND = 5
-_LEAST_SHARE = 0.3  # of the way from the last weight in a text's list to the first
-_LEAST_NEAR_COPIES = 10
+_LEAST_SHARE = 0.5  # of the way from the usual last weight of a list to a concept's strong weight
+_STRONG, _SURVEYED = 0.9, 50_000  # a quantile of a concept's listed weights, in about so many texts
+_LEAST_NEAR_COPIES = 5  # as few as can make a finding
 _MOST_NAMES = 60
 _BATCH = 4096
 
@@ -68,14 +69,26 @@ def mentions(space: Space, is_evaluation: np.ndarray, changed: pd.Series) -> csr
         for first in range(0, len(changed), _BATCH):
             batch = changed.iloc[first : first + _BATCH]
             lists[batch.index], weights[batch.index] = weighted_lists(space.method.weights(batch.tolist()))
-    # A dense method gives every concept some weight, so a mention must stand out from the end of the list.
-    highest, lowest = weights[:, :1], weights[:, -1:]
-    kept = (lists != NO_COLUMN) & (weights >= np.minimum(lowest + _LEAST_SHARE * (highest - lowest), highest))
+    kept = (lists != NO_COLUMN) & (weights >= _least_weights(lists, weights, len(is_evaluation))[lists])
     for kind in (is_evaluation, ~is_evaluation):
         of_kind = kind[lists]
         kept &= ~of_kind | (of_kind.cumsum(axis=1, dtype=np.int8) <= most_per_kind(len(is_evaluation)))
     starts = np.concatenate([[0], kept.sum(axis=1).cumsum()])
     return csr_array((weights[kept], lists[kept], starts), shape=(len(lists), len(is_evaluation)))
+
+
+def _least_weights(lists: np.ndarray, weights: np.ndarray, concepts: int) -> np.ndarray:
+    """By concept, the weight that counts as a mention, since a dense method gives every concept some weight.
+
+    It is the same in every text. If it followed a text's first weight, one group's strong topic would hide
+    its others, and those would pass for topics of the other groups.
+    """
+    rows = np.flatnonzero(lists[:, 0] != NO_COLUMN)
+    rows = rows[:: 1 + len(rows) // _SURVEYED]
+    listed = pd.Series(weights[rows].ravel()).groupby(lists[rows].ravel())
+    strong = listed.quantile(_STRONG).reindex(range(concepts), fill_value=0).to_numpy(np.float32)
+    last = np.median(weights[rows, -1]) if len(rows) else 0
+    return np.minimum(last + _LEAST_SHARE * (strong - last), strong)
 
 
 def without_own_names(texts: pd.Series, groups: Groups) -> pd.Series:
@@ -117,7 +130,7 @@ def copy_sets(space: Space, texts: pd.Series) -> np.ndarray:
 def near_copies(tokens: TokenIds) -> np.ndarray:
     """By text, the first of its near-copies.
 
-    These are ten or more texts that share a run of tokens, and on average consist mostly of shared runs. A
+    These are five or more texts that share a run of tokens, and on average consist mostly of shared runs. A
     run has eight tokens, or four if one of them is seldom used otherwise, so "thanks for the help" is none.
     """
     firsts, lengths, uses = np.arange(len(tokens)), np.diff(tokens.offsets), np.bincount(tokens.ids)

@@ -123,7 +123,8 @@ def compare_groups(space: "Space", groups: "Groups", evaluations: list[str] | No
         is_evaluation = mentions.find_evaluations(concepts, study.language)
     texts = mentions.without_own_names(corpus["text"], groups)
     mentioned = mentions.mentions(space, is_evaluation, texts[texts != corpus["text"]])
-    differences = find_differences(mentioned, groups, mentions.copy_sets(space, corpus["text"]))
+    is_read = space.usable[space.texts.originals]
+    differences = find_differences(mentioned, is_read, groups, mentions.copy_sets(space, corpus["text"]))
     was_judged = study.settings.database_url or (study.path / "study.db").is_file()
     reported = study.ledger().reported_texts if was_judged else ()
     return GroupFindings(

@@ -19,10 +19,9 @@ from study.text.language import Language
 
 
 def differences(mentioned, cells, copy_sets=None):
-    """A last concept is in every post, so that none is left out for having no concept."""
     copy_sets = np.arange(len(cells)) if copy_sets is None else copy_sets
     groups = group_by(pd.Series(cells, name="column", dtype=str))
-    return find_differences(csr_array(np.column_stack([mentioned, np.ones(len(cells))])), groups, copy_sets)
+    return find_differences(csr_array(mentioned), np.ones(len(cells), bool), groups, copy_sets)
 
 
 def test_every_figure_matches_the_textbook_one():
@@ -30,7 +29,7 @@ def test_every_figure_matches_the_textbook_one():
     cells = rng.choice(["a", "b", "c", ""], 300)
     mentioned = rng.random((300, 4)) < 0.2 + 0.3 * np.outer(cells == "a", [1, 0, 0, 0])
     found = differences(mentioned, cells)
-    for row in found.table.query("concept < 4").itertuples():
+    for row in found.table.itertuples():
         inside = cells == found.groups.names[row.group]
         own, rest = mentioned[inside, row.concept], mentioned[~inside & (cells != ""), row.concept]
         counts = [[own.sum(), (~own).sum()], [rest.sum(), (~rest).sum()]]
@@ -68,7 +67,7 @@ def test_a_slow_rise_is_a_trend():
     found = differences(mentioned, days.strftime("%Y-%m-%d"))
     trends = found.table[found.table["group"] == TREND]
     assert found.groups.names[found.first_later] == "2024-07"
-    assert (trends["p_adjusted"] < 0.05).tolist() == [False, True, False] and trends["difference"].iloc[1] > 0
+    assert (trends["p_adjusted"] < 0.05).tolist() == [False, True] and trends["difference"].iloc[1] > 0
 
 
 @pytest.mark.parametrize(
@@ -81,9 +80,9 @@ def test_a_column_that_makes_no_groups_is_refused(cells, message):
 
 def findings(texts, cells, concepts, evaluations=(), unquotable=()):
     """`concepts` gives each concept's weight in every text."""
-    weights = csr_array(np.column_stack([*concepts.values(), np.ones(len(texts))]))
-    names, rows = [*concepts, "anything"], np.arange(len(texts))
-    found = find_differences(weights, group_by(pd.Series(cells, name="column", dtype=str)), rows)
+    weights = csr_array(np.column_stack(list(concepts.values())).astype(float))
+    names, rows = list(concepts), np.arange(len(texts))
+    found = find_differences(weights, rows >= 0, group_by(pd.Series(cells, name="column", dtype=str)), rows)
     corpus = pd.DataFrame({"text_id": rows.astype(str), "text": texts, "copy_of": ""})
     links = defaultdict(dict, love={"liking": 1, "romance": 0.5}, awful={"bad": 1})
     words = corpus["text"], Tokenizer(Language.EN), links.__getitem__
@@ -110,6 +109,19 @@ def test_concepts_on_the_same_posts_are_one_finding_under_their_own_words():
     words = found.named_table("").set_index(["group", "concept"])["words"]
     assert words["a", "fashion"].startswith("bag, ") and "baggage" not in words["a", "fashion"]
     assert words["b", "fashion"] == ""
+
+
+def test_a_subject_without_a_concept_is_shown_by_its_word():
+    texts = ["my bags"] * 30 + ["slow wifi"] * 30 + ["a day"] * 40 + ["my bag"] * 5 + ["a day"] * 95
+    found = findings(texts, ["a"] * 100 + ["b"] * 100, {"net": ["wifi" in text for text in texts]})
+    [(word, row)] = found.other_words(0, found.sides(0, 6), 6)
+    assert (word, row.share, row.share_of_rest) == ("bags", 0.3, 0.05)
+
+
+def test_a_heading_has_no_word_that_few_of_its_posts_use():
+    texts = ["the plane"] * 37 + ["plane or car"] * 3 + ["a day"] * 60
+    found = findings(texts, ["a"] * 50 + ["b"] * 50, {"transport": ["plane" in text for text in texts]})
+    assert found.sides(0, 1)[0].more[0].heading == ["plane"]
 
 
 def test_examples_are_middling_marked_and_never_reported():

@@ -43,9 +43,8 @@ def test_a_brands_topics_and_evaluations_are_found_and_shown_safely(study, legiv
     assert (battery["share"], battery["difference"]) == (1, 1) and battery["p_adjusted"] < 1e-20
 
     page = (tmp_path / "concepts.html").read_text(encoding="utf-8")
-    topics, evaluations = re.search(r'id="group-\d">\s*<h2><bdi>=.*?</section>', page, re.DOTALL)[0].split(
-        "<h3>"
-    )[1:]
+    section = re.search(r'id="group-\d">\s*<h2><bdi>=.*?</section>', page, re.DOTALL)[0]
+    topics, evaluations = section.split("<h3>")[1:3]
     assert ">battery<" in topics and ">bad<" not in topics and ">bad<" in evaluations
     assert "@user &lt;" in page and "<mark>battery</mark>" in page
     assert "<script" not in page and "@kim" not in page
@@ -79,6 +78,7 @@ def test_a_groups_name_and_near_copies_are_no_topic(legivec, tmp_path):
     assert legivec("concepts", tmp_path / "s", "--by", "brand", "--out", tmp_path / "out").code == 0
     found = pd.read_csv(tmp_path / "out/concepts.csv").query("p_adjusted < 0.05 and difference > 0")
     assert "sports" in set(found["concept"]) and not {"food", "color", "music"} & set(found["concept"])
+    assert "Yon" not in set(found["group"])  # which only lacks the others' topics
     assert found.set_index("concept").loc["sports", "words"] == "football"
 
 

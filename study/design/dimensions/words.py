@@ -66,7 +66,8 @@ class TypicalWords:
     """A word is typical of some texts by p log(p / q), where p of them use it and q of all texts do.
 
     Inflected forms count as one word, which is shown as those texts write it. Function words, numbers,
-    signs, handles and links do not count. `rows` are positions in the texts.
+    signs, handles and links do not count. `rows` are positions in the texts. `uses` has a row per text and
+    a column for each of `lemmas`, the commonest first.
     """
 
     def __init__(self, texts: Sequence[str], tokenizer: Tokenizer) -> None:
@@ -76,14 +77,14 @@ class TypicalWords:
         self._tokens = [list(filter(self.lemma, tokenizer.tokens(text))) for text in plain]
         used = [dict.fromkeys(map(self.lemma, tokens)) for tokens in self._tokens]
         commonest = Counter(chain.from_iterable(used)).most_common(VOCABULARY)
-        self._lemmas = [lemma for lemma, count in commonest if count >= _LEAST_USES]
-        self._columns = columns = {lemma: column for column, lemma in enumerate(self._lemmas)}
+        self.lemmas = [lemma for lemma, count in commonest if count >= _LEAST_USES]
+        self._columns = columns = {lemma: column for column, lemma in enumerate(self.lemmas)}
         places = [[columns[lemma] for lemma in text if lemma in columns] for text in used]
         indices = np.fromiter(chain.from_iterable(places), np.int32)
         starts = np.cumsum([0, *map(len, places)])
-        self._uses = csr_array((np.ones(len(indices)), indices, starts), shape=(len(used), len(columns)))
-        self._users = csc_array(self._uses)
-        self._spelling = cache(lambda column: self._shown(column, self._rows_using(column)))
+        self.uses = csr_array((np.ones(len(indices)), indices, starts), shape=(len(used), len(columns)))
+        self._users = csc_array(self.uses)
+        self.spelling = cache(lambda column: self._shown(column, self._rows_using(column)))
 
     def of_texts(self, rows: np.ndarray, count: int) -> dict[str, str]:
         """Up to `count` lemmas that these texts use far more than the rest, with their usual spellings."""
@@ -91,7 +92,7 @@ class TypicalWords:
         typical = _ranked(shares, users / max(total, 1), len(rows))[1]
         elsewhere = (users - shares * len(rows)) / max(total - len(rows), 1)
         columns = typical[shares[typical] >= _LEAST_RATIO * elsewhere[typical]][:count].tolist()
-        return {self._lemmas[column]: self._spelling(column) for column in columns}
+        return {self.lemmas[column]: self.spelling(column) for column in columns}
 
     def using(self, lemma: str, rows: np.ndarray) -> np.ndarray:
         """Those of `rows` that use one of the typical lemmas."""
@@ -107,7 +108,7 @@ class TypicalWords:
             return rows, *_ranked(self._shares(rows), overall, len(rows))
 
         surveyed = range(0, weights.shape[1], 1 + weights.shape[1] // _SURVEYED_DIMENSIONS)
-        leads = np.zeros(len(self._lemmas))
+        leads = np.zeros(len(self.lemmas))
         for dimension in surveyed:
             leads[ranked(dimension)[2][:_LEADING_WORDS]] += 1
         is_common = leads > np.clip(len(surveyed) - 1, 1, max(3, _COMMON_SHARE * len(surveyed)))
@@ -138,7 +139,7 @@ class TypicalWords:
         return Counter(inner or [token.replace("_", " ")]).most_common(1)[0][0]
 
     def _shown(self, column: int, rows: np.ndarray) -> str:
-        lemma = self._lemmas[column]
+        lemma = self.lemmas[column]
         users = self.using(lemma, rows)[:_SPELLING_SAMPLE]
         forms = Counter(token for row in users for token in self._tokens[row] if self.lemma(token) == lemma)
         return self.as_written(forms.most_common(1)[0][0], users)
@@ -147,7 +148,7 @@ class TypicalWords:
         return self._users.indices[slice(*self._users.indptr[column : column + 2])]
 
     def _shares(self, rows: np.ndarray) -> np.ndarray:
-        return self._uses[rows].sum(axis=0) / max(len(rows), 1)
+        return self.uses[rows].sum(axis=0) / max(len(rows), 1)
 
     def _content_lemma(self, token: str) -> str:
         """Empty for a token that nobody is shown."""
