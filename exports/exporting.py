@@ -62,20 +62,22 @@ def export(
         paid=tuple(map(Path, paid)),
     )
     chosen = platform_named(choice(ExportPlatform, "platform", platform))
+    _check_options(chosen, options)
     return _write_tasks(Study.of(study), chosen, Path(out), options)
 
 
 def _write_tasks(study: Study, platform: Platform, out: Path, options: ExportOptions) -> list[Path]:
-    _check_options(platform, options)
     design = current_design(study.database)
     items = [item for item in load_items(study.database, design.id) if not item.model_only]
     bundle = Bundle(study, design, items, options, out)
     platform.export(bundle)
-    values = {"design": design, "uploads": bundle.uploads, "batches": len(bundle.batches), **bundle.facts}
-    steps, steps_file = bundle.render(f"steps/{platform.name}.md", **values), STEPS
+    steps, steps_file = bundle.render(f"steps/{platform.name}.md"), STEPS
     if platform.shows_tasks:
-        _add_instructions(bundle)
-        bundle.add_text(STEPS, steps)
+        consent = paragraphs(study.settings.serve.consent)
+        bundle.files |= {
+            "instructions.html": bundle.render("instructions.html", consent=consent),
+            STEPS: steps,
+        }
     else:
         # One folder serves all rounds, so that the pay lists stay together.
         steps_file = bundle.add_renewed(STEPS, steps)
@@ -107,17 +109,3 @@ def _check_options(platform: Platform, options: ExportOptions) -> None:
         if getattr(options, option.name) != option.default and option.name not in platform.export_options:
             takers = [other.name for other in all_platforms() if option.name in other.export_options]
             raise UserError(f"--{option.name.replace('_', '-')} is only for --platform {listed(takers)}.")
-
-
-def _add_instructions(bundle: Bundle) -> None:
-    serve = bundle.study.settings.serve
-    page = bundle.render(
-        "instructions.html",
-        examples=bundle.examples,
-        definitions=bundle.design.definitions,
-        is_sheet=bundle.facts.get("is_sheet", False),
-        consent=paragraphs(serve.consent),
-        contact=serve.contact,
-        model_written=bundle.study.settings.model_written,
-    )
-    bundle.add_text("instructions.html", page)

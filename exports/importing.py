@@ -1,6 +1,7 @@
 """Reading a results file into the study, listing the imported files, and taking one back."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -17,13 +18,12 @@ from exports.receiving.results import (
     WORKER_NAMES,
     Received,
     ResultsFile,
-    describe,
     file_digest,
 )
 from study.errors import UserError, choice, listed, plural
 from study.folder import Study, StudyOrPath
 from study.io.terminal import say, without_garbage_collection
-from study.records import Source
+from study.records import ItemKind, Source, Status
 from study.store.database import writing
 from study.store.designs import current_design
 from study.store.imports import ImportedFile, all_imports, mark_undone
@@ -33,6 +33,13 @@ from study.store.submissions import take_back_submissions
 from study.tables import read_table
 
 _Outcome = TypeVar("_Outcome")
+_WHY_NOT: dict[str, str] = {
+    Status.SKIPPED: "skipped, which gives no judgment",
+    Status.REPORTED: "reported as offensive, which gives no judgment",
+    Status.REJECTED: "rejected, and left out of the figures",
+    Status.RETURNED: "returned by the worker, and left out of the figures",
+    Status.ABSENT: "by someone who is in no export, and left out of the figures",
+}
 
 
 def import_results(
@@ -148,9 +155,8 @@ def _each_file(
 
 
 @without_garbage_collection()
-def import_file(study: Study, path: Path, options: ImportOptions | None = None) -> Received:
+def import_file(study: Study, path: Path, options: ImportOptions) -> Received:
     """Store a file's answers, or raise UserError with the rows and the reasons and store none."""
-    options = options or ImportOptions()
     current_design(study.database)
     file = ResultsFile(study, _read_rows(path, study, options), path, options)
     platform = _platform_of(file)
@@ -166,10 +172,40 @@ def _describe_imports(study: Study, received: Sequence[tuple[Path, Received]]) -
     if not received:
         return []
     ledger, design = study.ledger(), current_design(study.database)
-    lines = [f"{path}: {describe(one, ledger)}" for path, one in received]
+    lines = [f"{path}: {_describe_file(one, ledger)}" for path, one in received]
     platforms = map(platform_named, dict.fromkeys(one.platform for _, one in received))
     needs = [platform.describe_need(design, ledger) for platform in platforms]
     return [*lines, _describe_round(study, ledger), *filter(None, needs)]
+
+
+def _describe_file(received: Received, ledger: Ledger) -> str:
+    stored = received.stored
+    counts = f"{stored.added:,} added, {stored.updated:,} updated, {stored.known:,} already known, 0 refused"
+    rows = {
+        "by a worker who had answered that item before: kept, not counted": stored.repeated,
+        "not applied, since what was imported before stands. If this file is the right one, pass --corrected "
+        "(for rows left empty, with --blank skipped)": stored.overruled,
+        "left out, because the worker was erased on request": stored.erased,
+    }
+    lines = [f"{count:,} {remark}" for remark, count in rows.items() if count]
+    lines += [*_what_counts(ledger.answers.merge(received.covers)), *received.remarks]
+    return "\n  ".join([f"{counts} ({received.platform})", *lines])
+
+
+def _what_counts(answers: pd.DataFrame) -> list[str]:
+    """From the study as it now stands, and not from the file."""
+    tasks = answers[answers["kind"] == ItemKind.TASK]
+    sources = Counter(tasks["source"][tasks["excluded"] == 0].tolist())
+    people = sources.pop(Source.HUMAN, 0)
+    lines = [f"{people:,} counted in the figures"] if people or not sources else []
+    lines += [
+        f"{count:,} counted as {source} answers, apart from people's" for source, count in sources.items()
+    ]
+    for reason, count in Counter(tasks["reason"][tasks["excluded"] == 1].tolist()).items():
+        lines.append(f"{count:,} {_WHY_NOT.get(reason, f'left out of the figures: {reason}')}")
+    if checks := len(answers) - len(tasks):
+        lines.append(f"{plural(checks, 'attention check')}, {answers['passed'].eq(False).sum():,} failed")
+    return lines
 
 
 def _describe_round(study: Study, ledger: Ledger) -> str:
@@ -195,7 +231,7 @@ def _platform_of(file: ResultsFile) -> Platform:
     chosen = platform_named(file.options.platform) if file.options.platform else None
     found = next((platform for platform in all_platforms() if platform.recognises(file)), None)
     # Under another platform's name, the same answers would count a second time.
-    if chosen and found and not found.shares_layout_with(chosen):
+    if chosen and found and not (isinstance(found, type(chosen)) or isinstance(chosen, type(found))):
         raise UserError(
             f"{file.path} has the columns of {found.name} results, not of {chosen.name}. "
             "Leave out --platform."
@@ -212,15 +248,7 @@ def _platform_of(file: ResultsFile) -> Platform:
 
 def import_table(study: Study) -> pd.DataFrame:
     rows = [
-        (
-            one.id,
-            _local_time(one.imported_at),
-            one.file,
-            one.platform,
-            one.source,
-            one.rows,
-            _local_time(one.undone_at),
-        )
+        (one.id, _when(one.imported_at), one.file, one.platform, one.source, one.rows, _when(one.undone_at))
         for one in all_imports(study.database)
     ]
     return pd.DataFrame(rows, columns=["number", "imported", "file", "platform", "source", "rows", "undone"])
@@ -265,5 +293,5 @@ def _imports_of(study: Study, path: Path) -> list[ImportedFile]:
     )
 
 
-def _local_time(moment: float | None) -> str:
+def _when(moment: float | None) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment else ""

@@ -5,7 +5,6 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import cycle, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +18,8 @@ from study.wording import wording_for, worker_translator
 Run = list[Item]  # one worker's share of the texts, with attention checks mixed in
 Batch = list[Run]
 
+_FOR_TEMPLATES = ("design", "one_choice", "wording", "width", "examples", "batches", "uploads")
+
 
 class ShownItem(NamedTuple):
     """All that may leave the study."""
@@ -26,14 +27,6 @@ class ShownItem(NamedTuple):
     id: str
     text: str
     words: list[str]
-
-
-@dataclass(frozen=True)
-class Limits:
-    """Of one upload file, header included."""
-
-    rows: int = 1_000_000
-    size: int = 90_000_000
 
 
 class Bundle:
@@ -47,7 +40,7 @@ class Bundle:
         self.batches: list[Batch] = pack(design, items)
         self.width = max(len(item.words) for item in items if item.kind is not ItemKind.PRACTICE)
         self.examples = [item for item in items if item.kind is ItemKind.PRACTICE]
-        self.files: dict[str, bytes] = {}
+        self.files: dict[str, str | bytes] = {}
         self.uploads: list[tuple[str, int, int]] = []  # file, batch and number of items
         self.changed_texts: set[str] = set()
         self.changed_words: set[str] = set()
@@ -76,13 +69,17 @@ class Bundle:
         suffix: str,
         line: Callable[[Item], str],
         frame: tuple[str, str, str],
-        limits: Limits,
+        rows: int = 1_000_000,
+        size: int = 90_000_000,
     ) -> None:
-        """One file per batch, or several within the limits. `frame`: before, between and after the lines."""
+        """One file per batch, or several of at most so many rows and bytes.
+
+        `frame` is what stands before, between and after the lines.
+        """
         start, between, end = (part.encode(self.options.encoding) for part in frame)
         for number, batch in enumerate(self.batches, 1):
             lines = (line(item).encode(self.options.encoding) for item in in_one_list(batch))
-            parts = list(_split(lines, limits.rows, limits.size - len(start + end), len(between)))
+            parts = list(_split(lines, rows, size - len(start + end), len(between)))
             for part, members in enumerate(parts, 1):
                 name = f"batch-{number}{f'-part-{part}' if len(parts) > 1 else ''}.{suffix}"
                 self.files[name] = start + between.join(members) + end
@@ -90,11 +87,8 @@ class Bundle:
 
     def render(self, template: str, **values: object) -> str:
         page = worker_translator(self.study).templates.get_template(f"exports/{template}")
-        shared = {"one_choice": self.one_choice, "wording": self.wording, "width": self.width}
-        return page.render(**shared, **values) + "\n"
-
-    def add_text(self, name: str, text: str) -> None:
-        self.files[name] = text.encode()
+        shared = {name: getattr(self, name) for name in _FOR_TEMPLATES}
+        return page.render(shared | self.facts, settings=self.study.settings, **values) + "\n"
 
     def add_renewed(self, name: str, text: str) -> str:
         """Add a file that changes as a study goes on. Each new version gets the next number in its name."""
@@ -106,7 +100,7 @@ class Bundle:
             name = versions[max(versions)]
             if (self.out / name).read_bytes() != text.encode():
                 name = f"{stem}-{max(versions) + 1}{first.suffix}"
-        self.add_text(name, text)
+        self.files[name] = text
         return name
 
 

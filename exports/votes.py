@@ -22,12 +22,7 @@ COLUMN_NAMES = {
     "vote": ("vote", "label", "answer", "sentiment", "value", "ラベル", "回答"),
     "status": (*STATUS_NAMES, "ASSIGNMENT:status"),
 }
-_OPTIONS = {
-    "worker": "--worker-column",
-    "text_id": "--item-column",
-    "vote": "--answer-column",
-    "status": "--status-column",
-}
+_OPTIONS = {"text_id": "item", "vote": "answer"}  # where a role's option has another name
 _COUNTING = (*COUNTING, Review.PENDING, Review.APPROVED)
 
 
@@ -82,7 +77,7 @@ def _column(table: pd.DataFrame, role: str, chosen: str | None, path: object) ->
         return None
     raise UserError(
         f"{path} has no column {listed([chosen or role])} (found: {listed(table.columns, 40)}). "
-        f"Pass {_OPTIONS[role]} with the column's name or number."
+        f"Pass --{_OPTIONS.get(role, role)}-column with the column's name or number."
     )
 
 

@@ -11,7 +11,7 @@ from annotate.web import STORE_FAILURES, log_store_failure, notice, page, see_ot
 from study.folder.links import prolific_completion
 from study.records import ItemKind
 from study.store.admission import EntryRefused, ProlificVisitor, Refusal
-from study.store.service import Reply, ReplyOutcome, StoredItem, UnknownItem, UnknownSession, practice_is_over
+from study.store.service import NotFound, Reply, ReplyOutcome, StoredItem, practice_is_over
 from study.store.sessions import Channel, Session, Sitting
 from study.tasks.task import Task, meets
 
@@ -107,8 +107,7 @@ def act(token: str) -> Response:
     return see_other(session_path(token))
 
 
-@blueprint.errorhandler(UnknownSession)
-@blueprint.errorhandler(UnknownItem)
+@blueprint.errorhandler(NotFound)
 def unknown(_error: LookupError) -> Response:
     return notice("not_found", 404)
 

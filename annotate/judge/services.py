@@ -15,7 +15,7 @@ from study.io.files import replacing
 from study.settings import read_settings
 from study.store.admission import lab_tokens
 from study.store.counting import Exclusion
-from study.store.service import SessionService, UnknownSession, trial_database
+from study.store.service import NotFound, SessionService, trial_database
 from study.store.slots import copy_exclusions
 from study.wording import wording_for
 
@@ -105,4 +105,4 @@ def service() -> SessionService:
         return services().real
     if trial := services().trials.get((request.view_args or {}).get("token", "")):
         return trial
-    raise UnknownSession
+    raise NotFound

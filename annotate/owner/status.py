@@ -4,11 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rich.cells import cell_len
-
+from analysis.statistics.rates import Rate
 from annotate.owner.overview import Overview
 from study.errors import plural
-from study.io.terminal import plain
+from study.io.terminal import aligned, plain
 from study.records import Status
 from study.store.ledger import SittingRecord, Stage
 
@@ -35,32 +34,22 @@ def status_text(overview: Overview) -> str:
             f"Model-made or simulated answers, left out of every figure here: {overview.not_human}"
         )
     filled = [(name, f"{part.counted}/{part.slots}") for name, part in progress.by_condition.items()]
-    rates = [
-        [
-            name,
-            *(
-                f"{by[k].rate:.1%} ({by[k].low:.0%}-{by[k].high:.0%})" if k in by else ""
-                for k in overview.tops
-            ),
-        ]
-        for name, by in overview.rates.items()
-    ]
+    rates = [[name, *(_rate(by.get(top)) for top in overview.tops)] for name, by in overview.rates.items()]
+    tops = ["Precision" if overview.rates_intruders else f"Top-{top}" for top in overview.tops]
     rated = "Intruders found" if overview.rates_intruders else "Related"
     parts = [
         overview.problem,
         "\n".join(summary),
         _table(["Condition", "Slots filled"], filled),
-        _table(
-            [
-                f"{rated} (95% interval), round {overview.rated_rounds}",
-                *("Precision" if overview.rates_intruders else f"Top-{k}" for k in overview.tops),
-            ],
-            rates,
-        ),
+        _table([f"{rated} (95% interval), round {overview.rated_rounds}", *tops], rates),
         _worker_table(overview),
         _table(["Reported text", "Reports"], [(text.text_id, text.reports) for text in overview.reported]),
     ]
     return plain("\n\n".join(filter(None, parts)))
+
+
+def _rate(rate: Rate | None) -> str:
+    return f"{rate.rate:.1%} ({rate.low:.0%}-{rate.high:.0%})" if rate else ""
 
 
 def _worker_table(overview: Overview) -> str:
@@ -88,13 +77,5 @@ def _worker_row(row: SittingRecord) -> list[object]:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Aligned columns that are never cut to the terminal's width, so that names can be copied whole."""
-    cells = [list(header), *([str(cell) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    lines = (
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in cells
-    )
-    return "\n".join(lines) if len(cells) > 1 else ""
+    lines = aligned([header, *rows])
+    return "\n".join(lines) if len(lines) > 1 else ""

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from exports.platforms.platform import Platform
 
-# Where each is, as file:name.
+# Where each is, as file:class.
 _BOTH_WAYS = {
-    "csv": "csv:PLATFORM",
-    "turkle": "turkle:PLATFORM",
-    "labelstudio": "labelstudio:PLATFORM",
-    "toloka": "toloka:PLATFORM",
-    "yahoo": "yahoo:PLATFORM",
-    "lancers": "forms:LANCERS",
-    "crowdworks": "forms:CROWDWORKS",
-    "prolific": "prolific:PLATFORM",
+    "csv": "csv:Sheets",
+    "turkle": "turkle:Turkle",
+    "labelstudio": "labelstudio:LabelStudio",
+    "toloka": "toloka:Toloka",
+    "yahoo": "yahoo:Yahoo",
+    "lancers": "forms:Lancers",
+    "crowdworks": "forms:CrowdWorks",
+    "prolific": "prolific:Prolific",
 }
-_PLATFORMS = _BOTH_WAYS | {"mturk": "turkle:MECHANICAL_TURK", "other": "platform:OTHER"}
+_PLATFORMS = _BOTH_WAYS | {"mturk": "turkle:MechanicalTurk", "other": "platform:Other"}
 
 # The same names as the choices of the commands' option --platform.
 ImportPlatform = StrEnum("ImportPlatform", list(_PLATFORMS))  # type: ignore[misc]
@@ -31,7 +31,7 @@ ExportPlatform = StrEnum("ExportPlatform", list(_BOTH_WAYS))  # type: ignore[mis
 
 
 def platform_named(name: str) -> Platform:
-    return resolve_name(f"{__name__}.{_PLATFORMS[ImportPlatform(name)]}")
+    return resolve_name(f"{__name__}.{_PLATFORMS[ImportPlatform(name)]}")()
 
 
 def all_platforms() -> list[Platform]:

@@ -11,15 +11,7 @@ from exports.escaping import csv_line, pad_cells, spell_out_controls, truncate
 from exports.options import Blank
 from exports.platforms.platform import Platform
 from exports.receiving.cells import mark_of
-from exports.receiving.results import (
-    ANSWER_NAMES,
-    ITEM,
-    WORKER_NAMES,
-    Results,
-    ResultsFile,
-    SentItem,
-    read_by_usual_names,
-)
+from exports.receiving.results import ANSWER_NAMES, ITEM, WORKER_NAMES, Results, ResultsFile, SentItem
 from exports.receiving.ticks import NONE, Answer
 from exports.sending import Bundle, ShownItem
 from study.errors import UserError
@@ -53,13 +45,10 @@ class Sheets(Platform):
 
     def read(self, file: ResultsFile) -> Results:
         if not self.recognises(file):
-            return read_by_usual_names(file)
-        results = read_by_usual_names(file) if _has_typed_answers(file) else _read_ticked_cells(file)
+            return super().read(file)
+        results = super().read(file) if _has_typed_answers(file) else _read_ticked_cells(file)
         _check_alignment(file, results.items)
         return results
-
-
-PLATFORM = Sheets()
 
 
 def _tick_columns(file: ResultsFile) -> dict[str, str]:

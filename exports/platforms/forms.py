@@ -17,8 +17,8 @@ from exports.escaping import (
     without_markup,
 )
 from exports.platforms.platform import Platform
-from exports.receiving.results import Results, ResultsFile, read_by_usual_names
-from exports.sending import Bundle, Limits
+from exports.receiving.results import Results, ResultsFile
+from exports.sending import Bundle
 from study.records import Item
 
 VARIABLES = ("itemid", "text", "words")
@@ -40,11 +40,11 @@ class FormPlatform(Platform):
                 [shown.id, in_quotes(shown.text, bundle.language), "　".join(with_numbers(shown.words))]
             )
 
-        bundle.add_batches("csv", line, (csv_line(VARIABLES), "", ""), Limits())
-        bundle.add_text("template.txt", bundle.render("form.txt", placeholders=self.placeholders))
+        bundle.add_batches("csv", line, (csv_line(VARIABLES), "", ""))
+        bundle.files["template.txt"] = bundle.render("form.txt", placeholders=self.placeholders)
 
     def read(self, file: ResultsFile) -> Results:
-        return replace(read_by_usual_names(file), numbered=True)
+        return replace(super().read(file), numbered=True)
 
 
 class Lancers(FormPlatform):
@@ -61,6 +61,3 @@ class CrowdWorks(FormPlatform):
     name = "crowdworks"
     placeholders = tuple(f"##{number}##" for number in range(1, len(VARIABLES) + 1))
     reserved_signs = re.compile("#{2,}")
-
-
-LANCERS, CROWDWORKS = Lancers(), CrowdWorks()

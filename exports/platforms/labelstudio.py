@@ -11,7 +11,7 @@ from exports.options import Blank, ImportOptions
 from exports.platforms.platform import Platform
 from exports.receiving.results import ITEM, TICKS, Results, ResultsFile
 from exports.receiving.ticks import NONE
-from exports.sending import Bundle, Limits
+from exports.sending import Bundle
 from study.errors import UserError, listed
 from study.records import Item
 from study.tables.decoding import read_text
@@ -35,8 +35,8 @@ class LabelStudio(Platform):
                 {"data": {ITEM: shown.id, "text": shown.text, "words": choices}}, ensure_ascii=False
             )
 
-        bundle.add_batches("json", line, ("[\n", ",\n", "\n]\n"), Limits(size=200_000_000))
-        bundle.add_text("config.xml", bundle.render("labelstudio.xml"))
+        bundle.add_batches("json", line, ("[\n", ",\n", "\n]\n"), size=200_000_000)
+        bundle.files["config.xml"] = bundle.render("labelstudio.xml")
 
     def recognises(self, file: ResultsFile) -> bool:
         return file.has("annotation_id", "annotator")
@@ -90,9 +90,6 @@ class LabelStudio(Platform):
             numbered=not file.options.answer_column,
             ids_per_server=True,
         )
-
-
-PLATFORM = LabelStudio()
 
 
 def _choice(alias: str, word: str) -> dict[str, str]:

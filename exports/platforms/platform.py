@@ -10,7 +10,7 @@ import pandas as pd
 
 from exports.options import ImportOptions
 from exports.receiving.answers import store_answers
-from exports.receiving.results import Received, Results, ResultsFile, read_by_usual_names
+from exports.receiving.results import ANSWER_NAMES, ITEM_NAMES, WORKER_NAMES, Received, Results, ResultsFile
 from exports.sending import Bundle
 from study.records import Design
 from study.store.ledger import Ledger
@@ -35,11 +35,9 @@ class Platform:
         """Whether the header shows that these are this platform's results."""
         return False
 
-    def shares_layout_with(self, other: "Platform") -> bool:
-        return other is self
-
     def read(self, file: ResultsFile) -> Results:
-        return read_by_usual_names(file)
+        items, workers = file.items(*ITEM_NAMES), file.workers(*WORKER_NAMES)
+        return Results(items, workers, file.answers(*ANSWER_NAMES), file.seconds("seconds"), numbered=False)
 
     def receive(self, file: ResultsFile) -> Received:
         """Store all of the file, or raise UserError and store nothing."""
@@ -54,6 +52,3 @@ class Other(Platform):
     """Results from anywhere else, whose columns have usual names or are named by the user."""
 
     name = "other"
-
-
-OTHER = Other()

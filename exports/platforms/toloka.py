@@ -16,7 +16,7 @@ from exports.options import Blank
 from exports.platforms.platform import Platform
 from exports.receiving.results import ITEM, TICKS, Results, ResultsFile
 from exports.receiving.ticks import NONE
-from exports.sending import Bundle, Limits
+from exports.sending import Bundle
 from study.records import Item
 
 # The manual leaves open whether \n in a string is a line break.
@@ -37,7 +37,7 @@ class Toloka(Platform):
 
         words = [f"word{number}" for number in range(1, bundle.width + 1)]
         header = [f"INPUT:{name}" for name in (ITEM, "text", *words)]
-        bundle.add_batches("tsv", line, (_line(header), "", ""), Limits())
+        bundle.add_batches("tsv", line, (_line(header), "", ""))
         inputs = {ITEM: {"type": "string", "required": True, "hidden": True}, "text": _field("string", True)}
         outputs = {f"{TICKS}_{choice}": _field("boolean") for choice in _choices(bundle)}
         specification = {
@@ -45,7 +45,7 @@ class Toloka(Platform):
             "output_spec": {TICKS: _field("string", True)} if bundle.one_choice else outputs,
         }
         for name, content in (("template.json", _interface(bundle)), ("specification.json", specification)):
-            bundle.add_text(name, json.dumps(content, ensure_ascii=False, indent=2) + "\n")
+            bundle.files[name] = json.dumps(content, ensure_ascii=False, indent=2) + "\n"
 
     def recognises(self, file: ResultsFile) -> bool:
         return file.has("ASSIGNMENT:worker_id")
@@ -73,9 +73,6 @@ class Toloka(Platform):
             blank=Blank.NONE,
             numbered=not file.options.answer_column,
         )
-
-
-PLATFORM = Toloka()
 
 
 def _line(cells: list[str]) -> str:

@@ -8,7 +8,7 @@ from exports.options import Blank
 from exports.platforms.platform import Platform
 from exports.receiving.results import ITEM, TICKS, Results, ResultsFile
 from exports.receiving.ticks import Answer, Unreadable, choices_in
-from exports.sending import Bundle, Limits
+from exports.sending import Bundle
 from study.records import Item
 
 _BROWSER = "browser"
@@ -33,15 +33,12 @@ class Turkle(Platform):
             return csv_line([shown.id, *map(as_html, [shown.text, *pad_cells(shown.words, bundle.width)])])
 
         header = [ITEM, "text", *(f"word{number}" for number in range(1, bundle.width + 1))]
-        bundle.add_batches("csv", line, (csv_line(header), "", ""), Limits())
-        bundle.add_text("template.html", bundle.render("turkle.html", as_html=as_html))
+        bundle.add_batches("csv", line, (csv_line(header), "", ""))
+        bundle.files["template.html"] = bundle.render("turkle.html", as_html=as_html)
 
     def recognises(self, file: ResultsFile) -> bool:
         has_reviews = file.has("AssignmentStatus") and not file.has("Turkle.Username")
         return file.has("AssignmentId", "WorkerId") and has_reviews == self.has_reviews
-
-    def shares_layout_with(self, other: Platform) -> bool:
-        return isinstance(other, Turkle)
 
     def read(self, file: ResultsFile) -> Results:
         receipts = file.serials("AssignmentId", "AcceptTime")
@@ -76,9 +73,6 @@ class MechanicalTurk(Turkle):
 
     name = "mturk"
     has_reviews, self_hosted = True, False
-
-
-PLATFORM, MECHANICAL_TURK = Turkle(), MechanicalTurk()
 
 
 def _answer_name(file: ResultsFile) -> str:

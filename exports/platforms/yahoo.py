@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from exports.escaping import (
@@ -15,8 +16,8 @@ from exports.escaping import (
 )
 from exports.options import UploadEncoding
 from exports.platforms.platform import Platform
-from exports.receiving.results import Results, ResultsFile, read_by_usual_names
-from exports.sending import Bundle, Limits
+from exports.receiving.results import Results, ResultsFile
+from exports.sending import Bundle
 from study.errors import UserError, listed
 from study.records import Item
 from study.tables import column_key
@@ -62,7 +63,7 @@ class Yahoo(Platform):
             cells[place] = f"{cells[place]}##{text}" if cells[place] else text
             return "\t".join(cells) + "\r\n"
 
-        bundle.add_batches("tsv", line, ("\t".join(header) + "\r\n", "", ""), Limits(rows=10_500))
+        bundle.add_batches("tsv", line, ("\t".join(header) + "\r\n", "", ""), rows=10_500)
         bundle.facts |= {"kind": kind, "has_template": bundle.options.template is not None}
         if bundle.options.template is None:
             bundle.notes.append(
@@ -73,10 +74,7 @@ class Yahoo(Platform):
         return file.has(_ID) or file.has("設問ID")
 
     def read(self, file: ResultsFile) -> Results:
-        return read_by_usual_names(file, _spellings)
-
-
-PLATFORM = Yahoo()
+        return replace(super().read(file), spellings=_spellings)
 
 
 def _fit(text: str, encoding: str) -> str:

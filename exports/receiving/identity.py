@@ -175,7 +175,8 @@ def _check_same_file(file: ResultsFile, platform: str, given: Sequence[Submissio
     if not earlier:
         return
     names = {f"{platform}:{one.worker}" for one in given}
-    names -= erased_among(file.study.database, list(names))
+    with file.study.database.connect() as connection:
+        names -= erased_among(connection, names)
     before = {f"{platform}:{one.worker}" for logged in earlier for one in history.get(logged.id, ())}
     if all(one.platform != platform for one in earlier):
         how = f"with --platform {earlier[0].platform}"

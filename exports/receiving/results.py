@@ -25,12 +25,11 @@ from exports.receiving.cells import (
     tick_among_several,
 )
 from exports.receiving.ticks import NONE, Answer, Spellings, as_shown
-from study.errors import UserError, listed, plural
+from study.errors import UserError, listed
 from study.folder import Study
-from study.records import ItemKind, Source, Status
+from study.records import ItemKind
 from study.store.designs import all_designs, load_items
 from study.store.imports import ImportedFile
-from study.store.ledger import Ledger
 from study.store.submissions import Imported
 from study.tables import chosen_column, column_key, describe_reading, find_column
 from study.text.folding import match_key
@@ -44,21 +43,11 @@ WORKER_NAMES = (
     *("ワーカーID", "ユーザーID", "ユーザー名", "作業者ID", "作業者", "回答者ID", "回答者"),
 )
 ANSWER_NAMES = (TICKS, "answer", "answers", "回答", "回答内容", "回答結果")
-SECONDS_NAMES = ("seconds",)
 
 # The form template opens its question with the id, for platforms that return only the question.
 _ID_IN_QUESTION = re.compile(r"id: ?([a-z][a-z0-9]{11})\b", re.ASCII)
 _MOST_PROBLEMS = 8
 _Value = TypeVar("_Value")
-
-
-_WHY_NOT: dict[str, str] = {
-    Status.SKIPPED: "skipped, which gives no judgment",
-    Status.REPORTED: "reported as offensive, which gives no judgment",
-    Status.REJECTED: "rejected, and left out of the figures",
-    Status.RETURNED: "returned by the worker, and left out of the figures",
-    Status.ABSENT: "by someone who is in no export, and left out of the figures",
-}
 
 
 class SentItem(NamedTuple):
@@ -276,18 +265,6 @@ class ResultsFile:
         raise UserError("\n".join([f"{heading} Nothing from it was stored.", *lines, advice]).rstrip())
 
 
-def read_by_usual_names(file: ResultsFile, spellings: Spellings = as_shown) -> Results:
-    """For platforms whose results have no known layout."""
-    return Results(
-        file.items(*ITEM_NAMES),
-        file.workers(*WORKER_NAMES),
-        file.answers(*ANSWER_NAMES),
-        file.seconds(*SECONDS_NAMES),
-        numbered=False,
-        spellings=spellings,
-    )
-
-
 def _sent_items(study: Study) -> dict[str, SentItem]:
     return {
         item.id: SentItem(item.id, item.words, design.task.one_choice, item.kind is ItemKind.CHECK)
@@ -319,33 +296,3 @@ class Received:
     stored: Imported
     covers: pd.DataFrame  # the answers that the file is about, by columns of the answer table
     remarks: list[str]
-
-
-def describe(received: Received, ledger: Ledger) -> str:
-    stored = received.stored
-    counts = f"{stored.added:,} added, {stored.updated:,} updated, {stored.known:,} already known, 0 refused"
-    rows = {
-        "by a worker who had answered that item before: kept, not counted": stored.repeated,
-        "not applied, since what was imported before stands. If this file is the right one, pass --corrected "
-        "(for rows left empty, with --blank skipped)": stored.overruled,
-        "left out, because the worker was erased on request": stored.erased,
-    }
-    lines = [f"{count:,} {remark}" for remark, count in rows.items() if count]
-    lines += [*_what_counts(ledger.answers.merge(received.covers)), *received.remarks]
-    return "\n  ".join([f"{counts} ({received.platform})", *lines])
-
-
-def _what_counts(answers: pd.DataFrame) -> list[str]:
-    """From the study as it now stands, and not from the file."""
-    tasks = answers[answers["kind"] == ItemKind.TASK]
-    sources = Counter(tasks["source"][tasks["excluded"] == 0].tolist())
-    people = sources.pop(Source.HUMAN, 0)
-    lines = [f"{people:,} counted in the figures"] if people or not sources else []
-    lines += [
-        f"{count:,} counted as {source} answers, apart from people's" for source, count in sources.items()
-    ]
-    for reason, count in Counter(tasks["reason"][tasks["excluded"] == 1].tolist()).items():
-        lines.append(f"{count:,} {_WHY_NOT.get(reason, f'left out of the figures: {reason}')}")
-    if checks := len(answers) - len(tasks):
-        lines.append(f"{plural(checks, 'attention check')}, {answers['passed'].eq(False).sum():,} failed")
-    return lines

@@ -6,12 +6,11 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
-
 from study.design.context import Draft
 from study.design.diagnostics import LEAST_TEXTS_FOR_A_WARNING, describe_collapse
 from study.design.workload import reading_load, screen_seconds
 from study.errors import listed, plural
+from study.io.terminal import aligned
 from study.methods.conditions import SHUFFLED, Condition, default_contrasts
 from study.records import DIAGNOSED_TOP, Design, ItemKind, Layout, RoundFacts
 
@@ -26,8 +25,8 @@ def describe_lists(conditions: Sequence[Condition], facts: RoundFacts) -> Iterat
     pairs = [pair for pair in zip(conditions, facts.lists, strict=True) if pair[0].kind != SHUFFLED]
     text = " ".join(facts.example_text.split())
     yield f"\nThe {top} for “{text[:_EXAMPLE_CHARACTERS]}{'…' * (len(text) > _EXAMPLE_CHARACTERS)}”:"
-    yield from _aligned(
-        [[condition.name, " | ".join(own.example)] for condition, own in pairs if own.example]
+    yield from aligned(
+        [["", condition.name, " | ".join(own.example)] for condition, own in pairs if own.example]
     )
 
     yield f"\nOver the {top} of all {facts.texts:,} texts:"
@@ -38,7 +37,7 @@ def describe_lists(conditions: Sequence[Condition], facts: RoundFacts) -> Iterat
         variety = f"{own.distinct_lists:,}", f"{commonest} (in {own.commonest_share:.0%})"
         f_cells = ("-" if f is None else f"{100 * f:.1f}" for f in scores)
         rows.append([condition.name, *f_cells, f"{own.repeats_text:.0%}", *variety])
-    yield from _aligned(rows)
+    yield from aligned(["", *row] for row in rows)
     overlaps = sorted(facts.overlaps, key=lambda overlap: -overlap.share)[:_MOST_OVERLAPS]
     for overlap in overlaps:
         too_alike = overlap.share >= _NEARLY_THE_SAME and facts.texts >= LEAST_TEXTS_FOR_A_WARNING
@@ -52,13 +51,6 @@ def describe_lists(conditions: Sequence[Condition], facts: RoundFacts) -> Iterat
             f"random ones. The report will lead with Top-{capped}."
         )
     yield from (describe_collapse(condition, own.collapse) for condition, own in pairs if own.collapse)
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        yield f"  {'  '.join(cells)}".rstrip()
 
 
 def _plan(design: Design) -> Iterator[str]:

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from study.errors import UserError
@@ -24,6 +24,15 @@ def no_progress(step: str, done: float) -> None:
 def plain(text: str) -> str:
     """Text that cannot steer a terminal."""
     return _CONTROLS.sub("\ufffd", text)
+
+
+def aligned(rows: Iterable[Iterable[object]]) -> list[str]:
+    """Lines of a table. They are never cut to the terminal's width, so that names can be copied whole."""
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [list(map(str, row)) for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
 
 
 def say(message: str = "") -> None:

@@ -13,7 +13,7 @@ from study.settings.sections import ServeSettings
 from study.store.assignment import SittingPlan, plan_sitting, practice_items
 from study.store.collection import State, new_token, read_collection
 from study.store.database import locked
-from study.store.imports import erased_names
+from study.store.imports import erased_among
 from study.store.schema import designs, exclusions, lots, new_code, sessions, sittings, workers
 from study.store.sessions import (
     SESSIONS,
@@ -87,7 +87,7 @@ def prolific_session(connection: Connection, visitor: ProlificVisitor) -> Sessio
     if any(one.started_sitting.design_id == one.latest_design_id and not one.withdrawn for one in earlier):
         raise EntryRefused(Refusal.TAKEN)
     # Erasure forgets what they saw, reported and were paid, and that they were excluded.
-    if not earlier and erased_names(connection, Channel.PROLIFIC, [visitor.participant]):
+    if not earlier and erased_among(connection, [f"{Channel.PROLIFIC}:{visitor.participant}"]):
         raise EntryRefused(Refusal.BARRED)
     return None
 

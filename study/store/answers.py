@@ -1,7 +1,7 @@
 """Adding answers in bulk, as they come from a crowd platform or a model judge."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, Select, Table, bindparam, select, update
@@ -23,7 +23,7 @@ def add_answers(engine: Engine, platform: str, source: Source, rows: Iterable[tu
     """Add all rows or none. A worker has one answer per item; a later one takes its place."""
     given = [NewAnswer(*row) for row in rows]
     with writing(engine) as connection:
-        ids = worker_ids(connection, platform, source, {answer.worker for answer in given})
+        ids = worker_ids(connection, platform, {answer.worker: source for answer in given})
         latest = {(ids[answer.worker], answer.item_id): answer[2:] for answer in given}
         put_answers(connection, latest)
 
@@ -50,13 +50,13 @@ def put_answers(connection: Connection, latest: dict[tuple[int, str], tuple]) ->
     return len(new), len(changed)
 
 
-def worker_ids(connection: Connection, platform: str, source: Source, names: set[str]) -> dict[str, int]:
-    """The ids of these workers, who are added if they are new."""
+def worker_ids(connection: Connection, platform: str, sources: Mapping[str, Source]) -> dict[str, int]:
+    """The ids of the workers with these names, who are added with their source if they are new."""
     query = select(workers.c.name, workers.c.id).where(workers.c.platform == platform)
-    unknown = sorted(names - set(connection.scalars(query)))
-    rows = [(platform, name, str(source)) for name in unknown]
+    unknown = sorted(sources.keys() - set(connection.scalars(query)))
+    rows = [(platform, name, str(sources[name])) for name in unknown]
     insert_rows(connection, workers, ("platform", "name", "source"), rows)
-    return {name: worker_id for name, worker_id in connection.execute(query) if name in names}
+    return {name: worker_id for name, worker_id in connection.execute(query) if name in sources}
 
 
 def of_workers(connection: Connection, query: Select, ids: Collection[int]) -> Iterator[tuple]:

@@ -47,10 +47,6 @@ def read_collection(connection: Connection) -> Collection:
     return Collection(State(state), *keys)
 
 
-def save_state(connection: Connection, state: State) -> None:
-    connection.execute(update(collection).values(state=state))
-
-
 def renew_owner_secret(engine: Engine) -> None:
     load_collection(engine)
     with locked(engine) as connection:

@@ -3,7 +3,8 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import Engine, Row, delete, exists, func, insert, select, update
@@ -99,18 +100,11 @@ def mark_exported(engine: Engine, design_id: int) -> None:
 
 
 def _design(row: Row) -> Design:
-    return Design(
-        task=TASKS[row.task],
-        layout=Layout(row.layout),
-        judges=row.judges,
-        screens_per_worker=row.screens_per_worker,
-        checks_per_worker=row.checks_per_worker,
-        repeat_texts=row.repeat_texts,
-        conditions=tuple(_CONDITIONS.validate_python(row.conditions)),
-        id=row.id,
-        facts=_FACTS.validate_python(row.facts),
-        definitions=row.definitions,
-        pilot=row.pilot,
-        contrasts=tuple(map(tuple, row.contrasts)),
-        settings=row.settings,
-    )
+    parsed: dict[str, Any] = {
+        "task": TASKS[row.task],
+        "layout": Layout(row.layout),
+        "conditions": tuple(_CONDITIONS.validate_python(row.conditions)),
+        "facts": _FACTS.validate_python(row.facts),
+        "contrasts": tuple(map(tuple, row.contrasts)),
+    }
+    return Design(**{field.name: getattr(row, field.name) for field in fields(Design)} | parsed)

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, insert, select, update
@@ -61,7 +61,7 @@ def name_key(name: str) -> str:
 def remember_erasure(connection: Connection, worker: str) -> None:
     """Keep "<platform>:<name>" out of later imports, without keeping the name."""
     platform, _, name = worker.partition(":")
-    if (digest := _digest(platform, name_key(name))) not in _erased_digests(connection):
+    if (digest := _digests(worker)[0]) not in _erased_digests(connection):
         connection.execute(insert(erasures), {"digest": digest})
     # A sheet's file is often named after its worker.
     own = select(imports.c.id, imports.c.file).where(imports.c.platform == platform)
@@ -69,27 +69,18 @@ def remember_erasure(connection: Connection, worker: str) -> None:
     connection.execute(update(imports).where(imports.c.id.in_(named)).values(file=_ERASED_FILE))
 
 
-def erased_names(connection: Connection, platform: str, names: Iterable[str]) -> set[str]:
-    digests = _erased_digests(connection)
-    return {name for name in names if _is_erased(platform, name, digests)} if digests else set()
-
-
-def erased_among(engine: Engine, workers: Sequence[str]) -> set[str]:
+def erased_among(connection: Connection, workers: Iterable[str]) -> set[str]:
     """Those of these "<platform>:<name>" who were erased."""
-    with engine.connect() as connection:
-        digests = _erased_digests(connection)
-    return {worker for worker in workers if _is_erased(*worker.partition(":")[::2], digests)}
-
-
-def _is_erased(platform: str, name: str, digests: Collection[str]) -> bool:
-    # Older digests are of a name as it was spelt, and cannot be converted.
-    spellings = {name_key(name), name, name.title(), name.capitalize(), name.upper()}
-    return any(_digest(platform, spelling) in digests for spelling in spellings)
+    digests = _erased_digests(connection)
+    return {worker for worker in workers if not digests.isdisjoint(_digests(worker))} if digests else set()
 
 
 def _erased_digests(connection: Connection) -> set[str]:
     return set(connection.scalars(select(erasures.c.digest)))
 
 
-def _digest(platform: str, name: str) -> str:
-    return hashlib.sha256(f"{platform}:{name}".encode()).hexdigest()
+def _digests(worker: str) -> list[str]:
+    """The first is stored. Older ones are of a name as it was spelt, and cannot be converted."""
+    platform, _, name = worker.partition(":")
+    spellings = name_key(name), name, name.title(), name.capitalize(), name.upper()
+    return [hashlib.sha256(f"{platform}:{spelling}".encode()).hexdigest() for spelling in spellings]

@@ -26,6 +26,7 @@ _ANSWER_COLUMNS = [
     *("worker", "source", "design_id", "item_id", "kind", "text_id", "condition", "status", "seconds"),
     *("ticks", "created_at", "expected", "sitting_id", "task", "group", "reason"),
 ]
+_MAY_BE_NULL = ["sitting_id", "copied"]  # of the whole numbers
 _ARROW_TYPES = {int: pa.int64(), float: pa.float64(), str: pa.large_string()}
 
 
@@ -34,14 +35,12 @@ def _read_frame(engine: Engine, query: Select) -> pd.DataFrame:
     with engine.connect() as connection, connection.execute(query) as result:
         # Plain tuples: for such columns, SQLAlchemy's rows would add only time.
         rows = result.cursor.fetchall()
-    columns = zip(*rows, strict=True) if rows else [()] * len(query.selected_columns)
-    table = {}
-    for (name, column), values in zip(query.selected_columns.items(), columns, strict=True):
-        kind = column.type.python_type
-        dtype = "Int64" if kind is int and getattr(column, "nullable", False) else kind
-        # Arrow reads a tuple several times faster than pandas does.
-        table[name] = pa.array(values, _ARROW_TYPES[kind]).to_pandas().astype(dtype)
-    return pd.DataFrame(table, copy=False)
+    columns = query.selected_columns
+    cells = zip(*rows, strict=True) if rows else [()] * len(columns)
+    types = [_ARROW_TYPES[column.type.python_type] for column in columns]
+    # Arrow reads a tuple several times faster than pandas does.
+    table = pa.table(list(map(pa.array, cells, types)), names=columns.keys()).to_pandas()
+    return table.astype(dict.fromkeys(table.columns.intersection(_MAY_BE_NULL), "Int64"))
 
 
 class _ItemRows:

@@ -224,7 +224,8 @@ class Ledger:
             return
         with self.engine.connect() as connection:
             known = set(connection.scalars(select(WORKER).where(WORKER.in_(names))))
-        if unknown := sorted(set(names) - known - erased_among(self.engine, names)):
+            known |= erased_among(connection, names)
+        if unknown := sorted(set(names) - known):
             raise UserError(
                 f"exclude_workers in study.toml names {listed(unknown)}, who gave no answer in this study. "
                 "Spell each name as in the worker column of `legivec judgments`."

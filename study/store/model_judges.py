@@ -66,7 +66,7 @@ def add_model_answers(
     with locked(engine) as connection:  # a model takes no slot
         if not connection.scalar(select(items.c.id).where(items.c.id == item_ids[0])):
             raise UserError(f"`legivec design` has replaced round {judge.design_id}. Run this command again.")
-        [worker_id] = worker_ids(connection, PLATFORM, Source.MODEL, {judge.name}).values()
+        [worker_id] = worker_ids(connection, PLATFORM, {judge.name: Source.MODEL}).values()
         answered: set[str] = set()
         for part in in_parts(item_ids):
             own = answers.c.worker_id == worker_id, answers.c.item_id.in_(part)

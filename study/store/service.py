@@ -7,27 +7,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from sqlalchemy import (
-    Connection,
-    Engine,
-    QueuePool,
-    Text,
-    bindparam,
-    cast,
-    create_engine,
-    func,
-    insert,
-    select,
-)
+from sqlalchemy import Connection, Engine, QueuePool, Text, bindparam, create_engine, func, select
 
 from study.records import ItemKind, Status
 from study.settings.sections import ServeSettings
 from study.store import admission, slots
 from study.store.admission import ProlificVisitor, Refusal
 from study.store.assignment import plan_sitting
-from study.store.collection import State, load_collection, save_state
+from study.store.collection import State, load_collection
 from study.store.database import Writer, run_prepared
-from study.store.schema import answers, designs, items, metadata, sittings
+from study.store.schema import answers, collection, designs, items, metadata, sittings
 from study.store.sessions import Channel, Ending, Session, Sitting, load_session, save_sitting
 from study.tasks import TASKS
 from study.tasks.task import Task, meets
@@ -37,7 +26,7 @@ _MOST_KNOWN_ANSWERS = 1000
 
 _ITEM = (
     select(items.c.kind, designs.c.task, items.c.text, items.c.expected)
-    .add_columns(cast(items.c.words, Text), cast(designs.c.definitions, Text))
+    .add_columns(items.c.words.cast(Text), designs.c.definitions.cast(Text))
     .join(designs, designs.c.id == items.c.design_id)
     .where(items.c.id == bindparam("item"))
 )
@@ -49,12 +38,8 @@ _GIVEN = select(answers.c.ticks, answers.c.status).filter_by(
 )
 
 
-class UnknownSession(LookupError):
-    """No session has this token: it was mistyped, or the worker was erased."""
-
-
-class UnknownItem(LookupError):
-    """No item has this id."""
+class NotFound(LookupError):
+    """No session has this token, or no item this id: it was mistyped, or the worker was erased."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +85,7 @@ class SessionService:
         """Closing gives everyone at work their code. Those who are away can go on after reopening."""
 
         def write(connection: Connection) -> None:
-            save_state(connection, state)
+            connection.execute(collection.update().values(state=state))
             for session in slots.silent_sessions(connection) if state is State.CLOSED else ():
                 if self._is_recent(session.started_sitting):
                     _finish(connection, session, Ending.STOPPED, self.clock())
@@ -132,8 +117,7 @@ class SessionService:
 
     def resume(self, token: str) -> Session:
         """The session, with a new plan if its lease has lapsed."""
-        with self.engine.connect() as connection:
-            session = _known_session(connection, token)
+        session = _known(self.find(token))
         if session.open_sitting and session.open_sitting.current is None:
             return self._change(token, self._continue_or_finish)
         return session
@@ -204,7 +188,7 @@ class SessionService:
 
     def _change(self, token: str, write: Callable[[Connection, Session], object]) -> Session:
         def load_and_write(connection: Connection) -> Session:
-            write(connection, session := _known_session(connection, token))
+            write(connection, session := _known(load_session(connection, token)))
             return session
 
         return self._writer.run(load_and_write)
@@ -220,7 +204,7 @@ class SessionService:
     def _answer(
         self, connection: Connection, token: str, reply: Reply, correcting: bool
     ) -> tuple[ReplyOutcome, Session]:
-        session = _known_session(connection, token)
+        session = _known(load_session(connection, token))
         sitting = session.open_sitting
         if sitting and reply.item.id == sitting.current and sitting.judging:
             self._add(connection, session, reply)
@@ -284,7 +268,7 @@ class SessionService:
         with self.engine.connect() as connection:
             rows = run_prepared(connection, _ITEM, {"item": item_id}) if item_id.isalnum() else []
         if not rows:
-            raise UnknownItem
+            raise NotFound
         [(kind, task, text, expected, *stored)] = rows
         words, defined = map(json.loads, stored)
         definitions = tuple(defined.get(word, "") for word in words)
@@ -313,8 +297,8 @@ def trial_database(engine: Engine) -> Engine:
     )
     metadata.create_all(copy)
     with copy.begin() as connection:
-        connection.execute(insert(designs), design._asdict())
-        connection.execute(insert(items), [row._asdict() for row in rows])
+        connection.execute(designs.insert(), design._asdict())
+        connection.execute(items.insert(), [row._asdict() for row in rows])
     return copy
 
 
@@ -323,10 +307,9 @@ def practice_is_over(sitting: Sitting, item: StoredItem) -> bool:
     return passed or sitting.attempts >= PRACTICE_ATTEMPTS
 
 
-def _known_session(connection: Connection, token: str) -> Session:
-    session = load_session(connection, token)
+def _known(session: Session | None) -> Session:
     if session is None:
-        raise UnknownSession
+        raise NotFound
     return session
 
 

@@ -132,9 +132,8 @@ _SAVE = update(sittings).where(sittings.c.id == bindparam("key"))
 
 def session_from(row: Sequence) -> Session:
     split = len(row) - len(_SITTING_COLUMNS)
-    sitting = None
-    if row[split] is not None:
-        sitting = Sitting(*row[split:])
+    sitting = None if row[split] is None else Sitting(*row[split:])
+    if sitting:
         for name, parse in _PARSERS.items():
             setattr(sitting, name, parse(getattr(sitting, name)))
     return Session(*row[:split], sitting)  # type: ignore[call-arg]

@@ -11,19 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    Connection,
-    Engine,
-    Row,
-    Select,
-    bindparam,
-    delete,
-    func,
-    insert,
-    select,
-    tuple_,
-    update,
-)
+from sqlalchemy import Connection, Engine, Row, Select, bindparam, func, insert, select, tuple_, update
 
 from study.records import COUNTING, ItemKind, Source
 from study.store.counting import REVIEWED_ANSWERS, STANDS, WORKER, Exclusion
@@ -180,7 +168,7 @@ def copy_exclusions(engine: Engine, excluded: Collection[Exclusion]) -> None:
         keys = _keys(connection, excluded)
         changed = {key[0] for key in keys.symmetric_difference(map(tuple, connection.execute(copied)))}
         with _recounting(connection, *changed):
-            connection.execute(delete(exclusions).where(~exclusions.c.by_owner))
+            connection.execute(exclusions.delete().where(~exclusions.c.by_owner))
             for key in keys:
                 connection.execute(insert(exclusions).values((*key, False)))
 

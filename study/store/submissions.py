@@ -16,7 +16,7 @@ from study.errors import UserError, listed
 from study.records import Source, Status
 from study.store.answers import insert_rows, of_workers, put_answers, worker_ids
 from study.store.database import writing
-from study.store.imports import STANDS, ImportedFile, erased_names, is_listed, list_import
+from study.store.imports import STANDS, ImportedFile, erased_among, is_listed, list_import
 from study.store.schema import answers, imports, submissions, workers
 
 
@@ -187,10 +187,6 @@ def _admit_workers(connection: Connection, platform: str, sources: Mapping[str, 
         connection.execute(
             update(workers).filter_by(platform=platform, name=name).values(source=sources[name])
         )
-    admitted = sources.keys() - erased_names(connection, platform, sources.keys() - known.keys())
-    ids: dict[str, int] = {}
-    for source in set(sources.values()):
-        ids |= worker_ids(
-            connection, platform, source, {name for name in admitted if sources[name] == source}
-        )
-    return ids
+    erased = erased_among(connection, (f"{platform}:{name}" for name in sources.keys() - known.keys()))
+    admitted = {name: source for name, source in sources.items() if f"{platform}:{name}" not in erased}
+    return worker_ids(connection, platform, admitted)

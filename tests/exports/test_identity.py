@@ -5,6 +5,7 @@ import itertools
 from openpyxl import load_workbook
 
 from exports.importing import import_file
+from exports.options import ImportOptions
 from study.store.submissions import logged_submissions
 from study.store.workers import erase_worker, find_worker
 from tests.exports.crowd import (
@@ -30,7 +31,7 @@ def test_downloads_in_any_order_end_at_the_latest_review(designed_study, databas
             row = toloka_row(
                 item_id, ["1"], 3, f"w{number}", status=status, accepted=accepted, rejected=rejected
             )
-            import_file(study, write_rows(tmp_path / "results.tsv", [row], "\t"))
+            import_file(study, write_rows(tmp_path / "results.tsv", [row], "\t"), ImportOptions())
     assert list(stored(study).values()) == [("100", "rejected")] * 6
 
 

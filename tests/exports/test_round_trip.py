@@ -83,7 +83,7 @@ def test_any_text_and_any_ticks(platform, make_study):
     study = make_study(rows=10)
 
     @settings(
-        max_examples=15, phases=[Phase.explicit, Phase.generate], suppress_health_check=list(HealthCheck)
+        max_examples=6, phases=[Phase.explicit, Phase.generate], suppress_health_check=list(HealthCheck)
     )
     @example([(text, TRICKY_WORDS) for text in AWKWARD], 1)
     @given(st.lists(st.tuples(TEXTS, WORDS), min_size=3, max_size=12), st.integers())

@@ -4,7 +4,7 @@ import pytest
 from openpyxl import load_workbook
 
 from exports.options import ExportOptions
-from exports.sending import Bundle, Limits
+from exports.sending import Bundle
 from study.records import ItemKind
 from study.store.designs import all_designs, current_design, load_items
 from tests.exports.crowd import AWKWARD, PLATFORMS, read_rows, uploaded
@@ -73,18 +73,16 @@ def test_a_workbook_holds_texts_as_they_are(designed_study, export, tmp_path):
     assert {(cell.value, cell.data_type) for cell in cells} == {(text, "s") for text in AWKWARD}
 
 
-@pytest.mark.parametrize(
-    ("limits", "sizes"), [(Limits(rows=3), [3, 3, 2]), (Limits(size=2 + 5 * 12 + 4), [5, 3])]
-)
+@pytest.mark.parametrize(("limits", "sizes"), [({"rows": 3}, [3, 3, 2]), ({"size": 2 + 5 * 12 + 4}, [5, 3])])
 def test_batches_split_at_the_limits(limits, sizes, designed_study, tmp_path):
     study = designed_study(conditions=["own"], rows=10)
     bundle = Bundle(
         study, current_design(study.database), load_items(study.database), ExportOptions(), tmp_path
     )
-    bundle.add_batches("txt", lambda item: item.id, ("[", ",", "]"), limits)
+    bundle.add_batches("txt", lambda item: item.id, ("[", ",", "]"), **limits)
     assert list(bundle.files) == [f"batch-1-part-{n + 1}.txt" for n in range(len(sizes))]
     assert [content.count(b",") + 1 for content in bundle.files.values()] == sizes
-    assert max(map(len, bundle.files.values())) <= limits.size
+    assert max(map(len, bundle.files.values())) <= limits.get("size", 1000)
 
 
 def test_yahoo_fills_the_downloaded_template(designed_study, export, tmp_path):

@@ -50,6 +50,7 @@ def serve(folder, port):
             "django.contrib.auth.backends.ModelBackend",
             "guardian.backends.ObjectPermissionBackend",
         ],
+        MIGRATION_MODULES=dict.fromkeys(["turkle", "guardian", "authtoken", *APPS]),  # they take seconds
         PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
     )
     django.setup()
@@ -59,7 +60,7 @@ def serve(folder, port):
 
     urlpatterns.append(path("admin/", admin.site.urls))
     urlpatterns.extend(path("", include(urls)) for urls in ("django.contrib.auth.urls", "turkle.urls"))
-    call_command("migrate", verbosity=0)
+    call_command("migrate", run_syncdb=True, verbosity=0)
     User.objects.create_superuser("ann", password="secret")
     call_command("runserver", f"127.0.0.1:{port}", use_reloader=False, skip_checks=True)
 

@@ -1,31 +1,38 @@
 """Prolific sends workers to `legivec serve`. Links and pay lists go out, and reviews come back."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
-from statistics import median
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+import pandas as pd
 
 from exports.escaping import csv_line
 from exports.platforms.platform import Platform
-from exports.platforms.prolific.bonus_lists import add_bonus_lists, earns_reward
-from exports.platforms.prolific.reviews import COLUMNS, prolific_sittings, store_reviews
+from exports.platforms.prolific.pay_lists import FAILURES, add_pay_lists, least_reward, prolific_sittings
+from exports.receiving.cells import Unreadable, worker_name
 from exports.receiving.results import Received, ResultsFile
 from exports.sending import Bundle
 from study.design.workload import Workload, reading_load, screen_seconds
-from study.errors import listed, plural
+from study.errors import UserError, listed, plural
 from study.folder.links import study_links
-from study.io.spreadsheet import escape_formula
-from study.records import Design, ItemKind
+from study.records import Design, ItemKind, Source
 from study.store.counting import Verdict
+from study.store.imports import earlier_imports
 from study.store.ledger import Ledger, SittingRecord
+from study.store.reviews import SittingReview, add_reviews
+from study.tables import column_key
 
-_LEAST_PER_HOUR = {"£": 6, "$": 8}
-_REVIEW_HEADER = (
-    *("participant", "submission", "finished", "screens", "checks_failed", "rejected"),
-    *("round", "status", "minutes", "skipped", "instructions_ignored", "may_reject"),
-)
-_FAILURES = 2  # of instructed checks, to justify a rejection
-_SHORT_STUDY_MINUTES = 5  # below this, one is enough
+COLUMNS = ("Submission id", "Participant id", "Status")
+_VERDICTS = {
+    "approved": Verdict.APPROVED,
+    "partiallyapproved": Verdict.APPROVED,
+    "rejected": Verdict.REJECTED,
+    "returned": Verdict.RETURNED,
+    "timedout": Verdict.TIMED_OUT,
+    **dict.fromkeys(["awaitingreview", "active", "reserved", "screenedout", "unknown"], Verdict.PENDING),
+}
+_FEW = 2  # an owner previews once or twice, whereas a wave of workers is larger
+_SHORT_STUDY_MINUTES = 5  # below this, one ignored instruction justifies a rejection
 
 
 class Prolific(Platform):
@@ -45,23 +52,23 @@ class Prolific(Platform):
             )
         links = study_links(bundle.study)
         people, minutes = _people_and_minutes(bundle)
-        failures = 1 if minutes < _SHORT_STUDY_MINUTES else _FAILURES
+        failures = 1 if minutes < _SHORT_STUDY_MINUTES else FAILURES
         bundle.facts |= {
             "links": links,
             "people": people,
             "minutes": minutes,
-            "reward": _least_reward(minutes),
+            "reward": least_reward(minutes),
             "failures": failures,
             "link_file": bundle.add_renewed("study-link.txt", links.prolific + "\n"),
             "taskflow_file": bundle.add_renewed("taskflow.csv", csv_line([links.prolific, str(people)])),
         }
-        _add_pay_lists(bundle, failures)
+        add_pay_lists(bundle, failures)
 
     def recognises(self, file: ResultsFile) -> bool:
         return file.has(*COLUMNS)
 
     def receive(self, file: ResultsFile) -> Received:
-        return store_reviews(file, self.name)
+        return _store_reviews(file, self.name)
 
     def describe_need(self, design: Design, ledger: Ledger) -> str:
         needed = ledger.progress(design).people_needed
@@ -71,9 +78,6 @@ class Prolific(Platform):
             f"Places to add on Prolific: {needed:,}, less any that are open there now. "
             "It reopens a returned or timed-out place by itself only while the study is active."
         )
-
-
-PLATFORM = Prolific()
 
 
 def _people_and_minutes(bundle: Bundle) -> tuple[int, int]:
@@ -87,71 +91,95 @@ def _people_and_minutes(bundle: Bundle) -> tuple[int, int]:
     return people, math.ceil(plan.minutes_each(seconds, design.checks_per_worker + practice))
 
 
-def _least_reward(minutes: float) -> str:
-    amounts = {
-        sign: math.ceil(round(rate * minutes / 60 * 100, 6)) / 100 for sign, rate in _LEAST_PER_HOUR.items()
-    }
-    return " or ".join(f"{sign}{amount:.2f}" for sign, amount in amounts.items())
+def _store_reviews(file: ResultsFile, platform: str) -> Received:
+    if file.options.source not in (None, Source.HUMAN):
+        raise UserError(f"{file.path} holds reviews of people's work, and no answers. Leave out --source.")
+    if not file.has(COLUMNS[0]):
+        raise UserError(f"{file.path} is not Prolific's export, which has the columns {listed(COLUMNS)}.")
+    sittings = prolific_sittings(file.study.ledger())
+    reviews, unmatched = _listed_reviews(file, sittings)
+    entry = file.as_import(platform, [Source.HUMAN])
+    # Copying a file makes it look younger than it is.
+    made_at = min(one.made_at or 0 for one in [entry, *earlier_imports(file.study.database, file.digest)])
+    in_file = {review.sitting_id for review in reviews}
+    # Whoever the export names did take part, whatever happened to the submission's id.
+    if doubtful := {
+        one.id: one.name
+        for one in sittings
+        if one.name in unmatched and one.id not in in_file and not one.review
+    }:
+        file.remarks.append(
+            f"Not reviewed, since the file has another submission id for them: {listed(doubtful.values())}."
+        )
+    absent = _absent(file, [one for one in sittings if one.id not in doubtful], in_file, made_at)
+    reviews += [SittingReview(sitting.id, Verdict.ABSENT) for sitting in absent]
+    stored = add_reviews(file.study.database, entry, reviews)
+    covers = pd.DataFrame({"sitting_id": sorted({review.sitting_id for review in reviews})}, dtype="int64")
+    closing = "Read: each submission's status. Nothing else from the file is stored."
+    return Received(platform, stored, covers, [*file.remarks, closing])
 
 
-def _add_pay_lists(bundle: Bundle, failures: int) -> None:
-    """Over all rounds. In this one, that many ignored instructions justify a rejection."""
-    sittings = prolific_sittings(bundle.study.ledger())
-    if sittings:
-        # An earlier round may have been longer, so it gets the rule that is safe at any length.
-        rows = [
-            _review_row(one, failures if one.design_id == bundle.design.id else _FAILURES) for one in sittings
-        ]
-        bundle.add_renewed("review-1.csv", "".join(map(csv_line, [_REVIEW_HEADER, *rows])))
-    # Prolific refuses a list with anyone from another of its studies. Without a STUDY_ID, go by the round.
-    by_study = defaultdict(list)
+def _listed_reviews(
+    file: ResultsFile, sittings: Sequence[SittingRecord]
+) -> tuple[list[SittingReview], list[str]]:
+    """The reviews, and the participants of the rows that match no sitting."""
+    by_visit = defaultdict(list)
     for sitting in sittings:
-        # The id came from a URL, and must not smuggle a line or an amount into a list.
-        if _is_id(sitting.name):
-            by_study[sitting.platform_study or f"round{sitting.design_id}"].append(sitting)
-    real = {where: own for where, own in by_study.items() if {one.review for one in own} != {Verdict.ABSENT}}
-    for where, own in real.items():
-        _add_approvals(bundle, where, f"-{where}" if len(real) > 1 else "", list(filter(earns_reward, own)))
-    if minutes := [
-        one.minutes for one in sittings if earns_reward(one) and one.design_id == bundle.design.id
-    ]:
-        bundle.notes.append(
-            f"This round's median time is {median(minutes):.1f} minutes, for which Prolific asks a "
-            f"reward of at least {_least_reward(median(minutes))}."
+        by_visit[sitting.name, sitting.submission].append(sitting.id)
+    statuses = file.required("status", "Status")
+    verdicts = file.read(statuses, _verdict)
+    names = file.read(file.required("worker", "Participant id"), worker_name)
+    rows = zip(names, file.cells("Submission id"), verdicts, file.moments("Reviewed at"), strict=True)
+    reviews, strangers = [], []
+    for name, submission, verdict, moment in rows:
+        # A link without SESSION_ID leaves the participant id to go by.
+        own = by_visit.get((name, submission.strip())) or by_visit.get((name, ""), [])
+        strangers += [] if own else [name]
+        reviews += [SittingReview(sitting_id, verdict, moment, file.options.corrected) for sitting_id in own]
+    if strangers and not reviews:
+        reason = "this submission never started here, so the file seems to be from another study"
+        file.refuse(dict.fromkeys(range(len(strangers)), reason))
+    counts = Counter(cell.strip().lower() for cell in statuses)
+    file.remarks.append(f"Submissions: {listed(f'{count:,} {status}' for status, count in counts.items())}.")
+    if strangers:
+        file.remarks.append(f"{plural(len(strangers), 'submission')} by people who never started this study.")
+    return reviews, strangers
+
+
+def _absent(
+    file: ResultsFile, sittings: Sequence[SittingRecord], in_file: Collection[int], made_at: float
+) -> list[SittingRecord]:
+    """The sittings that this export would list if they were real, and that no other export lists."""
+    covered = [sitting for sitting in sittings if sitting.id in in_file]
+    rounds, studies = {one.design_id for one in covered}, {one.platform_study for one in covered}
+    unlisted = [
+        sitting
+        for sitting in sittings
+        if sitting.id not in in_file and sitting.review in ("", Verdict.ABSENT)
+        # A preview may have been made before the first round that Prolific's study ran in.
+        if sitting.design_id in rounds or sitting.platform_study in studies - {""}
+    ]
+    # Several people with another STUDY_ID are a wave of their own, with an export of its own.
+    sizes = Counter(sitting.platform_study for sitting in sittings)
+    absent = [one for one in unlisted if one.platform_study in studies or sizes[one.platform_study] == 1]
+    absent = [one for one in absent if one.started_at <= made_at]
+    last_start = max((one.started_at for one in covered), default=0)
+    if sum(one.started_at > last_start for one in absent) > _FEW:
+        absent = [one for one in absent if one.started_at <= last_start]
+    if absent:
+        file.remarks.append(
+            f"Not in Prolific's export, as your own preview is not: {listed(one.name for one in absent)}. "
+            "They take no place and are on no pay list, until you import an export that has them."
         )
-    if unchecked := sum(not sitting.review for sitting in sittings):
-        bundle.notes.append(
-            f"Not yet checked against Prolific's export: {plural(unchecked, 'submission')}. Import that "
-            "before you pay, so that previews and rejected work are left off the lists."
+    if unchecked := sum(not one.review for one in unlisted if one not in absent):
+        file.remarks.append(
+            f"{plural(unchecked, 'sitting')} began after this download or in another Prolific study. "
+            "Import an export that has them before you pay."
         )
-    add_bonus_lists(bundle, by_study)
+    return absent
 
 
-def _is_id(text: str) -> bool:
-    return text.isascii() and text.isalnum()
-
-
-def _review_row(sitting: SittingRecord, failures_to_reject: int) -> list[str]:
-    cells = (
-        *(escape_formula(sitting.name), escape_formula(sitting.submission), int(sitting.rewarded)),
-        *(sitting.screens_done, sitting.checks_failed, int(sitting.review == Verdict.REJECTED)),
-        *(sitting.design_id, sitting.review, f"{sitting.minutes:.1f}", sitting.skipped),
-        *(sitting.instructions_ignored, int(sitting.instructions_ignored >= failures_to_reject)),
-    )
-    return list(map(str, cells))
-
-
-def _add_approvals(bundle: Bundle, where: str, suffix: str, due: Sequence[SittingRecord]) -> None:
-    """Approving twice does nothing, so a list holds everyone so far. An empty one too replaces the last."""
-    participants = dict.fromkeys(sitting.name for sitting in due)
-    submissions = [sitting.submission for sitting in due if _is_id(sitting.submission)]
-    for_form = bundle.add_renewed(f"approve{suffix}-1.txt", ",".join(participants) + "\n")
-    for_tools = bundle.add_renewed(f"submissions{suffix}-1.txt", "".join(f"{one}\n" for one in submissions))
-    bundle.notes.append(
-        f"To approve in Prolific's study {where}: {plural(len(due), 'submission')}, "
-        f"in {for_form} and {for_tools}."
-    )
-    if len(submissions) < len(due):
-        bundle.notes.append(f"Some came without a SESSION_ID, and are only in {for_form}.")
-    if idle := [sitting.name for sitting in due if not sitting.answers]:
-        bundle.notes.append(f"Among them, without one answer: {listed(idle)}.")
+def _verdict(cell: str) -> Verdict:
+    if column_key(cell) not in _VERDICTS:
+        raise Unreadable(f"“{listed([cell])}” is not a status that Prolific gives")
+    return _VERDICTS[column_key(cell)]

@@ -1,29 +1,116 @@
-"""Prolific pays a bonus as often as it is listed, so a new list holds only what no earlier one had."""
+"""Whom to approve and what bonuses to pay, over all rounds, with lists for each of Prolific's studies.
 
+Prolific pays a bonus as often as it is listed, so a new list holds only what no earlier one had.
+"""
+
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
-from statistics import mode
+from statistics import median, mode
 
+from exports.escaping import csv_line
 from exports.options import ExportOptions
 from exports.sending import Bundle
 from study.errors import UserError, listed, plural
+from study.io.spreadsheet import escape_formula
 from study.store.counting import VOIDING, Verdict
-from study.store.ledger import SittingRecord, Stage
+from study.store.ledger import Ledger, SittingRecord, Stage
 from study.store.reviews import UNRECORDED_LIST, Bonus, all_bonuses, record_bonuses
+from study.store.sessions import Channel
 
+_LEAST_PER_HOUR = {"£": 6, "$": 8}
+_REVIEW_HEADER = (
+    *("participant", "submission", "finished", "screens", "checks_failed", "rejected"),
+    *("round", "status", "minutes", "skipped", "instructions_ignored", "may_reject"),
+)
+FAILURES = 2  # of instructed checks, to justify a rejection
 _NOTHING_PAID = Path("none")
 _LINE = re.compile(r'"?([A-Za-z0-9]+)"?[,;\t] ?"?([0-9]{1,4}(?:\.[0-9]+)?)"?')
 
 
-def earns_reward(sitting: SittingRecord) -> bool:
+def prolific_sittings(ledger: Ledger) -> list[SittingRecord]:
+    return [one for one in ledger.sittings if one.id and one.worker.startswith(f"{Channel.PROLIFIC}:")]
+
+
+def _earns_reward(sitting: SittingRecord) -> bool:
     return sitting.rewarded and sitting.review not in VOIDING
 
 
-def add_bonus_lists(bundle: Bundle, by_study: Mapping[str, Sequence[SittingRecord]]) -> None:
+def least_reward(minutes: float) -> str:
+    amounts = {
+        sign: math.ceil(round(rate * minutes / 60 * 100, 6)) / 100 for sign, rate in _LEAST_PER_HOUR.items()
+    }
+    return " or ".join(f"{sign}{amount:.2f}" for sign, amount in amounts.items())
+
+
+def add_pay_lists(bundle: Bundle, failures: int) -> None:
+    """Over all rounds. In this one, that many ignored instructions justify a rejection."""
+    sittings = prolific_sittings(bundle.study.ledger())
+    if sittings:
+        # An earlier round may have been longer, so it gets the rule that is safe at any length.
+        rows = [
+            _review_row(one, failures if one.design_id == bundle.design.id else FAILURES) for one in sittings
+        ]
+        bundle.add_renewed("review-1.csv", "".join(map(csv_line, [_REVIEW_HEADER, *rows])))
+    # Prolific refuses a list with anyone from another of its studies. Without a STUDY_ID, go by the round.
+    by_study = defaultdict(list)
+    for sitting in sittings:
+        # The id came from a URL, and must not smuggle a line or an amount into a list.
+        if _is_id(sitting.name):
+            by_study[sitting.platform_study or f"round{sitting.design_id}"].append(sitting)
+    real = {where: own for where, own in by_study.items() if {one.review for one in own} != {Verdict.ABSENT}}
+    for where, own in real.items():
+        _add_approvals(bundle, where, f"-{where}" if len(real) > 1 else "", list(filter(_earns_reward, own)))
+    if minutes := [
+        one.minutes for one in sittings if _earns_reward(one) and one.design_id == bundle.design.id
+    ]:
+        bundle.notes.append(
+            f"This round's median time is {median(minutes):.1f} minutes, for which Prolific asks a "
+            f"reward of at least {least_reward(median(minutes))}."
+        )
+    if unchecked := sum(not sitting.review for sitting in sittings):
+        bundle.notes.append(
+            f"Not yet checked against Prolific's export: {plural(unchecked, 'submission')}. Import that "
+            "before you pay, so that previews and rejected work are left off the lists."
+        )
+    _add_bonus_lists(bundle, by_study)
+
+
+def _is_id(text: str) -> bool:
+    return text.isascii() and text.isalnum()
+
+
+def _review_row(sitting: SittingRecord, failures_to_reject: int) -> list[str]:
+    cells = (
+        *(escape_formula(sitting.name), escape_formula(sitting.submission), int(sitting.rewarded)),
+        *(sitting.screens_done, sitting.checks_failed, int(sitting.review == Verdict.REJECTED)),
+        *(sitting.design_id, sitting.review, f"{sitting.minutes:.1f}", sitting.skipped),
+        *(sitting.instructions_ignored, int(sitting.instructions_ignored >= failures_to_reject)),
+    )
+    return list(map(str, cells))
+
+
+def _add_approvals(bundle: Bundle, where: str, suffix: str, due: Sequence[SittingRecord]) -> None:
+    """Approving twice does nothing, so a list holds everyone so far. An empty one too replaces the last."""
+    participants = dict.fromkeys(sitting.name for sitting in due)
+    submissions = [sitting.submission for sitting in due if _is_id(sitting.submission)]
+    for_form = bundle.add_renewed(f"approve{suffix}-1.txt", ",".join(participants) + "\n")
+    for_tools = bundle.add_renewed(f"submissions{suffix}-1.txt", "".join(f"{one}\n" for one in submissions))
+    bundle.notes.append(
+        f"To approve in Prolific's study {where}: {plural(len(due), 'submission')}, "
+        f"in {for_form} and {for_tools}."
+    )
+    if len(submissions) < len(due):
+        bundle.notes.append(f"Some came without a SESSION_ID, and are only in {for_form}.")
+    if idle := [sitting.name for sitting in due if not sitting.answers]:
+        bundle.notes.append(f"Among them, without one answer: {listed(idle)}.")
+
+
+def _add_bonus_lists(bundle: Bundle, by_study: Mapping[str, Sequence[SittingRecord]]) -> None:
     sittings = [sitting for own in by_study.values() for sitting in own]
     options, recorded = bundle.options, all_bonuses(bundle.study.database)
     amounts = [amount for amount in (options.bonus, options.pay_per_screen) if amount is not None]
@@ -73,8 +160,8 @@ def _add_new_lists(
         amounts: Counter[str] = Counter()
         for sitting, cents, _ in lines:
             amounts[sitting.name] += cents
-        bundle.add_text(
-            f"bonus-{number}.csv", "".join(f"{name},{cents / 100:.2f}\n" for name, cents in amounts.items())
+        bundle.files[f"bonus-{number}.csv"] = "".join(
+            f"{name},{cents / 100:.2f}\n" for name, cents in amounts.items()
         )
         bundle.notes.append(
             f"Pay bonus-{number}.csv once, in Prolific's study {where}: "
@@ -89,7 +176,7 @@ def _stands(bonus: Bonus) -> bool:
 
 def _owed(sitting: SittingRecord, paid: Sequence[Bonus], options: ExportOptions) -> tuple[int, int | None]:
     """Cents, and the screens that they pay for. Another amount never reopens what was settled."""
-    if earns_reward(sitting):
+    if _earns_reward(sitting):
         is_settled = any(bonus.screens is None for bonus in paid)
         cents = round((options.bonus or 0) * 100) - sum(bonus.cents or 0 for bonus in paid)
         return 0 if is_settled else cents, None
