@@ -20,7 +20,6 @@ from embeddings.methods.scoring import listed_weights
 from embeddings.models import terms
 from embeddings.models.training_set import prepare_training
 from embeddings.readouts.reader import Reader
-from embeddings.training import with_readouts
 from study.corpus.scores import polarity_f
 from study.folder import Study
 from study.methods.model_names import ModelName
@@ -45,7 +44,7 @@ def figures(tasks, matrix, crowd, method):
 
 
 def trained_figures(training, name, corpus, tasks, crowd):
-    model = with_readouts(training, training.fit_named(name))
+    model = training.fit_named(name)
     reader = Reader(model, threads=1)
     return figures(
         tasks, reader.weights(corpus["text"], model.infer(training.corpus_ids(model))), crowd, reader
@@ -83,6 +82,8 @@ def main():
                 seeded = (training.with_settings({**changes, "seed": 1 + n}) for n in range(options.seeds))
                 found = [trained_figures(one, name, corpus, tasks, crowd) for one in seeded]
                 print_row(study, f"{name}, {variant}", np.mean(found, axis=0))
+                if options.seeds > 1:
+                    print_row(study, "standard deviation over seeds", np.std(found, axis=0, ddof=1))
 
 
 if __name__ == "__main__":

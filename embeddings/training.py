@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
 from joblib import Parallel, delayed
@@ -24,7 +23,7 @@ from embeddings.methods.scoring import Scorer
 from embeddings.models import files as model_files
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
-from embeddings.readouts import blended
+from embeddings.readouts.blended import with_readouts
 from study.design.diagnostics import describe_collapse, find_collapse
 from study.errors import UserError, listed, plural
 from study.folder import Study, StudyOrPath
@@ -231,12 +230,6 @@ def training_lock(study: Study) -> Iterator[None]:
         yield
 
 
-def with_readouts(training: TrainingSet, model: Model) -> Model:
-    """The model with its readouts fitted, on training texts alone."""
-    own_texts = training.corpus_ids(model).take(np.flatnonzero(training.trained_on))
-    return blended.with_readouts(replace(model, trained_on=training.trained_on), [own_texts, training.texts])
-
-
 def _draft_folder(study: Study, training: TrainingSet) -> Path:
     """Named after all that shapes the models, so that only the very same training is resumed."""
     shaping = [
@@ -282,7 +275,7 @@ def _make_draft(
 def _write_draft(
     training: TrainingSet, model: Model, drafts: Path, threads: int, report: Callable[[float], None]
 ) -> None:
-    model = with_readouts(training, model)
+    model = with_readouts(model, training.readout_samples(model))
     vectors = model.infer(training.corpus_ids(model), threads, report)
     model_files.write_model(replace(model, text_vectors=vectors), drafts / model.name)
 

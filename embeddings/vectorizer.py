@@ -17,8 +17,8 @@ from embeddings.dictionary.of_study import read_dictionary
 from embeddings.models.files import load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
+from embeddings.readouts.blended import with_readouts
 from embeddings.readouts.reader import Reader, reader_name
-from embeddings.training import with_readouts
 from study.errors import UserError, listed
 from study.folder import Study, StudyOrPath
 from study.methods.model_names import ModelName
@@ -173,7 +173,8 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
             TextSettings.model_validate({}),
             settings.changed({"threads": threads}),
         )
-        return with_readouts(training, training.fit_named(name, threads=threads))
+        model = training.fit_named(name, threads=threads)
+        return with_readouts(model, training.readout_samples(model))
 
     def _settings(self) -> TrainSettings:
         if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs):

@@ -46,6 +46,20 @@ def named_links(dictionary: Dictionary, lemmas: Sequence[str]) -> np.ndarray:
     return links
 
 
+def rarity(counts: np.ndarray, tokens: int) -> np.ndarray:
+    """The log of inverse frequency, which reaches 1 at about 1 token in 60,000."""
+    return np.minimum(np.log((tokens + 1000) / (counts + 1)) / 11, 1)
+
+
+def weighted_words(table: np.ndarray, counts: np.ndarray, tokens: int) -> np.ndarray:
+    """Each word's row, scaled by how much the word tells.
+
+    A rare word tells more than a common one, and one that points to many feature words (pizza) more than
+    one that points to few (thing).
+    """
+    return table * (rarity(counts, tokens) * table.sum(axis=1) / 3).astype(np.float32)[:, None]
+
+
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """Rows scaled to length 1; rows of zeros stay so."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))

@@ -1,9 +1,7 @@
 """The default engine: training and inference by Numba kernels over padded tables."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,6 +16,7 @@ from embeddings.engine.tables import (
     padded_width,
     training_chunks,
 )
+from embeddings.engine.threads import in_order
 
 
 class NativeTrainer:
@@ -50,10 +49,9 @@ class NativeTrainer:
             # Words that were always negatives together would be pushed alike.
             noise = random.permuted(self._noise, axis=0)
             network = kernels.network(self._words, self._outputs, noise, self._hyper, frozen=False)
-            for share in each_done(
-                partial(self._train_chunk, network), self._tasks(epoch, random), self._threads
-            ):
-                progress((epoch + share) / self._hyper.epochs)
+            tasks = self._tasks(epoch, random)
+            for task, _ in enumerate(in_order(partial(self._train_chunk, network), tasks, self._threads), 1):
+                progress((epoch + task / len(tasks)) / self._hyper.epochs)
             after_epoch(epoch + 1)
 
     def _tasks(self, epoch: int, random: np.random.Generator) -> list[tuple[int, int, float, int]]:
@@ -123,8 +121,8 @@ class Inference:
             kernels.infer_texts(self._network, work, *some, *self._schedule, vectors[first:last])
 
         chunks = texts.chunks(max(1, _CHUNK_VISITS // self._hyper.text_epochs))
-        for share in each_done(infer_chunk, chunks, threads):
-            progress(share)
+        for done, _ in enumerate(in_order(infer_chunk, chunks, threads), 1):
+            progress(done / len(chunks))
         return vectors
 
     def _kernel_table(self, table: np.ndarray) -> np.ndarray:
@@ -135,24 +133,6 @@ class Inference:
         if table.shape != (self._size, dimensions):
             raise ValueError(f"Expected vectors of shape {(self._size, dimensions)}, not {table.shape}.")
         return padded(table)
-
-
-Task = TypeVar("Task")
-
-
-def each_done(work: Callable[[Task], None], tasks: Sequence[Task], threads: int) -> Iterator[float]:
-    """Do the tasks, yielding the share that is done. One thread does them in order."""
-    if threads == 1 or len(tasks) == 1:
-        for done, task in enumerate(tasks, 1):
-            work(task)
-            yield done / len(tasks)
-        return
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for done, _ in enumerate(pool.map(work, tasks), 1):
-            yield done / len(tasks)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def read_only(array: np.ndarray, dtype: type) -> np.ndarray:

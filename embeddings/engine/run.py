@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -16,7 +17,6 @@ EpochCallback = Callable[[int, WordVectors], None]
 """Called with 0 before training and with the number of epochs done after each. Copy what you keep."""
 
 _LARGEST_WEIGHT = 100  # healthy weights stay under about 10
-_HEADER = b"legivec checkpoint, format 1, epochs done: "
 LEAST_SECONDS = 3.0  # between saves
 WORK_PER_SAVE = 30  # times as long as a save takes, which keeps the cost near 3%
 _GUESSED_BYTES_PER_SECOND = 1e9
@@ -100,38 +100,29 @@ def _check_bounded(vectors: WordVectors, hyper: Hyperparameters, epoch: int) -> 
 
 
 class Checkpoint:
-    """A file that holds a line of text and then the bytes of each table. Without a path it does nothing."""
+    """An .npz file of the epochs done and the tables. Without a path it does nothing."""
 
     def __init__(self, path: Path | None, *tables: np.ndarray) -> None:
-        self._path = path
-        # Blocks of rows, so that no second copy of a large table is ever in memory.
-        self._blocks = [
-            table[first : first + 4096] for table in tables for first in range(0, len(table), 4096)
-        ]
-        self._bytes = sum(table.nbytes for table in tables)
-        self._schedule(self._bytes / _GUESSED_BYTES_PER_SECOND)
+        self._path, self._tables = path, tables
+        self._schedule(sum(table.nbytes for table in tables) / _GUESSED_BYTES_PER_SECOND)
 
     def restore(self) -> int:
         """Fill the tables from the file, if there is one. Returns the number of epochs done."""
         if not (self._path and self._path.is_file()):
             return 0
-        with self._path.open("rb") as file:
-            header = file.readline(100)
-            done = header.removeprefix(_HEADER).strip()
-            if not done.isdigit() or self._path.stat().st_size != len(header) + self._bytes:
-                raise UserError(f"{self._path} is damaged. Delete it to train this model from the start.")
-            for block in self._blocks:
-                block[:] = np.frombuffer(file.read(block.nbytes), block.dtype).reshape(block.shape)
-        return int(done)
+        try:
+            with self._path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
+                for number, table in enumerate(self._tables):
+                    table[:] = saved[f"arr_{number}"]
+                return int(saved["done"])
+        except (BadZipFile, EOFError, KeyError, ValueError) as error:
+            raise UserError(f"{self._path} is damaged. Delete it to train this model anew.") from error
 
     def save_if_due(self, done: int) -> None:
-        started = time.monotonic()
-        if not self._path or started < self._due:
-            return
-        with replacing(self._path) as draft, draft.open("wb") as file:
-            file.write(_HEADER + b"%d\n" % done)
-            file.writelines(block.tobytes() for block in self._blocks)
-        self._schedule(time.monotonic() - started)
+        if self._path and (started := time.monotonic()) >= self._due:
+            with replacing(self._path) as draft, draft.open("wb") as file:
+                np.savez(file, *self._tables, done=done)
+            self._schedule(time.monotonic() - started)
 
     def _schedule(self, seconds_to_save: float) -> None:
         self._due = time.monotonic() + max(LEAST_SECONDS, WORK_PER_SAVE * seconds_to_save)

@@ -8,9 +8,7 @@ from scipy import sparse
 
 from embeddings.engine import TokenIds
 from embeddings.evaluation.classifier import FOLDS, Classifier, ClassTask, scale_rows
-from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
-from study.corpus.scores import polarity_f
 from study.folder import original_ids
 from study.methods.model_names import ModelName
 
@@ -50,12 +48,6 @@ def baseline_predictions(
     """Predictions from tf-idf, with the classifier and the tuning that the models get."""
     predicted = task.predict(tfidf_matrix(task_tokens(training, task), task.known))
     return prediction_table(corpus, task, BASELINE, seed, predicted)
-
-
-def f_score(training: TrainingSet, model: Model, task: ClassTask) -> float:
-    """The F-score of a model that has no text vectors yet."""
-    vectors = model.infer(training.corpus_ids(model).take(task.rows))
-    return polarity_f(task.scored_labels, task.predict(scale_rows(vectors, slice(task.known))))
 
 
 def polarity_table(corpus: pd.DataFrame, task: ClassTask, vectors: np.ndarray) -> pd.DataFrame:

@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from embeddings.engine.runs import Result, Run, run_all, usable_threads
-from embeddings.evaluation.classifier import ClassTask, sentiment_task
+from embeddings.evaluation.classifier import ClassTask, scale_rows, sentiment_task
 from embeddings.models.files import current_folders, load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
+from embeddings.readouts import READOUTS
+from embeddings.readouts.own import own_readout
+from study.corpus.scores import polarity_f
 from study.corpus.splits import DEV, TEST
 from study.errors import UserError
 from study.folder import Study
@@ -79,3 +83,14 @@ class ExperimentContext:
         """Side by side, each on one thread, so that each repeats bit for bit."""
         threads = usable_threads(self.threads or self.study.settings.train.threads)
         return run_all(runs, threads, self.progress)
+
+
+def own_weights(training: TrainingSet, model: Model, rows: np.ndarray) -> np.ndarray:
+    """Rows of the matrix that the model's bare name means, for a model that has no text vectors yet."""
+    texts = training.corpus_ids(model).take(rows)
+    return READOUTS[own_readout(model)](model).weights(texts, model.infer(texts))
+
+
+def f_score(training: TrainingSet, model: Model, task: ClassTask) -> float:
+    features = scale_rows(own_weights(training, model, task.rows), slice(task.known))
+    return polarity_f(task.scored_labels, task.predict(features))

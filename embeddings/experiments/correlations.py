@@ -11,8 +11,7 @@ import pandas as pd
 
 from embeddings.engine import WordVectors, train
 from embeddings.evaluation.classifier import ClassTask
-from embeddings.evaluation.sentiment import f_score
-from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
+from embeddings.experiments.context import ExperimentContext, ExperimentSkipped, f_score
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV

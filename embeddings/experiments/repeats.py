@@ -8,11 +8,9 @@ import pandas as pd
 
 from embeddings.evaluation.classifier import ClassTask, scorable_tasks
 from embeddings.evaluation.sentiment import BASELINE, baseline_predictions, model_predictions
-from embeddings.experiments.context import ExperimentContext
+from embeddings.experiments.context import ExperimentContext, own_weights
 from embeddings.methods import open_method
 from embeddings.models.training_set import TrainingSet
-from embeddings.readouts.reader import Reader
-from embeddings.training import with_readouts
 from study.corpus.scores import polarity_f_by_seed
 from study.corpus.splits import DEV, TEST
 from study.folder.results import Result
@@ -83,9 +81,7 @@ def _predictions(
 ) -> dict[Result, pd.DataFrame]:
     matrices: dict[ModelName, np.ndarray] = {}
     for name in (name for name in ModelName if name.start is start):
-        model = with_readouts(
-            training, training.fit_named(name, lambda done: report((len(matrices) + done) / 2))
-        )
-        matrices[name] = Reader(model).weights(corpus["text"], model.infer(training.corpus_ids(model)))
+        model = training.fit_named(name, lambda done: report((len(matrices) + done) / 2))
+        matrices[name] = own_weights(training, model, np.arange(len(corpus)))
     seed = training.settings.seed
     return {result: model_predictions(corpus, own, matrices, seed) for result, own in tasks.items()}

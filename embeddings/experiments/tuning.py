@@ -17,8 +17,7 @@ from optuna.distributions import FloatDistribution, IntDistribution
 
 from embeddings.engine import DivergenceError
 from embeddings.evaluation.classifier import ClassTask
-from embeddings.evaluation.sentiment import f_score
-from embeddings.experiments.context import ExperimentContext
+from embeddings.experiments.context import ExperimentContext, f_score
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV
 from study.folder.results import Result

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import count, islice
 from typing import Self
 
 import numpy as np
@@ -61,7 +62,7 @@ class LookupMethod(Method):
         return self._lookup.weights(self._tokenised(texts))
 
     def _tokenised(self, texts: Sequence[str]) -> Texts:
-        """From the tokens that `train` cached, if the texts are all the corpus's."""
+        """From the tokens that `train` cached, if the texts are all the study's."""
         if not self._trained or not all(map(self._trained[1].__contains__, texts)):
             return texts
         encoded, places = self._trained
@@ -72,8 +73,9 @@ class LookupMethod(Method):
         if not current_folders(self._study.models_path):
             return None
         training = prepare_training(self._study)
-        places = zip(self._study.corpus()["text"].tolist(), training.corpus_places.tolist(), strict=True)
-        return training.encoded, dict(places)
+        texts = self._study.corpus()["text"].tolist()
+        places = dict(zip(islice(self._study.unlabelled(), _FREQUENCY_TEXTS), count(len(texts))))
+        return training.encoded, places | dict(zip(texts, training.corpus_places.tolist(), strict=True))
 
 
 def _require_corpus_language(study: Study, texts: list[str]) -> None:

@@ -52,14 +52,7 @@ class MatrixMethod(Method):
         content = hashlib.sha256()
         for array in _arrays(weights).values():
             content.update(np.ascontiguousarray(array).data)
-        fingerprint = digest([*table.names, content.hexdigest()])
-        condition = Condition(
-            name,
-            fingerprint=fingerprint,
-            kind=MATRIX,
-            description=_DESCRIPTION,
-            origin=Path(table.source).name,
-        )
+        condition = _condition(name, digest([*table.names, content.hexdigest()]), Path(table.source).name)
         method = cls(condition, table.names, weights, places >= 0)
         method.notes = tuple(_reading_notes(name, table))
         return method
@@ -84,13 +77,7 @@ class MatrixMethod(Method):
                 parts = arrays["data"], arrays["indices"], arrays["indptr"]
                 weights = csr_array(parts, shape=(len(given), len(words)))
                 weights.check_format(full_check=True)
-            condition = Condition(
-                str(name),
-                fingerprint=head["fingerprint"],
-                kind=MATRIX,
-                description=_DESCRIPTION,
-                origin=head["origin"],
-            )
+            condition = _condition(str(name), head["fingerprint"], head["origin"])
         if len(given) != count_texts(study.corpus_path):
             raise UserError(
                 f"The corpus has changed since {name} was kept. Give it to `design --scores` again."
@@ -121,6 +108,10 @@ class MatrixMethod(Method):
         arrays["head"] = np.frombuffer(json.dumps(head).encode(), np.uint8)
         with replacing(_path(study, condition.name)) as draft:
             np.savez(draft, allow_pickle=False, **arrays)
+
+
+def _condition(name: str, fingerprint: str, origin: str) -> Condition:
+    return Condition(name, fingerprint=fingerprint, kind=MATRIX, description=_DESCRIPTION, origin=origin)
 
 
 def _path(study: Study, name: str) -> Path:

@@ -1,6 +1,5 @@
 """A method's matrix as a table: `text_id`, then a column for each feature word."""
 
-import csv
 import io
 from collections.abc import Sequence
 from typing import IO
@@ -10,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from study.io.spreadsheet import escape_formula
+from embeddings.readouts.rankings import csv_cell
 from study.methods.method import Method, Weights, has_list
 
 _CELLS_PER_BLOCK = 4_000_000
@@ -19,16 +18,16 @@ _CELLS_PER_BLOCK = 4_000_000
 def write_weights(method: Method, texts: pd.DataFrame, in_corpus: bool, target: IO[str]) -> int:
     """Write CSV a block of texts at a time. Returns how many texts got no word."""
     words = method.feature_words
-    writer, step, empty = csv.writer(target, lineterminator="\n"), 1 + _CELLS_PER_BLOCK // len(words), 0
+    step, empty = 1 + _CELLS_PER_BLOCK // len(words), 0
     for first in range(0, max(1, len(texts)), step):
         block = texts.iloc[first : first + step]
         weights = method.corpus_weights(block) if in_corpus else method.weights(block["text"].tolist())
         # Only now, so that a method that refuses these texts leaves no half-written table.
         if not first:
-            writer.writerow(["text_id", *map(escape_formula, words)])
+            target.write(",".join(["text_id", *map(csv_cell, words)]) + "\n")
         empty += int(np.sum(~has_list(weights)))
         for text_id, numbers in zip(block["text_id"].tolist(), _number_lines(weights), strict=True):
-            target.write(f"{_quoted(escape_formula(text_id))},{numbers}\n")
+            target.write(f"{csv_cell(text_id)},{numbers}\n")
     return empty
 
 
@@ -46,7 +45,3 @@ def _number_lines(weights: Weights) -> list[str]:
     table = pa.table(list(columns), names=list(map(str, range(len(columns)))))
     arrow_csv.write_csv(table, lines, arrow_csv.WriteOptions(include_header=False))
     return lines.getvalue().decode().splitlines()
-
-
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if any(sign in cell for sign in ',"\r\n') else cell

@@ -20,6 +20,7 @@ from embeddings.dictionary import Dictionary
 from embeddings.engine import Hyperparameters, WordVectors
 from embeddings.engine.tables import padded_width
 from embeddings.models.model import BlendFit, Model, mean_vector
+from embeddings.models.seeding import Seeds
 from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
@@ -33,7 +34,7 @@ FORMAT = 3
 _CURRENT = "current.json"
 _HEAD = "model.json"
 _FOLDER = re.compile(r"(seeded|random)-(dbow|dm)-[0-9a-f]{8}")
-_DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, EOFError)
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError)
 
 
 def load_model(study: Study, name: str) -> Model:
@@ -140,7 +141,8 @@ def _stored_model(study: Study, folder: Path, head: dict[str, Any]) -> Model:
     arrays |= {name: mapped(f"extra_{name}") for name in head["extras"]}
     if head["format"] < FORMAT:
         _convert_older(study, head, arrays, dictionary)
-    settings = RecordedSettings(**head["settings"])
+    settings, senses = RecordedSettings(**head["settings"]), part(Senses)
+    links = senses.applied_to(dictionary) if senses else dictionary
     return Model(
         hyperparameters=Hyperparameters(**head["hyperparameters"]),
         seeded=head["seeded"],
@@ -151,7 +153,8 @@ def _stored_model(study: Study, folder: Path, head: dict[str, Any]) -> Model:
         lemmas=head["lemmas"],
         counts=arrays["counts"],
         trained=WordVectors(arrays["words"], arrays["outputs"]),
-        senses=part(Senses),
+        unseen_seeds=Seeds(links, head["vocabulary"][len(arrays["words"]) :], settings),
+        senses=senses,
         terms=part(TermVectors),
         word_shares=mapped("weights") if settings.weigh_words else None,
         text_vectors=arrays["texts"],

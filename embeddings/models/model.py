@@ -63,6 +63,8 @@ class Model:
     lemmas: Mapping[str, str]  # of the words that are seeded through another form
     counts: np.ndarray
     trained: WordVectors  # of the words with a count, padded as the engine reads them
+    # Of the words after the trained ones. Stored, they would be nine tenths of a small model.
+    unseen_seeds: Seeds
     senses: Senses | None = None
     terms: TermVectors | None = None  # without them, a text's vector is inferred as in the paper
     word_shares: np.ndarray | None = None  # by which format 2 thinned words out in inference
@@ -92,15 +94,10 @@ class Model:
     def output_vectors(self) -> np.ndarray:
         return self._all_outputs[:, : self.hyperparameters.dimensions]
 
-    @cached_property
+    @property
     def links(self) -> Dictionary:
         """The dictionary as this model reads it."""
-        return self.senses.applied_to(self.dictionary) if self.senses else self.dictionary
-
-    @cached_property
-    def unseen_seeds(self) -> Seeds:
-        """Of the words after the trained ones. Stored, they would be nine tenths of a small model."""
-        return Seeds(self.links, self.vocabulary[len(self.trained.words) :], self.settings)
+        return self.unseen_seeds.dictionary
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -147,7 +144,7 @@ class Model:
         threads: int = 1,
         progress: Callable[[float], None] = lambda share: None,
     ) -> np.ndarray:
-        """Infer the vectors of texts that are already split into tokens.
+        """Compute the vectors of texts that are already split into tokens.
 
         Args:
             texts: A list of tokens for each text, as `model.tokenizer.tokens` gives it.
@@ -179,7 +176,7 @@ class Model:
         return vectors
 
     def embed(self, texts: Iterable[str], threads: int = 1) -> np.ndarray:
-        """Infer the vectors of texts as people wrote them.
+        """Compute the vectors of texts as people wrote them.
 
         Args:
             texts: A list of texts.

@@ -23,7 +23,7 @@ class Seeds:
     """
 
     def __init__(self, dictionary: Dictionary, lemmas: Sequence[str], settings: RecordedSettings) -> None:
-        self._dictionary, self._lemmas, self._settings = dictionary, lemmas, settings
+        self.dictionary, self._lemmas, self._settings = dictionary, lemmas, settings
         self._table = np.zeros((len(lemmas), len(dictionary.feature_words)), np.float32)
         self._made: set[int] = set()
 
@@ -35,7 +35,7 @@ class Seeds:
         return self._table[rows]
 
     def _seeds(self, lemmas: Sequence[str]) -> np.ndarray:
-        dictionary = self._dictionary
+        dictionary = self.dictionary
         retrofitted = seed_vectors(dictionary, lemmas)
         if not self._settings.sharp_seeds:
             return retrofitted

@@ -39,9 +39,8 @@ class EncodedTexts:
 def encode_texts(texts: Iterable[str], tokenizer: Tokenizer, threads: int = 1) -> EncodedTexts:
     """In memory."""
     ids = io.BytesIO()
-    types, offsets = _write_ids(texts, tokenizer, ids, threads, lambda done: None)
-    encoded = TokenIds(np.frombuffer(ids.getbuffer(), np.int32), offsets)
-    return EncodedTexts(types, list(map(tokenizer.lemma, types)), encoded)
+    types, lemmas, offsets = _write_ids(texts, tokenizer, ids, threads, lambda done: None)
+    return EncodedTexts(types, lemmas, TokenIds(np.frombuffer(ids.getbuffer(), np.int32), offsets))
 
 
 def encode_study(
@@ -60,15 +59,14 @@ def encode_study(
         # Through a file, so that memory does not grow with the corpus.
         with TemporaryFile(dir=study.cache_path) as file:
             everything = chain(texts, study.unlabelled())
-            types, offsets = _write_ids(
+            types, lemmas, offsets = _write_ids(
                 everything, tokenizer, file, threads, lambda done: progress(0.95 * done / total)
             )
             file.write(bytes(4))  # an empty file cannot be mapped
             file.flush()
             ids = np.memmap(file, np.int32, "r")[:-1]
-        names = json.dumps([types, list(map(tokenizer.lemma, types))])
         progress(1)
-        return [ids, offsets, np.frombuffer(names.encode(), np.uint8)]
+        return [ids, offsets, np.frombuffer(json.dumps([types, lemmas]).encode(), np.uint8)]
 
     ids, offsets, names = cached_arrays(
         study.cache_path / "tokens", sources, ("ids", "offsets", "types"), tokenise
@@ -88,8 +86,8 @@ def _sources(texts: list[str], unlabelled: Path, tokenizer: Tokenizer) -> list[o
 
 def _write_ids(
     texts: Iterable[str], tokenizer: Tokenizer, file: BinaryIO, threads: int, progress: Callable[[int], None]
-) -> tuple[list[str], np.ndarray]:
-    """Returns the types and the offsets. Only a few batches are in memory at a time."""
+) -> tuple[list[str], list[str], np.ndarray]:
+    """Returns the types, their lemmas and the offsets. Only a few batches are in memory at a time."""
     from joblib import Parallel, delayed  # slow to load, and `explain` does without it
 
     batches = _batches(texts)
@@ -112,7 +110,14 @@ def _write_ids(
         lengths.append(batch.lengths)
         done += len(batch)
         progress(done)
-    return list(numbers), np.concatenate(lengths).cumsum()
+    types, share = list(numbers), 1 + len(numbers) // workers
+    parts = (types[first : first + share] for first in range(0, len(types), share))
+    lemmas = parallel(delayed(_lemmas)(tokenizer, part) for part in parts)
+    return types, list(chain.from_iterable(lemmas)), np.concatenate(lengths).cumsum()
+
+
+def _lemmas(tokenizer: Tokenizer, types: list[str]) -> list[str]:
+    return list(map(tokenizer.lemma, types))
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

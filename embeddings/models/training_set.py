@@ -17,7 +17,7 @@ from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVecto
 from embeddings.engine.runs import usable_threads
 from embeddings.engine.tables import padded
 from embeddings.languages.tokenizer import Tokenizer
-from embeddings.models.model import Model
+from embeddings.models.model import Model, mean_vector
 from embeddings.models.seeding import Seeds
 from embeddings.models.senses import Senses, choose_senses
 from embeddings.models.terms import TermCounts
@@ -33,6 +33,7 @@ _PAPER = {"epochs": 20, "min_count": 5, "subsampling": 1e-5, "bias": 0.0}
 _DEPARTURES = ("dm_mean", "share_negatives", "sharp_seeds", "choose_senses", "term_vectors")
 # Senses and term vectors are learnt from at most this much, which bounds their time and memory.
 _MOST_TEXTS, _MOST_TOKENS = 100_000, 5_000_000
+_READOUT_TEXTS, _READOUT_TOKENS = 4000, 200_000
 
 
 def fill_in_preset(settings: TrainSettings, tokens: int) -> dict[str, Any]:
@@ -130,8 +131,7 @@ class TrainingSet:
     @cached_property
     def seeds(self) -> np.ndarray:
         """Of the trained words."""
-        links = self.senses.applied_to(self.dictionary) if self.senses else self.dictionary
-        return Seeds(links, self._lemmas, self.filled_settings)[:]
+        return Seeds(self._unseen_seeds.dictionary, self._lemmas, self.filled_settings)[:]
 
     @cached_property
     def filled_settings(self) -> RecordedSettings:
@@ -179,7 +179,7 @@ class TrainingSet:
         threads: int = 1,
         checkpoint: Path | None = None,
     ) -> Model:
-        """Train a model in memory. It has no stored text vectors and no fitted readout.
+        """Train a model in memory. It has no stored text vectors, and no readout but its own dimensions.
 
         Args:
             hyper: The result of `hyperparameters`.
@@ -215,6 +215,11 @@ class TrainingSet:
         """Every text of the corpus, in its order, ready for `model.infer`."""
         return self._corpus_ids[model.seeded]
 
+    def readout_samples(self, model: Model) -> list[TokenIds]:
+        """The texts that readouts are fitted on: some of the corpus's training texts, and some of all."""
+        sources = self.corpus_ids(model).take(np.flatnonzero(self.trained_on)), self.texts
+        return [texts.sample(_READOUT_TEXTS, _READOUT_TOKENS) for texts in sources if len(texts)]
+
     @property
     def trained_on(self) -> np.ndarray:
         """For each text of the corpus, whether it is a training text."""
@@ -233,6 +238,11 @@ class TrainingSet:
             return replace(texts, rows=rows)
 
         return under(known.words), under(known.words + known.absent)
+
+    @cached_property
+    def _unseen_seeds(self) -> Seeds:
+        links = self.senses.applied_to(self.dictionary) if self.senses else self.dictionary
+        return Seeds(links, self.vocabulary.absent, self.filled_settings)
 
     @cached_property
     def _lemmas(self) -> list[str]:
@@ -258,7 +268,7 @@ class TrainingSet:
         terms = None
         if self.values["term_vectors"] and hyper.architecture.has_text_vectors:
             terms = self._term_counts.learn(vectors.words + vectors.outputs, self.seeds if seeded else None)
-        return Model(
+        model = Model(
             hyper,
             seeded,
             self.dictionary,
@@ -268,9 +278,14 @@ class TrainingSet:
             known.lemmas,
             np.pad(known.counts, (0, len(absent))),
             WordVectors(padded(vectors.words), padded(vectors.outputs)),
+            self._unseen_seeds if seeded else Seeds(self._unseen_seeds.dictionary, [], self.filled_settings),
             self.senses,
             terms,
+            trained_on=self.trained_on,
         )
+        if not hyper.architecture.has_text_vectors:
+            return model
+        return replace(model, centre=mean_vector(model.infer(self.readout_samples(model)[0])))
 
 
 def prepare_training(

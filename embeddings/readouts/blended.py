@@ -11,11 +11,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from embeddings.dictionary.seeds import named_links, unit_rows
+from embeddings.dictionary.seeds import named_links, rarity, unit_rows, weighted_words
 from embeddings.engine import TokenIds
 from embeddings.models.model import BlendFit, Model, mean_vector
 from embeddings.models.terms import sum_rows, word_bag
-from embeddings.readouts.lookup import rarity, weighted_words
 from embeddings.readouts.own import Readout, centre_vectors
 from study.errors import UserError
 
@@ -32,7 +31,6 @@ _LEAST_DAMPING = 0.25
 _KEPT_PER_WORD = 12
 _LIST_LENGTH = 10
 _LEAST_TEXTS_FOR_HUBS = 100
-_SAMPLE_TEXTS, _SAMPLE_TOKENS = 4000, 200_000
 _NO_SIGNAL = 1e-6
 
 
@@ -69,9 +67,9 @@ class Blended(Mapped):
             # A seeded model has every core word. A random one must read the same links, as its baseline.
             self.extra_words = [word for word in model.dictionary.words if word not in model.index]
         self._words = [*model.vocabulary, *self.extra_words]
-        self._lemma_counts: Counter[str] = Counter()
-        for word, count in zip(model.vocabulary, model.counts[model.counts > 0].tolist(), strict=False):
-            self._lemma_counts[model.lemmas.get(word, word)] += count
+        self._lemma_counts = Counter(dict(zip(model.vocabulary, model.counts.tolist(), strict=True)))
+        for word, lemma in model.lemmas.items():
+            self._lemma_counts[lemma] += self._lemma_counts[word]
         shape = len(self._words), min(_KEPT_PER_WORD, len(model.feature_words))
         self._link_features, self._link_weights = np.zeros(shape, np.int16), np.zeros(shape, np.float32)
         self._has_links = np.zeros(len(self._words), bool)
@@ -92,7 +90,7 @@ class Blended(Mapped):
 
     def _word_terms(self, texts: TokenIds) -> tuple[np.ndarray, np.ndarray]:
         """What each text's distinct words give by their links, as in `lookup`, and by their vectors."""
-        fit, (owners, rows) = self.fit, word_bag(texts, len(self._words)).tocoo().coords
+        fit, (owners, rows) = self.fit, word_bag(texts, len(self._words)).nonzero()
         shape = len(texts), len(fit.damping)
         starts = owners[:, None].astype(np.int64) * shape[1]
         squares, strongest = np.zeros((2, shape[0] * shape[1]), np.float32)
@@ -115,24 +113,23 @@ class Blended(Mapped):
         self._has_links[rows] = True
 
 
-def with_readouts(model: Model, sources: Sequence[TokenIds]) -> Model:
-    """`sources` are sets of training texts. The first gives the centre; hubs are damped in all of them."""
-    samples = [texts.sample(_SAMPLE_TEXTS, _SAMPLE_TOKENS) for texts in sources if len(texts)]
+def with_readouts(model: Model, samples: Sequence[TokenIds]) -> Model:
+    """`samples` are of training texts. The first sets the scales; hubs are damped in all of them."""
     vectors = [model.infer(texts) for texts in samples]
-    model = replace(model, centre=mean_vector(vectors[0]))
     trained, dimensions = len(model.trained.words), len(model.feature_words)
     counts, tokens = model.counts[:trained], int(model.counts.sum())
     links = named_links(model.links, [model.lemmas.get(word, word) for word in model.vocabulary[:trained]])
+    is_core = links.any(axis=1)
     words = model.trained.words[:, :dimensions] + model.trained.outputs[:, :dimensions]
     # Training moves all words one way, the more so the more often it sees them.
-    drift = mean_vector(words[links.any(axis=1)])
+    drift = mean_vector(words[is_core])
     words -= _reliability(counts)[:, None] * drift
     lengths = np.maximum(np.linalg.norm(words, axis=1), np.float32(_NO_SIGNAL))
     words /= lengths[:, None]
     mapping = _mapping(model, words, links)
     mapping /= _typical_peak(centre_vectors(model, vectors[0]) @ mapping)
 
-    has_meaning = links.any(axis=1) | list(map(model.tokenizer.is_content_word, model.vocabulary[:trained]))
+    has_meaning = is_core | list(map(model.tokenizer.is_content_word, model.vocabulary[:trained]))
     learnt = (words @ mapping) * (_reliability(counts) * has_meaning)[:, None]
     # Both vectors of an unseen word are its seed.
     unseen_lengths = 2 * np.maximum(np.linalg.norm(model.unseen_seeds[:], axis=1), np.float32(_NO_SIGNAL))

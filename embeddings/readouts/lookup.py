@@ -7,27 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from embeddings.dictionary import Dictionary
-from embeddings.dictionary.seeds import named_links, seed_vectors
+from embeddings.dictionary.seeds import named_links, seed_vectors, weighted_words
 from embeddings.engine import TokenIds
 from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.terms import word_bag
 from embeddings.models.token_ids import EncodedTexts, encode_texts
 
 Texts = Iterable[str] | EncodedTexts
-
-
-def rarity(counts: np.ndarray, tokens: int) -> np.ndarray:
-    """The log of inverse frequency, which reaches 1 at about 1 token in 60,000."""
-    return np.minimum(np.log((tokens + 1000) / (counts + 1)) / 11, 1)
-
-
-def weighted_words(table: np.ndarray, counts: np.ndarray, tokens: int) -> np.ndarray:
-    """Each word's row, scaled by how much the word tells.
-
-    A rare word tells more than a common one, and one that points to many feature words (pizza) more than
-    one that points to few (thing).
-    """
-    return table * (rarity(counts, tokens) * table.sum(axis=1) / 3).astype(np.float32)[:, None]
 
 
 class Lookup:

@@ -9,6 +9,7 @@ import numpy as np
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import TokenIds
 from embeddings.models.model import Model
+from study.methods.model_names import Preset
 
 
 class Readout(ABC):
@@ -49,6 +50,11 @@ class Centred(Readout):
 
     def weights(self, texts: TokenIds, vectors: np.ndarray) -> np.ndarray:
         return centre_vectors(self.model, vectors)
+
+
+def own_readout(model: Model) -> str:
+    """The one place that says what a bare model name means."""
+    return Paper.name if model.settings.preset is Preset.PAPER else Centred.name
 
 
 def centre_vectors(model: Model, vectors: np.ndarray) -> np.ndarray:

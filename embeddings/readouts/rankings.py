@@ -110,13 +110,13 @@ def write_csv(
 ) -> list[str]:
     """Formats a whole batch in one step, which is several times faster than a row at a time."""
     file.write("text_id,rank,word,weight" + ",drivers" * drivers + "\n")
-    row, cell = "%s,%d,%s,%.4f" + ",%s" * drivers + "\n", cache(_csv_cell)
+    row, cell = "%s,%d,%s,%.4f" + ",%s" * drivers + "\n", cache(csv_cell)
     unexplained: list[str] = []
     for span, batch in _with_spans(batches):
-        ids = np.array(list(map(_csv_cell, text_ids[span])), object).repeat(batch.lengths)
+        ids = np.array(list(map(csv_cell, text_ids[span])), object).repeat(batch.lengths)
         columns = [ids.tolist(), batch.ranks.tolist(), map(cell, batch.words), _unsigned_zeros(batch, 4)]
         if drivers:
-            columns.append(map(cache(_csv_cell), map(" ".join, batch.drivers)))
+            columns.append(map(cache(csv_cell), map(" ".join, batch.drivers)))
         file.write(row * len(ids) % tuple(chain.from_iterable(zip(*columns, strict=True))))
         unexplained += compress(text_ids[span], batch.lengths == 0)
     return unexplained
@@ -157,7 +157,7 @@ def _unsigned_zeros(batch: Rankings, decimals: int) -> list[float]:
     return [0.0 if -least < weight <= 0 else weight for weight in batch.weights]
 
 
-def _csv_cell(text: str) -> str:
+def csv_cell(text: str) -> str:
     safe = escape_formula(text)
     return '"' + safe.replace('"', '""') + '"' if _NEEDS_QUOTES.search(safe) else safe
 

@@ -1,32 +1,28 @@
 """A model with a readout: texts in, feature words out."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
 from embeddings.arguments import validate_count, validate_texts
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import TokenIds
+from embeddings.engine.threads import in_order
 from embeddings.languages.signs import is_word
 from embeddings.models.files import load_model
 from embeddings.models.model import Model
 from embeddings.readouts import READOUTS
-from embeddings.readouts.own import Centred, Paper
+from embeddings.readouts.own import own_readout
 from embeddings.readouts.rankings import Explanation, Rankings, strongest_drivers
 from study.errors import UserError
 from study.folder import Study, StudyOrPath
 from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, largest_columns
-from study.methods.model_names import SHOWN, ModelName, Preset
-
-Result = TypeVar("Result")
+from study.methods.model_names import SHOWN, ModelName
 
 _BATCH_TEXTS, _BATCH_TOKENS = 2000, 30_000
 _MOST_CACHED = 1 << 18
@@ -51,8 +47,7 @@ class Reader:
 
     def __init__(self, model: Model, readout: str | None = None, threads: int | None = None) -> None:
         self.model = model
-        # The one place that says what a bare model name means.
-        self.readout = readout or (Paper.name if model.settings.preset is Preset.PAPER else Centred.name)
+        self.readout = readout or own_readout(model)
         self.name = str(ConditionName(model.name, readout or ""))
         self.feature_words = model.feature_words
         if self.readout not in READOUTS:
@@ -69,7 +64,7 @@ class Reader:
 
         Args:
             texts: A list or a column of texts.
-            vectors: The texts' vectors, if they are at hand. Inferring them is most of the work.
+            vectors: The texts' vectors, if they are at hand.
 
         Returns:
             A float32 array with a row per text and a column for each of `feature_words`. The row of a
@@ -134,22 +129,7 @@ class Reader:
     def rankings(
         self, texts: Iterable[str], top: int = 10, drivers: int = 0, unknown: bool = True
     ) -> Iterator[Rankings]:
-        """`explain_each` in batches of flat lists, which is several times faster for writing them out.
-
-        Args:
-            texts: Any iterable of texts.
-            top: As for `explain`.
-            drivers: As for `explain`.
-            unknown: Whether to name the words that the model does not know.
-
-        Returns:
-            Batches, each with `words`, `weights` and `drivers` end to end, and the `lengths` of the lists.
-
-        Example:
-            >>> (batch,) = legivec.open_reader("my-study").rankings(["A guitar", "zzqx"], top=1)
-            >>> batch.words, batch.lengths.tolist()
-            (['music'], [1, 0])
-        """
+        """`explain_each` in batches of flat lists, which are several times faster to write out."""
         validate_count("top", top)
         validate_count("drivers", drivers, least=0)
         batches = self._batcher.batches(validate_texts(texts))
@@ -345,17 +325,3 @@ class Batcher:
             if row < 0 and self._extra_rows
             else row
         )
-
-
-def in_order(work: Callable[[Batch], Result], batches: Iterable[Batch], threads: int) -> Iterator[Result]:
-    """`map` on threads. Unlike an executor's, it takes only a few batches ahead."""
-    if threads == 1:
-        yield from map(work, batches)
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[Result]] = deque()
-        for batch in batches:
-            pending.append(pool.submit(work, batch))
-            if len(pending) > threads + 1:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)

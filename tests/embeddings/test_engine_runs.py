@@ -75,7 +75,8 @@ def test_a_resumed_run_equals_an_unbroken_one(engine, architecture, tmp_path, mo
 
 
 def test_a_cut_checkpoint_is_named(tmp_path):
-    (tmp_path / "saved").write_bytes(b"legivec checkpoint, format 1, epochs done: 2\n1234")
+    np.savez(tmp_path / "whole.npz", np.ones(100), done=2)
+    (tmp_path / "saved").write_bytes((tmp_path / "whole.npz").read_bytes()[:500])
     with pytest.raises(UserError, match="saved is damaged"):
         train(TEXTS, COUNTS, HYPER, checkpoint=tmp_path / "saved")
 

@@ -8,7 +8,6 @@ import pytest
 from embeddings.dictionary import bundled_dictionary
 from embeddings.models.training_set import TrainingSet
 from embeddings.readouts.reader import Reader
-from embeddings.training import with_readouts
 from study.methods.model_names import ModelName
 from study.settings.sections import TextSettings
 from study.settings.train import TrainSettings
@@ -35,7 +34,7 @@ def training_set(dictionary, **settings):
 
 
 def trained(training):
-    return Reader(with_readouts(training, training.fit_named(ModelName.SEEDED_DBOW)))
+    return Reader(training.fit_named(ModelName.SEEDED_DBOW))
 
 
 def top(reader, text, count=3):

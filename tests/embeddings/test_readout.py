@@ -18,7 +18,7 @@ from embeddings.models.training_set import prepare_training
 from embeddings.readouts import READOUTS, blended
 from embeddings.readouts.rankings import Rankings, strongest_drivers, write_csv, write_tables
 from embeddings.readouts.reader import Reader, open_reader
-from embeddings.training import train_study, with_readouts
+from embeddings.training import train_study
 from legivec import FeatureWordVectorizer, weights
 from study.errors import UserError
 from study.folder import Study
@@ -114,11 +114,14 @@ def test_a_negated_text_does_not_lead_with_its_opposite(study, condition):
         assert method.feature_words.index(opposite) not in largest_columns(method.weights([text]), 3)
 
 
-def test_lookup_gives_the_same_weights_from_stored_tokens(study, monkeypatch):
+def test_lookup_gives_the_same_weights_from_stored_tokens(study, monkeypatch, tmp_path):
     corpus = study.corpus()
-    stored = open_method(study, "lookup").corpus_weights(corpus)
-    monkeypatch.setattr("embeddings.methods.lookup.current_folders", lambda _path: {})
-    assert stored.any() and np.array_equal(open_method(study, "lookup").corpus_weights(corpus), stored)
+    study = Study.create(tmp_path, study.settings, corpus, [f"{LUNCH} {n}" for n in range(50)])
+    tokenised = open_method(study, "lookup").corpus_weights(corpus)
+    prepare_training(study)
+    monkeypatch.setattr("embeddings.methods.lookup.current_folders", lambda _path: True)
+    monkeypatch.delattr("embeddings.languages.tokenizer.Tokenizer.tokens")
+    assert tokenised.any() and np.array_equal(open_method(study, "lookup").corpus_weights(corpus), tokenised)
 
 
 def test_the_default_reads_a_word_that_only_training_knows(make_study, tmp_path):
@@ -128,7 +131,8 @@ def test_the_default_reads_a_word_that_only_training_knows(make_study, tmp_path)
     texts = [" ".join(rng.permutation(topic)) for topic in topics * 200]
     study = Study.create(tmp_path, study.settings, study.corpus(), texts)
     training = prepare_training(study)
-    model = with_readouts(training, training.fit(training.hyperparameters("dbow", epochs=10), seeded=True))
+    model = training.fit(training.hyperparameters("dbow", epochs=10), seeded=True)
+    model = blended.with_readouts(model, training.readout_samples(model))
     for readout in ("blended", "mapped"):
         food, music = Reader(model, readout).explain(["zorblat", "quenk"], top=3)
         assert {"food", "eating"} & set(words(food)) and {"music", "concert"} & set(words(music))
@@ -185,7 +189,7 @@ def test_no_test_text_shapes_a_readout(make_study):
         study.write_corpus(corpus.assign(text=corpus["text"].mask(corpus["split"].eq("test"), test_text)))
         training = prepare_training(study)
         model = training.fit(training.hyperparameters("dbow", epochs=1), seeded=True)
-        return with_readouts(training, model).fitted_arrays()
+        return blended.with_readouts(model, training.readout_samples(model)).fitted_arrays()
 
     one, other = fitted(PHONE), fitted(LUNCH)
     assert [name for name in one if not np.array_equal(one[name], other[name])] == []
