@@ -114,12 +114,12 @@ def test_a_negated_text_does_not_lead_with_its_opposite(study, condition):
         assert method.feature_words.index(opposite) not in largest_columns(method.weights([text]), 3)
 
 
-def test_lookup_gives_the_same_weights_from_stored_tokens(study, monkeypatch, tmp_path):
+def test_lookup_gives_the_same_weights_from_stored_tokens(make_study, monkeypatch, tmp_path):
+    study = make_study(rows=60, train={"epochs": 1, "threads": 1})
     corpus = study.corpus()
     study = Study.create(tmp_path, study.settings, corpus, [f"{LUNCH} {n}" for n in range(50)])
     tokenised = open_method(study, "lookup").corpus_weights(corpus)
-    prepare_training(study)
-    monkeypatch.setattr("embeddings.methods.lookup.current_folders", lambda _path: True)
+    train_study(study)
     monkeypatch.delattr("embeddings.languages.tokenizer.Tokenizer.tokens")
     assert tokenised.any() and np.array_equal(open_method(study, "lookup").corpus_weights(corpus), tokenised)
 
