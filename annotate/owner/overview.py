@@ -22,7 +22,7 @@ _WORKER_COLUMNS = [
     *("worker", "stage", "code", "design_id", "answers", "counted", "skipped", "checks", "checks_failed"),
     *("checks_skipped", "instructions_ignored", "median_seconds", "flags", "review", "reason"),
 ]
-_NAMING_COLUMNS = ("worker", "text_id", "group", "source", "design_id")
+_NAMING_COLUMNS = ("worker", "text_id", "group", "source", "design_id", "condition")
 
 
 class ReportedText(NamedTuple):
@@ -100,21 +100,16 @@ def _rates(ledger: Ledger) -> tuple[dict[str, dict[int, Rate]], list[Design]]:
     """
     ledger.check_rules()
     answers = ledger.answers
-    counts = (
-        (answers["source"] == Source.HUMAN) & (answers["excluded"] == 0) & (answers["kind"] == ItemKind.TASK)
-    )
-    judged = set(answers["design_id"][counts].unique())
-    judged_designs = [
-        design for design in analysed_designs(ledger) if design.id in judged and design.task.tops
-    ]
+    answers = answers[(answers["source"] == Source.HUMAN) & (answers["excluded"] == 0)]
+    judged = set(answers["design_id"][answers["kind"] == ItemKind.TASK].unique())
+    judged_designs = [one for one in analysed_designs(ledger) if one.id in judged and one.task.tops]
     if not judged_designs:
         return {}, []
     series, latest = series_of(judged_designs), max(judged_designs, key=lambda one: (not one.pilot, one.id))
     rounds = [design for design in judged_designs if series[design.id] == series[latest.id]]
-    given = answers[counts & answers["design_id"].isin([design.id for design in rounds])]
-    given = given.assign(**{name: given[name].astype("category") for name in _NAMING_COLUMNS})
-    given["design_id"] = given["design_id"].cat.rename_categories(str)
-    table = judgments_of(ledger.engine, given, [*_NAMING_COLUMNS, "condition", "rank", "related"])
+    given = answers[answers["design_id"].isin([design.id for design in rounds])]
+    table = judgments_of(ledger.engine, given, [*_NAMING_COLUMNS, "rank", "related"])
+    table = table.astype({"design_id": str}).astype(dict.fromkeys(_NAMING_COLUMNS, "category"))
     rates: dict[str, dict[int, Rate]] = {condition.name: {} for condition in latest.conditions}
     for rate in rates_of(Tallies(table.assign(tested_against=0)), latest.task.tops, [ALL]):
         rates.setdefault(rate.condition, {})[rate.top] = rate
@@ -122,11 +117,7 @@ def _rates(ledger: Ledger) -> tuple[dict[str, dict[int, Rate]], list[Design]]:
 
 
 def _reported(ledger: Ledger) -> list[ReportedText]:
-    if ledger.reports.empty:
-        return []
     by_text = ledger.reports.groupby("text_id")["item_id"].agg(["first", "size"])
     shown = item_screens(ledger.engine, by_text["first"].tolist())
-    found = [
-        ReportedText(text_id, *shown[item_id], count) for text_id, item_id, count in by_text.itertuples()
-    ]
+    found = (ReportedText(text_id, *shown[item], count) for text_id, item, count in by_text.itertuples())
     return sorted(found, key=lambda text: -text.reports)

@@ -87,12 +87,9 @@ class ResultsFile:
 
     @cached_property
     def digest(self) -> str:
-        # A pipe cannot be read twice.
-        return (
-            file_digest(self.path)
-            if self.path.is_file()
-            else hashlib.sha256(self.table.to_csv().encode()).hexdigest()
-        )
+        if self.path.is_file():
+            return file_digest(self.path)
+        return hashlib.sha256(self.table.to_csv().encode()).hexdigest()  # a pipe cannot be read twice
 
     def as_import(self, platform: str, sources: Iterable[str]) -> ImportedFile:
         """Its entry in the list of imports."""
@@ -223,11 +220,8 @@ class ResultsFile:
         by_worker = defaultdict(set)
         for worker, cells, width in set(zip(workers, rows, widths, strict=True)):
             by_worker[worker].add((tuple(compress(cells, is_word)), width))
-        marks = dict(
-            zip(
-                workers, self.read(workers, lambda worker: tick_among_several(by_worker[worker])), strict=True
-            )
-        )
+        found = self.read(workers, lambda worker: tick_among_several(by_worker[worker]))
+        marks = dict(zip(workers, found, strict=True))
         if ticks := {mark for own in marks.values() for mark in own or ()}:
             self.remarks.append(f"Beside {listed(sorted(ticks))}, a cross is read as no.")
         return marks

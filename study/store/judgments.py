@@ -52,16 +52,13 @@ class _ItemRows:
 
     def including(self, engine: Engine, item_ids: Collection[str]) -> pd.DataFrame:
         """Those of these items, and of any that were asked for before."""
-        known, table = self._kept.get(engine) or (frozenset(), self._read(engine, []))
-        if new := sorted(set(item_ids) - known):
-            table = pd.concat(
-                [table, *(self._read(engine, part) for part in in_parts(new))], ignore_index=True
-            )
+        known, table = self._kept.get(engine) or (frozenset(), None)
+        if (new := sorted(set(item_ids) - known)) or table is None:
+            of_items = self._query.selected_columns.item_id.in_
+            parts = [_read_frame(engine, self._query.where(of_items(part))) for part in in_parts(new) or [[]]]
+            table = pd.concat([table, *parts], ignore_index=True)
             self._kept[engine] = known.union(new), table
         return table
-
-    def _read(self, engine: Engine, item_ids: Sequence[str]) -> pd.DataFrame:
-        return _read_frame(engine, self._query.where(self._query.selected_columns.item_id.in_(item_ids)))
 
 
 _ANSWERS = (
@@ -99,12 +96,10 @@ def answer_table(engine: Engine) -> pd.DataFrame:
 
 def judgment_table(engine: Engine) -> pd.DataFrame:
     """One row per word judged and list that holds it. Checks, practice and skips give no rows."""
-    return judgments_of(engine, answer_table(engine))
+    return judgments_of(engine, answer_table(engine), ALL_JUDGMENT_COLUMNS)
 
 
-def judgments_of(
-    engine: Engine, given: pd.DataFrame, columns: Sequence[str] = ALL_JUDGMENT_COLUMNS
-) -> pd.DataFrame:
+def judgments_of(engine: Engine, given: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """The judgments in these rows of an answer table, any of whose own columns can be asked for."""
     return _task_rows(engine, given, [task for task in TASKS.values() if task.judges_methods], columns)
 
@@ -140,16 +135,6 @@ def _task_rows(
         judged, passed_on = judged.assign(picked=_picked(engine, judged)), passed_on.union(["picked"])
     listed = _LISTED_WORDS.including(engine, judged["item_id"].unique().tolist())
     listed = listed[listed.columns.intersection(["item_id", "position", *columns])]
-    if "item_id" not in columns:
-        # Numbers and categories join and repeat faster than strings.
-        numbers, _ = pd.factorize(pd.concat([judged["item_id"], listed["item_id"]], ignore_index=True))
-        judged, listed = (
-            judged.assign(item_id=numbers[: len(judged)]),
-            listed.assign(item_id=numbers[len(judged) :]),
-        )
-        listed = listed.assign(
-            **{name: listed[name].astype("category") for name in listed.select_dtypes(str)}
-        )
     asked = set(judged["task"].unique())
     tables = [
         task.rows(judged.loc[judged["task"] == task.name, passed_on], listed)[list(columns)]
