@@ -30,10 +30,11 @@ from measuring import measure
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from analysis.concepts.differences import FALSE_DISCOVERY_RATE, find_differences
+from embeddings.axes.columns import ColumnFilters
 from embeddings.axes.mentions import copy_sets
 from embeddings.axes.space import chosen_method, open_space
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
-from legivec.commands.analysing import column_groups, compare_groups
+from legivec.commands.analysing import compare_groups
 from study.corpus.cleaning import HANDLE, masked
 from study.folder import Study
 from study.io.files import write_text
@@ -94,7 +95,7 @@ def bertopic(study: Path, out: Path, by: str = "sentiment"):
 
     opened = Study(study)
     corpus, tokenizer = opened.corpus(), study_tokenizer(opened, find_dictionary(opened))
-    posts = corpus.assign(group=column_groups(opened, by).codes).query("copy_of == '' and group >= 0")
+    posts = corpus.assign(group=ColumnFilters(opened).groups(by).codes).query("copy_of == '' and group >= 0")
     texts = [HANDLE.sub("", text) for text in posts["text"]]
 
     def words(text):
@@ -158,7 +159,7 @@ def answered(key, answers):
 def our_findings(path, column):
     study = Study(path)
     space = open_space(study, chosen_method(study))
-    return space, compare_groups(space, column_groups(study, column))
+    return space, compare_groups(space, space.columns.groups(column))
 
 
 def first_topics(posts, per_class):

@@ -8,7 +8,6 @@ from flask import Response, abort, current_app, jsonify, make_response, request
 
 from annotate.explorer.views import Selection, read_row, read_typed, word_neighbours
 from annotate.web import StudyApp, current_study, owner_blueprint, page
-from embeddings.axes.columns import parse_where
 from embeddings.axes.expression import QueryError, UnknownFeatureWord
 from embeddings.axes.space import Space, chosen_method, offered_methods, open_space
 from embeddings.axes.texts import SENTIMENTS, Texts
@@ -65,19 +64,19 @@ def explorer() -> Response:
 
 @blueprint.get("/view")
 def view() -> Response:
-    return jsonify(_selection().view())
+    return jsonify(Selection(_space(), request.args).view())
 
 
 @blueprint.get("/texts")
 def more_texts() -> Response:
-    return jsonify(_selection().page(max(0, request.args.get("skip", 0, type=int))))
+    return jsonify(Selection(_space(), request.args).page(max(0, request.args.get("skip", 0, type=int))))
 
 
 @blueprint.get("/selection.csv")
 def download() -> Response:
     file = io.StringIO()
     file.write("\ufeff")  # without it, Excel garbles Japanese
-    write_csv(_selection().table(), file)
+    write_csv(Selection(_space(), request.args).table(), file)
     disposition = {"Content-Disposition": "attachment; filename=selection.csv"}
     return Response(file.getvalue(), headers=disposition, mimetype="text/csv")
 
@@ -140,20 +139,3 @@ def _space() -> Space:
         abort(make_response({"preparing": name, "done": preparation.done}, 202))
     preparations.pop(name, None)
     return preparation.space.result()
-
-
-def _selection() -> Selection:
-    given = request.args
-    area = tuple(given.getlist("area", type=float))
-    if len(area) not in (0, 4):
-        raise QueryError("The area in the address needs four numbers. Open the explorer's link again.")
-    return Selection(
-        _space(),
-        x_terms=tuple(filter(None, given.getlist("x"))),
-        y_terms=tuple(filter(None, given.getlist("y"))),
-        sentiments=tuple(name for name in SENTIMENTS if name not in given.getlist("without")),
-        containing=given.get("containing", ""),
-        where=parse_where(given.getlist("where")),
-        area=area,
-        lowest_first="lowest" in given,
-    )

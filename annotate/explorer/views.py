@@ -1,12 +1,11 @@
 """What the page is sent: for a query its ranking, map and sentiment mix, and for a text its feature words."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
+from werkzeug.datastructures import MultiDict
 
-from embeddings.axes.columns import Where
+from embeddings.axes.columns import parse_where
+from embeddings.axes.expression import QueryError
 from embeddings.axes.space import Space, highest, offered_methods, weighted_lists
 from embeddings.axes.texts import SENTIMENTS
 from embeddings.readouts.rankings import FeatureWord
@@ -30,40 +29,24 @@ _LONGEST_PHRASE = 40  # characters
 _MOST_TOKENS = 2
 
 
-@dataclass(frozen=True)
 class Selection:
-    space: Space
-    x_terms: tuple[str, ...]  # of the ranking's axis
-    y_terms: tuple[str, ...]
-    sentiments: tuple[str, ...]
-    containing: str
-    where: Where
-    area: tuple[float, ...]  # lowest x, highest x, lowest y, highest y
-    lowest_first: bool
+    """The texts that a query in the page's address asks for."""
 
-    @cached_property
-    def x(self) -> np.ndarray:
-        return self._scores(self.x_terms)
-
-    @cached_property
-    def y(self) -> np.ndarray:
-        return self._scores(self.y_terms)
-
-    @cached_property
-    def matching(self) -> np.ndarray:
-        """The rows on the map."""
-        if not self.x_terms:
-            return np.empty(0, np.intp)
-        return self.space.matching(self.sentiments, self.containing, self.where)
-
-    @cached_property
-    def selected(self) -> np.ndarray:
-        """The rows in the ranking: those of the map's area, drawn or not."""
-        if not self.area:
-            return self.matching
-        left, right, bottom, top = self.area
-        x, y = self.x[self.matching], self.y[self.matching]
-        return self.matching[(left <= x) & (x <= right) & (bottom <= y) & (y <= top)]
+    def __init__(self, space: Space, query: MultiDict[str, str]) -> None:
+        self.space, self.lowest_first = space, "lowest" in query
+        self.x, self.y = self._scores(query.getlist("x")), self._scores(query.getlist("y"))
+        self.has_y = any(query.getlist("y"))
+        sentiments = set(SENTIMENTS) - set(query.getlist("without"))
+        rows = space.matching(sentiments, query.get("containing", ""), parse_where(query.getlist("where")))
+        # The map has the matching rows, and the ranking those of the map's area, drawn or not.
+        self.matching = self.selected = rows if any(query.getlist("x")) else rows[:0]
+        if area := query.getlist("area", type=float):
+            if len(area) != 4:
+                raise QueryError(
+                    "The area in the address needs four numbers. Open the explorer's link again."
+                )
+            (left, right, bottom, top), x, y = area, self.x[self.matching], self.y[self.matching]
+            self.selected = self.matching[(left <= x) & (x <= right) & (bottom <= y) & (y <= top)]
 
     def ranked(self, count: int | None = None) -> np.ndarray:
         return highest(-self.x if self.lowest_first else self.x, self.selected, count)
@@ -78,17 +61,17 @@ class Selection:
             **self.page(),
             "total": int(np.count_nonzero(self.space.usable)),
             "matching": len(self.matching),
-            "points": self._shown(self._plotted(), TIP_CHARACTERS) if self.y_terms else [],
+            "points": self._shown(self._plotted(), TIP_CHARACTERS) if self.has_y else [],
             "mixes": [self._mix(rows) for rows in (*groups, self.selected) if len(rows)],
         }
 
     def table(self) -> pd.DataFrame:
-        second = {"vertical_score": self.y} if self.y_terms else {}
+        second = {"vertical_score": self.y} if self.has_y else {}
         return self.space.table(self.ranked(), score=self.x, **second)
 
-    def _scores(self, axis: tuple[str, ...]) -> np.ndarray:
+    def _scores(self, axis: list[str]) -> np.ndarray:
         terms = [term for typed in axis for term in self.space.feature_words.terms(typed)]
-        return self.space.scores(terms) if axis else np.zeros(len(self.space.usable), np.float32)
+        return self.space.scores(terms) if any(axis) else np.zeros(len(self.space.usable), np.float32)
 
     def _plotted(self) -> np.ndarray:
         """A plain sample would miss the few texts that are about a concept, so crowds are thinned most."""

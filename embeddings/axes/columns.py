@@ -29,9 +29,12 @@ class ColumnFilters:
         corpus = self._study.corpus()
         return corpus.drop(columns="text"), load_other_columns(self._study.corpus_path, corpus["text_id"])
 
+    def cells(self, column: str) -> pd.Series:
+        return named_column(*self._tables, column)
+
     def groups(self, column: str) -> Groups:
         if column not in self._groups:
-            cells = named_column(*self._tables, column)
+            cells = self.cells(column)
             try:
                 self._groups[column] = group_by(cells)
             except UserError:  # dates that can be read two ways are offered as they are written
@@ -49,7 +52,7 @@ class ColumnFilters:
         return passing
 
     def _others_like(self, groups: Groups, value: str) -> np.ndarray:
-        cells = named_column(*self._tables, groups.column)
+        cells = self.cells(groups.column)
         found = cells == value
         if groups.period and value and (days := parse_dates(cells)) is not None:
             found |= (days.astype(str) + "-").str.startswith(f"{value}-")

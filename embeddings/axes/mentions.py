@@ -6,7 +6,7 @@ Two things would pass for topics and are kept out: a group's own name, and one p
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -43,13 +43,13 @@ _EVALUATIONS = frozenset(
 )
 
 
-def find_evaluations(feature_words: Sequence[str], language: Language) -> np.ndarray:
+def find_evaluations(
+    feature_words: Sequence[str], language: Language, named: Sequence[int] = ()
+) -> np.ndarray:
+    """`named` are the columns that the user lists as evaluations, if any."""
+    if named:
+        return np.isin(np.arange(len(feature_words)), named)
     return np.array([_is_evaluation(label, language) for label in feature_words], bool)
-
-
-def named_evaluations(space: Space, names: Collection[str]) -> np.ndarray:
-    named = [column for name in names for column, _ in space.feature_words.terms(name)]
-    return np.isin(np.arange(len(space.feature_words.names)), named)
 
 
 def most_per_kind(concepts: int) -> int:

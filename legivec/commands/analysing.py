@@ -16,8 +16,7 @@ from study.io.terminal import plain, progress_bars, say, say_next
 if TYPE_CHECKING:
     from analysis.concepts.findings import GroupFindings
     from embeddings.axes.space import Space
-    from study.corpus.groups import Groups, Period
-    from study.folder import Study
+    from study.corpus.groups import Groups
 
 MethodName = Annotated[
     str | None,
@@ -60,9 +59,10 @@ def concepts(
 ) -> None:
     """Write a page on what sets groups of posts apart."""
     from analysis.concepts import PAGE, concept_files
+    from embeddings.axes.columns import ColumnFilters
     from embeddings.axes.mentions import most_per_kind
     from embeddings.axes.space import chosen_method, open_space
-    from study.corpus.groups import SENTIMENT, Period
+    from study.corpus.groups import SENTIMENT, Period, group_by
     from study.io.files import write_outputs
     from study.text.language import Language
     from study.wording import worker_translator
@@ -70,7 +70,7 @@ def concepts(
     study = legivec.Study(path)
     name = chosen_method(study, model, readout)
     language = Language(lang) if lang else study.language
-    groups = column_groups(study, by, Period(period) if period else None, day_first)
+    groups = group_by(ColumnFilters(study).cells(by), Period(period) if period else None, day_first)
     with progress_bars() as progress:
         space = open_space(study, name, progress=progress)
     findings = compare_groups(space, groups, evaluation)
@@ -100,27 +100,14 @@ def concepts(
     say_next("explore", path)
 
 
-def column_groups(
-    study: "Study", column: str, period: "Period | None" = None, day_first: bool | None = None
-) -> "Groups":
-    from study.corpus.groups import group_by, named_column
-    from study.corpus.storage import load_other_columns
-
-    corpus = study.corpus()
-    others = load_other_columns(study.corpus_path, corpus["text_id"])
-    return group_by(named_column(corpus, others, column), period, day_first)
-
-
 def compare_groups(space: "Space", groups: "Groups", evaluations: list[str] | None = None) -> "GroupFindings":
     from analysis.concepts.differences import find_differences
     from analysis.concepts.findings import GroupFindings
     from embeddings.axes import mentions
 
     study, corpus, concepts = space.study, space.study.corpus(), space.feature_words.names
-    if evaluations:
-        is_evaluation = mentions.named_evaluations(space, evaluations)
-    else:
-        is_evaluation = mentions.find_evaluations(concepts, study.language)
+    named = [column for name in evaluations or () for column, _ in space.feature_words.terms(name)]
+    is_evaluation = mentions.find_evaluations(concepts, study.language, named)
     texts = mentions.without_own_names(corpus["text"], groups)
     mentioned = mentions.mentions(space, is_evaluation, texts[texts != corpus["text"]])
     is_read = space.usable[space.texts.originals]
