@@ -46,8 +46,10 @@ class SentenceEncoder:
         self.model_key = cache_key([self.revision, prompt])
         self.user_cache = user_cache_path("legivec") / "encoders" / self.model_key
         converted = self.user_cache / f"int8-{_INT8_VERSION}"
-        self.on_gpu = not converted.is_dir() and has_gpu()
-        self._int8_folder = None if self.on_gpu or study.settings.encoder.exact else converted
+        exact = study.settings.encoder.exact
+        # A converted model shows that no GPU was found, and to look again takes seconds.
+        self.on_gpu = (exact or not converted.is_dir()) and has_gpu()
+        self._int8_folder = None if self.on_gpu or exact else converted
         self.fingerprint = cache_key([self.model_key, self._int8_folder and converted.name])
         self._cache_file = study.cache_path / "encodings" / f"{self.fingerprint}.db"
 

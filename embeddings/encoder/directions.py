@@ -18,16 +18,6 @@ _RIDGE = 2  # relative to a dimension's mean variance
 _SHARPNESS = 8  # of the softmax that relates a name to the bundled concepts
 
 
-def regression_directions(vectors: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The coefficients of a ridge regression from the vectors to each column of `targets`, as unit rows."""
-    centred = centred_rows(vectors)
-    gram = centred.T @ centred
-    # The Gram matrix grows with the number of vectors. The floor keeps a few from being overfitted.
-    penalty = _RIDGE * max(1, len(vectors) / len(gram))
-    products = centred.T @ (targets - targets.mean(axis=0))
-    return unit_rows(np.linalg.solve(gram + penalty * np.eye(len(gram), dtype=gram.dtype), products).T)
-
-
 def word_directions(encoder: SentenceEncoder, dictionary: Dictionary) -> np.ndarray:
     """Towards the mean of a concept's strongest words, and towards what sets them apart from others'."""
     rows = np.repeat(np.arange(len(dictionary.core_words)), np.diff(dictionary.starts))
@@ -36,10 +26,13 @@ def word_directions(encoder: SentenceEncoder, dictionary: Dictionary) -> np.ndar
     concepts = dictionary.features[order]
     place = np.arange(len(order)) - np.searchsorted(concepts, concepts)
     words = [dictionary.core_words[row] for row in np.unique(rows[order[place < _WORDS_PER_CONCEPT]])]
-    vectors = encoder.encode([word.replace("_", " ") for word in words], "dictionary words")
+    vectors = centred_rows(encoder.encode([word.replace("_", " ") for word in words], "dictionary words"))
     links = dictionary.link_matrix(words) ** 2
-    means = centred_rows(unit_rows(links.T @ centred_rows(vectors))) * links.any(axis=0)[:, None]
-    return unit_rows(means + regression_directions(vectors, links))
+    means = centred_rows(unit_rows(links.T @ vectors)) * links.any(axis=0)[:, None]
+    # A ridge regression to the links. Its penalty grows with the words, and has a floor against overfitting.
+    penalty = _RIDGE * max(1, len(words) / vectors.shape[1]) * np.eye(vectors.shape[1], dtype=vectors.dtype)
+    coefficients = np.linalg.solve(vectors.T @ vectors + penalty, vectors.T @ (links - links.mean(axis=0)))
+    return unit_rows(means + unit_rows(coefficients.T))
 
 
 def encode_descriptions(encoder: SentenceEncoder, descriptions: Sequence[Sequence[str]]) -> np.ndarray:

@@ -13,7 +13,7 @@ from scipy.special import softmax
 from embeddings.dictionary import bundled_dictionary, is_bundled
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, write_concepts
 from embeddings.dictionary.of_study import content_lemmas, load_dictionary, study_tokenizer
-from embeddings.encoder.seeded import SeededEncoder, dual_ridge, inverse_frequencies, spread, tf_idf
+from embeddings.encoder.seeded import SeededEncoder, dual_ridge, spread, tf_idf
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from study.errors import UserError
 from study.folder import Study
@@ -23,7 +23,7 @@ _COLUMNS = ["word", "concept", "weight"]
 _LEAST_WORDS, _LINKED_WORDS, _SUGGESTED_WORDS, _LONGEST_WORD = 20, 3000, 8000, 40
 # In standard deviations of a concept's word scores: where they begin to count, and where they count fully.
 _LINKED, _CERTAIN = 1, 5
-_OWN_ENCODING_SHARE, _RIDGE, _HALF_TRUST_TEXTS = 0.7, 3, 1500
+_OWN_ENCODING_SHARE, _RIDGE = 0.7, 3
 _LINKS_PER_WORD, _LEAST_WEIGHT = 8, 0.3
 
 
@@ -76,10 +76,13 @@ def _write_links(
 def _student_links(seeded: SeededEncoder, tokenizer: Tokenizer, words: Sequence[str]) -> np.ndarray:
     """(words, concepts), scaled so that each concept's most telling word has 1 if the texts are many."""
     texts = [set(map(tokenizer.lemma, tokenizer.tokens(text))) for text in seeded.sample]
-    terms, weights = tf_idf(texts, words, inverse_frequencies(texts, words)), seeded.weights(seeded.sample)
+    terms, weights = (
+        tf_idf(analyzer=list, vocabulary=words).fit_transform(texts),
+        seeded.weights(seeded.sample),
+    )
     duals = dual_ridge((terms @ terms.T).toarray(), softmax(weights / spread(weights), axis=1), _RIDGE)
     links = np.maximum(terms.T @ duals, 0)
-    return links / np.maximum(links.max(axis=0), 1e-9) * len(texts) / (len(texts) + _HALF_TRUST_TEXTS)
+    return links / np.maximum(links.max(axis=0), 1e-9) * seeded.trust
 
 
 def _common_words(texts: Sequence[str], tokenizer: Tokenizer, count: int) -> list[str]:

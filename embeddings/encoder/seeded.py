@@ -8,15 +8,12 @@ A softmax of their scores serves as labels, a ridge regression from encodings an
 them, and its prediction is added. A last softmax over the concepts makes near neighbours compete.
 """
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import solve
-from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from embeddings.dictionary import bundled_dictionary, is_bundled
@@ -24,13 +21,7 @@ from embeddings.dictionary.concepts import study_concepts
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer, training_sample
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.encoder import SentenceEncoder, centred_rows, text_digest
-from embeddings.encoder.directions import (
-    bundled_vectors,
-    encode_descriptions,
-    kinship,
-    regression_directions,
-    word_directions,
-)
+from embeddings.encoder.directions import bundled_vectors, encode_descriptions, kinship, word_directions
 from embeddings.readouts.lookup import Lookup
 from study.corpus.cleaning import HANDLE, URL
 from study.errors import UserError
@@ -39,12 +30,12 @@ from study.io.array_cache import cache_key, cached_arrays
 from study.text.folding import fold_width
 from study.text.language import Language
 
-METHOD_VERSION = 2  # raise it when the weights change, so that rounds are not pooled across the change
-_LEAST_TEXTS, _SAMPLE, _SELF_TRAINING_SAMPLE, _POOL = 10, 1500, 3000, 50_000
-_POST_BYTES, _LEAST_LONG_TEXTS = 130, 500  # a sample of longer texts is smaller
+METHOD_VERSION = 3  # raise it when the weights change, so that rounds are not pooled across the change
+_LEAST_TEXTS, _SAMPLE, _SELF_TRAINING_SAMPLE, _POOL = 10, 500, 3000, 50_000
+_POST_BYTES = 130  # a sample of longer texts is smaller
 
 # docs/evaluation.md says how these were chosen. The parts of a score, where the encoding counts 1:
-_LINKS, _REGRESSION = 0.1, 0.7  # the study's dictionary: directly, and through a regression if it came ready
+_LINKS = 0.2  # of the study's dictionary
 _BUNDLED_LINKS, _SHARED_NGRAMS = 0.45, 0.5  # for a user's own concepts
 _LABEL_SHARPNESS = 2  # per standard deviation of the scores
 _FINAL_SHARPNESS = 0.17  # the same, times the log of the number of concepts: finer ones compete more
@@ -79,7 +70,9 @@ class SeededEncoder:
         # In the order of their digests: a random one, which an edit of the corpus hardly changes.
         texts = sorted(set(map(without_addresses, self.pool)) - {""}, key=text_digest)[:count]
         self.text_bytes = sum(len(text.encode(errors="replace")) for text in texts) / max(1, len(texts))
-        self.sample = texts[: max(_LEAST_LONG_TEXTS, int(count * _POST_BYTES / max(1, self.text_bytes)))]
+        self.sample = texts[: max(_SAMPLE, int(count * _POST_BYTES / max(1, self.text_bytes)))]
+        # How far what is learnt from the sample can be relied on.
+        self.trust = len(self.sample) / (len(self.sample) + _HALF_TRUST_TEXTS)
         sources = self.encoder.fingerprint, self._dictionary.fingerprint, self._descriptions, self.sample
         self.fingerprint = cache_key([METHOD_VERSION, study.settings.text.model_dump(), *sources])
 
@@ -92,9 +85,9 @@ class SeededEncoder:
             scores = (self.encoder.encode(strings).astype(float) - fit.centre) @ fit.by_encoding
             scores += self._links(strings).astype(float) @ fit.by_link + fit.offset
             if self.self_trains:
-                scores += (
-                    tf_idf(list(map(self._ngrams, strings)), fit.ngrams.tolist(), fit.idf) @ fit.by_ngram
-                )
+                vectorizer = self._ngram_vectorizer(vocabulary=fit.ngrams.tolist())
+                vectorizer.idf_ = fit.idf
+                scores += vectorizer.transform(strings) @ fit.by_ngram
                 # One rival is "none of these", so that a text about something else gains nothing.
                 scores -= np.log((np.exp(scores).mean(axis=1, keepdims=True) + 1) / 2)
             weights[list(wordy)] = scores
@@ -118,44 +111,36 @@ class SeededEncoder:
         if len(self.sample) < _LEAST_TEXTS:
             raise UserError(f"The encoder needs {_LEAST_TEXTS} different texts outside the test split.")
         vectors, links = self.encoder.encode(self.sample), self._links(self.sample)
-        directions, count = self._named_directions, len(self.feature_words)
-        by_link = _LINKS * np.eye(links.shape[1], count) / _typical_largest(links[:, :count])
+        count = len(self.feature_words)
+        share = _LINKS * (self.trust if self.self_trains else 1)  # those links too were learnt from it
+        by_link = share * np.eye(links.shape[1], count) / _typical_largest(links[:, :count])
         if links.shape[1] > count:
             by_link[count:] = _BUNDLED_LINKS * self._kinship.T / _typical_largest(links[:, count:])
-        if self._own_dictionary and not self.self_trains:
-            by_texts = regression_directions(vectors, unit_rows(links**2))
-            directions = unit_rows(directions + _REGRESSION * by_texts)
         # Not each to length 1: an encoding near the centre says little, and should weigh little.
         centre = vectors.mean(axis=0)
         length = max(float(np.linalg.norm(vectors - centre, axis=1).mean()), 1e-6)
-        fit = LinearFit(centre, directions.T, by_link, -links.mean(axis=0) @ by_link)
+        fit = LinearFit(centre, self._named_directions.T, by_link, -links.mean(axis=0) @ by_link)
         if self.self_trains:
             fit = self._self_trained(fit, (vectors - centre) / length, links)
         return fit._replace(by_encoding=fit.by_encoding / length)
 
     def _self_trained(self, fit: LinearFit, encodings: np.ndarray, links: np.ndarray) -> LinearFit:
-        texts = [self._ngrams(text) for text in self.sample]
-        descriptions = [self._ngrams(" ".join(strings)) for strings in self._descriptions]
-        counts = Counter(chain(*texts, *descriptions))
-        ngrams = [ngram for ngram, count in counts.most_common(_MOST_NGRAMS) if count > 1]
-        idf = inverse_frequencies(texts, ngrams)
-        terms = tf_idf(texts, ngrams, idf)
-        by_ngram = _SHARED_NGRAMS * tf_idf(descriptions, ngrams, idf).T.toarray()
+        vectorizer = self._ngram_vectorizer(max_features=_MOST_NGRAMS)
+        rows = vectorizer.fit_transform([*self.sample, *map(" ".join, self._descriptions)])
+        terms, by_ngram = rows[: len(encodings)], _SHARED_NGRAMS * rows[len(encodings) :].T.toarray()
         scores = encodings @ fit.by_encoding + links @ fit.by_link + terms @ by_ngram
 
         similarities = (terms @ terms.T).toarray() + encodings @ encodings.T
         labels = softmax(_LABEL_SHARPNESS * (scores - scores.mean(axis=0)) / spread(scores), axis=1)
         duals = dual_ridge(similarities, labels, _RIDGE)
-        trust = _STUDENT_WEIGHT * len(texts) / (len(texts) + _HALF_TRUST_TEXTS)
-        duals *= trust * spread(scores) / spread(similarities @ duals)
+        duals *= _STUDENT_WEIGHT * self.trust * spread(scores) / spread(similarities @ duals)
         scores += similarities @ duals
 
-        scale = _FINAL_SHARPNESS * np.log(len(descriptions)) / spread(scores)
+        scale = _FINAL_SHARPNESS * np.log(len(self.feature_words)) / spread(scores)
         by_encoding, offset = scale * (fit.by_encoding + encodings.T @ duals), -scale * scores.mean(axis=0)
         by_ngram = (scale * (by_ngram + terms.T @ duals)).astype(np.float32)
-        return LinearFit(
-            fit.centre, by_encoding, scale * fit.by_link, offset, by_ngram, np.array(ngrams), idf
-        )
+        ngrams = vectorizer.get_feature_names_out().astype(str), vectorizer.idf_
+        return LinearFit(fit.centre, by_encoding, scale * fit.by_link, offset, by_ngram, *ngrams)
 
     @cached_property
     def _described(self) -> np.ndarray:
@@ -186,27 +171,20 @@ class SeededEncoder:
         nothing = np.empty((len(texts), 0), np.float32)
         return np.hstack([nothing, *(lookup.weights(texts) for lookup in self._lookups)])
 
-    def _ngrams(self, text: str) -> list[str]:
-        sizes = (3, 4, 5) if self._study.language.spaced else (2, 3, 4)
-        words = [f" {word} " for word in fold_width(text).casefold().split()]
-        found = (word[at : at + n] for word in words for n in sizes for at in range(len(word) - n + 1))
-        return list(dict.fromkeys(found))
+    def _ngram_vectorizer(self, **options: Any) -> Any:
+        sizes = (3, 5) if self._study.language.spaced else (2, 4)
+        return tf_idf(analyzer="char_wb", ngram_range=sizes, preprocessor=_folded, **options)
 
 
-def inverse_frequencies(texts: Sequence[Collection[str]], terms: Sequence[str]) -> np.ndarray:
-    """Each text is its distinct terms."""
-    counts = Counter(chain(*texts))
-    return np.log((1 + len(texts)) / np.array([1 + counts[term] for term in terms])) + 1
+def _folded(text: str) -> str:
+    return fold_width(text).casefold().replace("\0", " ")  # NumPy drops a NUL that ends a string
 
 
-def tf_idf(texts: Sequence[Collection[str]], terms: Sequence[str], idf: np.ndarray) -> csr_array:
-    """A row of length 1 for each text."""
-    index = {term: column for column, term in enumerate(terms)}
-    rows = [sorted(index[term] for term in text if term in index) for text in texts]
-    columns, sizes = np.array([column for row in rows for column in row], int), list(map(len, rows))
-    matrix = csr_array((idf[columns], columns, np.cumsum([0, *sizes])), (len(rows), len(terms)), np.float32)
-    matrix.data /= np.sqrt(matrix.power(2).sum(axis=1)).repeat(sizes)
-    return matrix
+def tf_idf(**options: Any) -> Any:
+    """A term counts once in a text. Only a user's own concepts pay for this slow import."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(binary=True, dtype=np.float32, **options)
 
 
 def dual_ridge(similarities: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
