@@ -1,14 +1,12 @@
 """`legivec.name`: wiring a method's dimensions to their names, and to a language model."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 
 import pandas as pd
 
-from annotate.model_judges.judge import JudgeOptions
-from annotate.model_judges.prompt import InvalidReply, name_in, name_schema, naming_messages
+from annotate.model_judges import JudgeOptions
+from annotate.model_judges.prompt import name_question
 from embeddings.methods import open_method
 from embeddings.methods.named import BY_WORDS, Evidence, names_path, read_names, write_names
 from embeddings.methods.supplied import supplied_methods
@@ -19,7 +17,7 @@ from study.io.files import write_text
 from study.io.terminal import Progress, no_progress
 from study.methods.conditions import NAMED, ConditionName
 
-_PARALLEL, _ATTEMPTS = 4, 3
+_PARALLEL = 4
 
 
 def name(
@@ -56,7 +54,7 @@ def name(
         raise UserError(f"{condition} is the result of naming. Pass --condition {parsed.variant or 'NAME'}.")
     supplied = supplied_methods(study, {} if scores is None else {condition: scores}, encoding=encoding)
     method = supplied[0] if supplied else open_method(study, condition)
-    options, path = JudgeOptions(model, url), names_path(study, method)
+    options, path = JudgeOptions(model, url, parallel=_PARALLEL), names_path(study, method)
     namer, is_new = options.public_model_name if model else BY_WORDS, not path.exists()
     if is_new:
         write_names(study, method, namer, partial(_ask_model, study, options, progress) if model else None)
@@ -73,35 +71,26 @@ def _ask_model(
     study: Study, options: JudgeOptions, progress: Progress, dimensions: Sequence[Evidence]
 ) -> list[str]:
     """Empty where the model gives no name. Names are cached, so an interrupted run is not paid for twice."""
-    from annotate.model_judges.chat_server import ChatServer, Declined, NoReply, Refused
+    from annotate.model_judges.chat_server import NoReply
+    from annotate.model_judges.language_model import LanguageModel
 
-    problems: list[str] = []
-
-    def ask(evidence: Evidence) -> str:
-        messages = naming_messages(study.language, *evidence)
-        cached = study.cache_path / "names" / cache_key([options.model, options.url, messages])
-        for _attempt in range(_ATTEMPTS if evidence.texts and not cached.exists() else 0):
-            try:
-                write_text(cached, name_in(reply := server.reply(messages, name_schema())))
-                break
-            except InvalidReply as invalid:
-                messages += invalid.correction(reply)
-                problems.append(f"the reply was invalid: {invalid}")
-            except (Declined, Refused) as refusal:
-                problems.append(str(refusal))
-                break
-        return cached.read_text(encoding="utf-8") if cached.exists() else ""
-
-    names = []
-    with closing(ChatServer(options)) as server, ThreadPoolExecutor(_PARALLEL) as pool:
-        try:
-            for one in pool.map(ask, dimensions):
-                names.append(one)
-                progress("Naming", len(names) / len(dimensions))
-        except NoReply as failure:
-            raise UserError(
-                f"{options.url} gave no reply ({failure}). Check that the server runs, and run this again."
-            ) from None
-    if problems and not any(names):
-        raise UserError(f"{options.public_model_name} gave no name ({problems[-1]}). Try another --model.")
+    folder, problem = study.cache_path / "names", ""
+    questions = [name_question(study.language, *evidence) for evidence in dimensions]
+    files = [folder / cache_key([options.model, options.url, one.messages]) for one in questions]
+    asked = zip(files, questions, dimensions, strict=True)
+    missing = {file.name: question for file, question, one in asked if one.texts and not file.exists()}
+    try:
+        for answers in LanguageModel(options, name_question("en", ["rain"], ["Rain all day"])).ask(missing):
+            for answer in answers:
+                problem = answer.problem or problem
+                if answer.value:
+                    write_text(folder / answer.key, answer.value)
+            progress("Naming", 1 - len(missing) / len(dimensions))
+    except NoReply as failure:
+        raise UserError(
+            f"{options.url} gave no reply ({failure}). Check that the server runs, and run this again."
+        ) from None
+    names = [file.read_text(encoding="utf-8") if file.exists() else "" for file in files]
+    if problem and not any(names):
+        raise UserError(f"{options.public_model_name} gave no name ({problem}). Try another --model.")
     return names

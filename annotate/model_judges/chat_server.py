@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from annotate.model_judges.judge import JudgeOptions
+from annotate.model_judges import JudgeOptions
 from study.errors import UserError
 
 try:

@@ -9,7 +9,7 @@ from collections.abc import Generator, Mapping, Sequence
 
 import numpy as np
 
-from annotate.model_judges.judge import Answer, Judge, JudgeOptions, Screen
+from annotate.model_judges import Answer, Judge, JudgeOptions, Screen
 from embeddings.dictionary import bundled_dictionary, is_bundled
 from embeddings.encoder import SentenceEncoder
 from study.errors import UserError

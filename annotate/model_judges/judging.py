@@ -7,8 +7,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from annotate.model_judges import JudgeKind, judge_class
-from annotate.model_judges.judge import JudgeOptions, Screen
+from annotate.model_judges import JudgeKind, JudgeOptions, Screen, judge_class
 from study.errors import UserError, choice, listed, plural
 from study.folder import Study, StudyOrPath
 from study.io.array_cache import cache_key
@@ -141,7 +140,7 @@ class Judging:
         """Every answer is on disk as soon as it has come."""
         with closing(self.judge.answer(screens, progress)) as lots:
             for answers in lots:
-                if ticks := {one.key: one.ticks for one in answers if one.ticks is not None}:
+                if ticks := {one.key: one.value for one in answers if one.value is not None}:
                     add_model_answers(self._database, self.record, self.judge.observations(), ticks)
                 self.ticks |= ticks
                 self.problems.update(answer.problem for answer in answers if answer.problem)

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -24,14 +25,15 @@ def side_by_side(
     No job starts until the caller has dealt with the results before it, so a kill costs only the jobs under
     way. After Ctrl-C or a job's error, those get `grace_seconds` to finish, and then the error is raised.
     """
-    finished: SimpleQueue[_Result | Exception] = SimpleQueue()
+    finished: SimpleQueue[list[_Result]] = SimpleQueue()  # empty for a job that failed
     errors: list[BaseException] = []
 
     def run(job: _Job) -> None:
         try:
-            finished.put(work(job))
+            finished.put([work(job)])
         except Exception as error:  # noqa: BLE001 (raised again in the caller's thread)
-            finished.put(error)
+            errors.append(error)
+            finished.put([])
 
     running, deadline = 0, float("inf")
     with _deferring_interrupt(errors):
@@ -40,10 +42,12 @@ def side_by_side(
                 # Unlike a pool's threads, these do not keep the program alive after a second Ctrl-C.
                 threading.Thread(target=run, args=[jobs.popleft()], daemon=True).start()
                 running += 1
-            outcomes = _all_ready(finished)
+            outcomes = []
+            with suppress(Empty):
+                outcomes.append(finished.get(timeout=_POLL_SECONDS))
+                outcomes += [finished.get_nowait() for _ in range(finished.qsize())]
             running -= len(outcomes)
-            errors += [outcome for outcome in outcomes if isinstance(outcome, Exception)]
-            if results := [outcome for outcome in outcomes if not isinstance(outcome, Exception)]:
+            if results := list(chain(*outcomes)):
                 yield results
             if errors and deadline == float("inf"):
                 deadline = time.monotonic() + grace_seconds
@@ -51,15 +55,6 @@ def side_by_side(
                     say("Waiting for the replies under way. Press Ctrl-C again to give them up.")
     if errors:
         raise errors[0]
-
-
-def _all_ready(queue: SimpleQueue[_Result]) -> list[_Result]:
-    ready = []
-    with suppress(Empty):
-        ready.append(queue.get(timeout=_POLL_SECONDS))
-        while True:
-            ready.append(queue.get_nowait())
-    return ready
 
 
 @contextmanager

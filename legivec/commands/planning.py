@@ -10,8 +10,7 @@ from typing import Annotated
 import typer
 
 import legivec
-from annotate.model_judges import JudgeKind
-from annotate.model_judges.judge import JudgeOptions
+from annotate.model_judges import JudgeKind, JudgeOptions
 from legivec.commands.options import Encoding, StudyPath
 from study.errors import UserError, listed, plural
 from study.io.terminal import plain, progress_bars, say, say_next

@@ -208,8 +208,11 @@ def test_edited_names_hold_and_survive_a_rerun_but_not_another_matrix(legivec, t
     assert path.read_bytes() == edited
 
 
-def test_a_language_model_names_from_training_texts_and_is_not_asked_twice(legivec, themed, tmp_path):
+def test_a_language_model_names_from_training_texts_and_is_not_asked_twice(
+    legivec, themed, tmp_path, monkeypatch
+):
     pytest.importorskip("openai")
+    monkeypatch.setattr("annotate.model_judges.language_model._PAUSES", ())
     asked, away = [], {"pets"}
 
     def namer(request):
@@ -228,6 +231,15 @@ def test_a_language_model_names_from_training_texts_and_is_not_asked_twice(legiv
         assert "5 of 6 dimensions" in legivec(*command, "--model", "small", "--url", url).err
     assert asked.count("food") == 1
     assert list(api.weights(themed, "named:nmf").columns) == list(THEMES)[:5]
+
+
+def test_an_account_that_runs_empty_leaves_no_dimension_unnamed(legivec, themed, tmp_path):
+    pytest.importorskip("openai")
+    replies = iter([says({"name": "food"})])
+    with stand_in(lambda _: next(replies, fails(400, "Too little credit."))) as url:
+        command = "name", themed.path, "--condition", "nmf", "--scores", tmp_path / "nmf.csv"
+        done = legivec(*command, "--model", "small", "--url", url)
+    assert done.code == 2 and "Too little credit" in done.err
 
 
 def test_power_plans_fit_from_a_pilot(legivec, themed):
