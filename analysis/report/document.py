@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, TypeVar
 
-from analysis.statistics.words import ExampleList
 from study.text.language import Language
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -111,7 +110,7 @@ class Paragraph:
 class Examples:
     kind: ClassVar = "examples"
     caption: str
-    lists: Sequence[ExampleList]
+    lists: Sequence[Mapping[str, Any]]  # of `extreme_lists`
 
 
 @dataclass(frozen=True)

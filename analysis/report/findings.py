@@ -5,10 +5,10 @@ from dataclasses import is_dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from analysis.report.document import Block, Paragraph
+from analysis.report.document import Paragraph
 from analysis.report.inputs import ReportInputs
 from analysis.report.measures import MEASURES, measure_of
-from analysis.report.measures.measure import AnalysedRounds, Measure, Record, f_by_group
+from analysis.report.measures.measure import AnalysedRounds, Measure, Record, ReportPart, f_by_group
 from analysis.report.wording import ReportWording
 from analysis.statistics.judgments import leading_source, sources
 from analysis.statistics.rounds import round_groups
@@ -123,20 +123,24 @@ _ALWAYS_STORED = ("readability", "contrasts", "lifts", "examples", "against_chan
 def _stored(measure: Measure) -> Record:
     rounds = measure.rounds
     latest = rounds.designs[-1].id if rounds.designs else None
-    values = measure.stored() | {
-        "source": rounds.source,
-        "task": rounds.task.name,
-        "round_ids": rounds.round_ids,
-        "sample": rounds.sample,
-        "conditions": [vars(c) | {"round": latest, "f_scores": f_by_group(c)} for c in rounds.conditions],
-        "rounds": rounds.designs,
-        "agreement": rounds.agreement,
-        "exclusions": rounds.exclusions,
-        "sensitivity": [
-            {"rows": name} | other.primary_results() for name, other in measure.alternatives.items()
-        ],
-        "workers": rounds.numbered_sittings,
-    }
+    values = (
+        measure.primary_results()
+        | measure.stored()
+        | {
+            "source": rounds.source,
+            "task": rounds.task.name,
+            "round_ids": rounds.round_ids,
+            "sample": rounds.sample,
+            "conditions": [vars(c) | {"round": latest, "f_scores": f_by_group(c)} for c in rounds.conditions],
+            "rounds": rounds.designs,
+            "agreement": rounds.agreement,
+            "exclusions": rounds.exclusions,
+            "sensitivity": [
+                {"rows": name} | other.primary_results() for name, other in measure.alternatives.items()
+            ],
+            "workers": rounds.numbered_sittings,
+        }
+    )
     return {key: with_source(value, rounds.source) for key, value in values.items()}
 
 
@@ -149,41 +153,14 @@ def with_source(rows: object, source: str) -> object:
     ]
 
 
-class ReportSection:
-    """One part of the report beyond the measures. To add one, write a subclass and list it in `SECTIONS`.
-
-    Compute in cached properties, since a section is worded twice: for the page and for a paper. Whatever
-    has no blocks is left off the page.
-    """
+class ReportSection(ReportPart):
+    """A part of the report beyond the measures. To add one, write a subclass and list it in `SECTIONS`."""
 
     name: ClassVar[str]  # its anchor on the page
 
     def __init__(self, findings: Findings) -> None:
         self.findings, self.inputs = findings, findings.inputs
 
-    def title(self, wording: ReportWording) -> str:
-        return self.name
-
-    def stored(self) -> Record:
-        """Its keys of report.json."""
-        return {}
-
-    def cautions(self, wording: ReportWording) -> Iterable[str]:
-        """What a reader must know before quoting any figure. It is set off on the first page."""
-        return ()
-
     def opening(self, wording: ReportWording) -> Iterable[Paragraph]:
         """For the first page, after what the measures found."""
-        return ()
-
-    def blocks(self, wording: ReportWording) -> Iterable[Block]:
-        """What a reviewer needs. It is printed, so keep it short."""
-        return ()
-
-    def appendix(self, wording: ReportWording) -> Iterable[Block]:
-        """What is folded away."""
-        return ()
-
-    def methods(self, wording: ReportWording) -> Iterable[str]:
-        """Sentences that make one paragraph of the methods text."""
         return ()

@@ -4,7 +4,7 @@ Whatever the owner can type freely may hold an address, a path or a completion c
 The exceptions are `names` and `pay` under [report], which exist to be printed.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import Any
@@ -150,11 +150,10 @@ def public_results(tables: Iterable[tuple[Result, pd.DataFrame | None]]) -> dict
     return results
 
 
-def public_round(design: Design, unquoted: Collection[str]) -> Design:
-    """Its example text is left out if it is one of `unquoted`."""
+def public_round(design: Design) -> Design:
+    """Its example text is left out: judges may report it as offensive, or never see it."""
     if facts := design.facts:
-        example = "" if facts.example_text_id in unquoted else facts.example_text
-        facts = replace(facts, example_text=example, training=public_training(facts.training))
+        facts = replace(facts, example_text="", training=public_training(facts.training))
     conditions = tuple(
         Condition(**allowed(vars(condition), _CONDITION), origin=without_folders(condition.origin))
         for condition in design.conditions

@@ -42,15 +42,12 @@ def anonymised(inputs: ReportInputs, ids_only: bool) -> ReportInputs:
     order = ["source", "design_id", "text_id", "condition", "worker", "rank", "word"]
     judged = _pairs(table, "text_id") | _pairs(votes, "text_id")
     shown = {key: seen for key, seen in sorted(inputs.shown.items()) if key in judged}
-    # An example that nobody judged had no chance of being reported.
-    unquoted = {text_id for _, text_id in inputs.shown.keys() - (set() if ids_only else shown.keys())}
     return replace(
         inputs,
         study=None,
         judgments=validate_table(table.sort_values(order)),
         sittings=sittings.assign(worker=sittings["worker"].map(codes)).sort_values(["worker", "design_id"]),
         votes=votes.assign(worker=votes["worker"].map(codes)).sort_values(["text_id", "worker"]),
-        designs=[public.public_round(design, unquoted) for design in inputs.designs],
         shown={key: seen._replace(text="") if ids_only else seen for key, seen in shown.items()},
     )
 

@@ -96,8 +96,9 @@ class ReportWording:
     def names(self, conditions: Iterable[str]) -> str:
         return self.series(map(self.name, conditions))
 
-    def difference(self, first: str, second: str) -> str:
-        return f"{self.name(first)} − {self.name(second)}"
+    def difference(self, first: str, second: str | None) -> str:
+        """Without a second, the first's name alone."""
+        return f"{self.name(first)} − {self.name(second)}" if second else self.name(first)
 
     def aside(self, name: str, remark: object) -> str:
         return self("{name} ({variant})", name=name, variant=remark) if remark != "" else name
@@ -109,8 +110,9 @@ class ReportWording:
         return self("{first}, {second}", first="", second="").join(map(str, names))
 
     def evidence(self, interval: Interval, p: float | None) -> str:
-        low, high = percent(interval.low), percent(interval.high)
-        return self("95% interval {low} to {high}; Holm {p}", low=low, high=high, p=p_clause(p))
+        low, high, shown = percent(interval.low), percent(interval.high), p_value(p)
+        clause = f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+        return self("95% interval {low} to {high}; Holm {p}", low=low, high=high, p=clause)
 
     def not_defined(self, reasons: Iterable[Undefined | None]) -> str:
         """Each reason why a result has no value."""
@@ -191,9 +193,12 @@ def percent(share: float | None) -> str:
     return decimal(None if share is None else 100 * share, 1)
 
 
+def between(share: float | None, low: float | None, high: float | None) -> Estimate:
+    return Estimate(percent(share), "" if low is None else f"[{percent(low)}, {percent(high)}]")
+
+
 def with_interval(share: float | None, interval: Interval) -> Estimate:
-    ends = "" if interval.low is None else f"[{percent(interval.low)}, {percent(interval.high)}]"
-    return Estimate(percent(share), ends)
+    return between(share, interval.low, interval.high)
 
 
 def p_value(p: float | None) -> str:
@@ -201,10 +206,6 @@ def p_value(p: float | None) -> str:
     if p is not None and p < 0.001:
         return "< 0.001"
     return decimal(int(p * 10_000) / 10_000, 4) if p is not None and 0.0495 <= p < 0.05 else decimal(p)
-
-
-def p_clause(p: float | None) -> str:
-    return f"p {p_value(p)}" if p is not None and p < 0.001 else f"p = {p_value(p)}"
 
 
 def cite(key: str) -> str:

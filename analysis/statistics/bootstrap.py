@@ -1,4 +1,4 @@
-"""Cross-checks on the clustered tests: Owen's pigeonhole bootstrap, and the textbook regression."""
+"""A cross-check on the clustered tests: Owen's pigeonhole bootstrap."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.statistics.clustering import LEVEL, has_few_workers
-from analysis.statistics.tallies import Margin, Tallies, Tally
+from analysis.statistics.tallies import Tallies
 
 _BATCH_CELLS = 2_000_000
 _MOST_WORK, _FEWEST_RESAMPLES = 300_000_000, 200
@@ -21,7 +21,6 @@ class Resampled:
     low: float
     high: float
     resamples: int
-    least_squares_se: float | None  # a second cross-check
 
 
 def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: int = 1) -> list[Resampled]:
@@ -59,8 +58,7 @@ def two_way_bootstrap(tallies: Tallies, top: int, resamples: int = 2000, seed: i
         differences = np.concatenate(rates[a]) - np.concatenate(rates[b])
         if len(differences := differences[~np.isnan(differences)]) > 1:
             low, high = np.quantile(differences, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
-            se, plain = float(differences.std(ddof=1)), least_squares_se(counts[a], counts[b])
-            results.append(Resampled(a, b, top, se, low, high, len(differences), plain))
+            results.append(Resampled(a, b, top, float(differences.std(ddof=1)), low, high, len(differences)))
     return results
 
 
@@ -68,22 +66,3 @@ def _draws(rng: np.random.Generator, size: int, resamples: int) -> np.ndarray:
     """How often each of `size` things is drawn, one column per resample."""
     picks = rng.integers(size, size=(size, resamples)) * resamples + np.arange(resamples)
     return np.bincount(picks.ravel(), minlength=size * resamples).reshape(size, resamples).astype(float)
-
-
-def least_squares_se(a: Tally, b: Tally) -> float | None:
-    """The difference's standard error under plain two-way clustering, without our refinements.
-
-    The tests hold it equal to statsmodels', which takes a second to load.
-    """
-    lists = a.meetings.clusters + b.meetings.clusters
-
-    def clustered_by(first: Margin, second: Margin) -> float:
-        clusters = np.count_nonzero(first.shown + second.shown)
-        scale = clusters / (clusters - 1) * (lists - 1) / (lists - 2)
-        return float(scale * np.square(first.influence - second.influence).sum())
-
-    variance = by_text = clustered_by(a.texts, b.texts)
-    if not has_few_workers(a, b):
-        by_worker = clustered_by(a.workers, b.workers)
-        variance = max(by_worker + by_text - clustered_by(a.meetings, b.meetings), by_worker, by_text)
-    return variance**0.5 if variance > 0 else None

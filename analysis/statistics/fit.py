@@ -36,12 +36,6 @@ class FitTest:
     undefined: Undefined | None = None
 
 
-class _WeightedTally(Tally):
-    @property
-    def judgments(self) -> int:
-        return round(self.workers.shown.sum())
-
-
 def fit_tests(judgments: pd.DataFrame, pairs: Sequence[tuple[str, str]] | None = None) -> list[FitTest]:
     """Each method's fit, the best first, and then the differences of `pairs`, by default of all.
 
@@ -57,7 +51,7 @@ def fit_tests(judgments: pd.DataFrame, pairs: Sequence[tuple[str, str]] | None =
         # Every dimension weighs the same, and so do its active and its inactive texts.
         weight = np.where(table["condition"] == condition, table["weight"], 0)
         weight *= len(rows) / weight.sum()
-        tallies[str(condition)] = _WeightedTally(
+        tallies[str(condition)] = Tally(
             *(
                 Margin(np.bincount(cluster, weight * table["score"]), np.bincount(cluster, weight))
                 for cluster in (worker, dimension, meeting)

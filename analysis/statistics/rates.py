@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 from scipy.special import ndtri, stdtr, stdtrit
 
@@ -29,14 +30,6 @@ class Rate:
     few_workers: bool  # too few workers to speak of others
     source: Source
     rounds: tuple[str, ...] = ()  # those that it rests on, if the table numbers them
-
-
-@dataclass(frozen=True)
-class ChanceTest:
-    condition: str
-    chance: float
-    p: float
-    p_adjusted: float | None
 
 
 def readability(
@@ -83,7 +76,7 @@ def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str]
     return rates
 
 
-def chance_tests(tallies: Tallies, chance: float) -> list[ChanceTest]:
+def chance_tests(tallies: Tallies, chance: float) -> list[dict[str, Any]]:
     """The two-sided score test that a rate's interval inverts, so that the two always agree."""
     p_values = {}
     for condition in tallies.conditions:
@@ -93,7 +86,7 @@ def chance_tests(tallies: Tallies, chance: float) -> list[ChanceTest]:
             p_values[condition] = max(float(2 * stdtr(df, -abs(score))), SMALLEST_P)
     adjusted = holm(list(p_values.values()))
     return [
-        ChanceTest(condition, chance, p, p_adjusted)
+        {"condition": condition, "chance": chance, "p": p, "p_adjusted": p_adjusted}
         for (condition, p), p_adjusted in zip(p_values.items(), adjusted, strict=True)
     ]
 

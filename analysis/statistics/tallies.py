@@ -51,7 +51,7 @@ class Tally:
 
     @property
     def judgments(self) -> int:
-        return int(self.workers.shown.sum())
+        return round(self.workers.shown.sum())
 
     @property
     def rate(self) -> float:

@@ -1,8 +1,7 @@
 """Rates in detail: by rank, word, list and dimension, from the counted rows of a checked table."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from scipy.special import bdtrc
@@ -10,42 +9,6 @@ from scipy.special import bdtrc
 from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.rates import wilson
 from study.methods.conditions import ConditionName
-
-
-@dataclass(frozen=True)
-class RatedWord:
-    rank: int
-    word: str
-    rate: float
-    judgments: int
-
-
-@dataclass(frozen=True)
-class ExampleList:
-    condition: str
-    kind: str  # best or worst
-    text_id: str
-    design_id: str
-    rate: float
-    top: int
-    words: list[RatedWord]
-    text: str | None
-
-
-@dataclass(frozen=True)
-class DimensionRate:
-    condition: str
-    dimension: str
-    rate: float
-    low: float
-    high: float
-    judgments: int
-    words: str  # empty if only the judgment table is at hand
-    intruder: str
-
-    def is_above(self, chance: float) -> bool:
-        """By the exact binomial test. Wilson's interval would clear chance after one lucky guess."""
-        return bool(bdtrc(round(self.rate * self.judgments) - 1, self.judgments, chance) < ALPHA)
 
 
 def by_rank(table: pd.DataFrame) -> pd.DataFrame:
@@ -78,44 +41,40 @@ def notable_words(
 
 def extreme_lists(
     table: pd.DataFrame, condition: str, top: int, texts: Mapping[tuple[str, str], str], count: int = 3
-) -> list[ExampleList]:
+) -> list[dict[str, Any]]:
     """A condition's best and worst lists by their Top-k rate. `texts` is keyed by round and text id."""
     rows = table[table["condition"] == condition]
     lists = _rates(rows[rows["rank"] <= top], ["text_id", "design_id"])
     lists = lists.sort_values(["rate", "text_id", "design_id"], ascending=[False, True, True])
     count = min(count, len(lists) // 2)
     best, worst = lists.head(count).assign(kind="best"), lists.iloc[::-1].head(count).assign(kind="worst")
-    chosen = pd.concat([best, worst])[["kind", "text_id", "design_id", "rate"]]
-    rates = _rates(rows[rows["text_id"].isin(chosen["text_id"])], ["design_id", "text_id", "rank", "word"])
-    words: dict[tuple[str, str], list[RatedWord]] = defaultdict(list)
-    for word in rates.to_dict("records"):
-        key = word.pop("design_id"), word.pop("text_id")
-        words[key].append(RatedWord(**word))
-    return [
-        ExampleList(
-            condition, kind, text_id, round_, rate, top, words[round_, text_id], texts.get((round_, text_id))
-        )
-        for kind, text_id, round_, rate in chosen.itertuples(index=False)
-    ]
+    examples = pd.concat([best, worst]).drop(columns="judgments").to_dict("records")
+    for example in examples:
+        round_, text_id = example["design_id"], example["text_id"]
+        words = _rates(rows[(rows["text_id"] == text_id) & (rows["design_id"] == round_)], ["rank", "word"])
+        example.update(condition=condition, top=top, words=words.to_dict("records"))
+        example["text"] = texts.get((round_, text_id))
+    return examples
 
 
 def dimension_rates(
-    table: pd.DataFrame, screens: Mapping[tuple[str, str], Sequence[str]]
-) -> list[DimensionRate]:
-    """From the least readable up. `screens` has the words that were shown, by round and dimension.
+    table: pd.DataFrame, screens: Mapping[tuple[str, str], Sequence[str]], chance: float
+) -> pd.DataFrame:
+    """A row per dimension, the least readable first. `screens` has the words shown, by round and dimension.
 
-    A dimension's judgments come from different workers, so its interval is a plain Wilson's.
+    A dimension's judgments come from different workers, so its interval is a plain Wilson's. That would clear
+    chance after one lucky guess, so `above_chance` is by the exact binomial test.
     """
-    screen = ["design_id", "word"]
-    ordered = table.sort_values(screen).astype(dict.fromkeys(["condition", "text_id", *screen], str))
-    dimensions = ordered.groupby(["condition", "text_id"]).agg(
-        rate=("related", "mean"), size=("related", "size"), round=("design_id", "last"), word=("word", "last")
-    )
-    rates = []
-    for (condition, dimension), rate, size, round_, intruder in dimensions.itertuples():
-        words = " / ".join(sorted(set(screens.get((round_, dimension), ())) - {intruder}))
-        rates.append(DimensionRate(condition, dimension, rate, *wilson(rate, size), size, words, intruder))
-    return sorted(rates, key=lambda row: (row.rate, row.high, row.condition, row.dimension))
+    last = {"round": ("design_id", "last"), "intruder": ("word", "last")}
+    ordered = table.sort_values(["design_id", "word"]).astype({"design_id": str, "word": str})
+    rows = _rates(ordered.rename(columns={"text_id": "dimension"}), ["condition", "dimension"], **last)
+    rows[["low", "high"]] = list(map(wilson, rows["rate"], rows["judgments"]))
+    shown = (screens.get(key, ()) for key in zip(rows.pop("round"), rows["dimension"], strict=True))
+    pairs = zip(shown, rows["intruder"], strict=True)
+    rows["words"] = [" / ".join(sorted(set(words) - {intruder})) for words, intruder in pairs]
+    found = (rows["rate"] * rows["judgments"]).round()
+    rows["above_chance"] = bdtrc(found - 1, rows["judgments"], chance) < ALPHA
+    return rows.sort_values(["rate", "high", "condition", "dimension"])
 
 
 def _rates(table: pd.DataFrame, keys: list[str], **more: tuple[str, str]) -> pd.DataFrame:

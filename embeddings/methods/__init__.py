@@ -25,8 +25,7 @@ def method_names(study: Study) -> list[str]:
 
 def open_method(study: Study, name: str) -> Method:
     parsed = ConditionName.parse(name)
-    # Only the report marks a name with its round.
-    if str(parsed) == name and not parsed.round:
+    if str(parsed) == name:
         for kind in KINDS:
             if method := kind.open(study, parsed):
                 return method

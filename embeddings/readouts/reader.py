@@ -275,7 +275,7 @@ def describe_word(reader: Reader, top: int, text: str) -> list[str]:
 def reader_name(model: str | None, readout: str | None) -> ConditionName:
     """The one name for a model and a readout that were given apart, either or both."""
     name = ConditionName.parse(model or (ModelName.SEEDED_DBOW if readout else SHOWN))
-    if name.round or (readout and name.variant not in ("", readout)):
+    if readout and name.variant not in ("", readout):
         raise UserError(f"Name a model and at most one readout, as in {SHOWN}.")
     return ConditionName(name.base, name.variant or readout or "")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from study.errors import UserError, listed
-from study.methods.conditions import ROUND_MARK, ConditionName
+from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, Method, top_columns
 from study.text.folding import match_key
 
@@ -22,8 +22,6 @@ def check_condition_names(names: Sequence[str]) -> None:
     keys = [match_key(name) for name in names]
     if alike := [name for name, key in zip(names, keys, strict=True) if keys.count(key) > 1]:
         raise UserError(f"The conditions {listed(alike)} differ only in case or width. Spell each one way.")
-    if marked := [name for name in names if ROUND_MARK in name]:
-        raise UserError(f"Rename the condition {listed(marked)}: the report uses @ to mark rounds.")
 
 
 def method_lists(method: Method, texts: pd.DataFrame, length: int) -> pd.DataFrame:

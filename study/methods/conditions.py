@@ -13,7 +13,6 @@ MODEL, MATRIX, LISTS, TOPICS = "model", "matrix", "lists", "topics"
 ENCODER, LOOKUP, CONTROL, SHUFFLED = "encoder", "lookup", "control", "shuffled"
 DICTIONARY_KINDS = (MODEL, LOOKUP, ENCODER)  # these choose among the dictionary's feature words
 NAMED = "named"  # a kind, and the base of its names: named:random-dbow
-ROUND_MARK = "@"
 
 Pair = tuple[str, str]
 """The names of two conditions that are tested against each other."""
@@ -21,25 +20,22 @@ Pair = tuple[str, str]
 
 @dataclass(frozen=True)
 class ConditionName:
-    """`base[:variant][@round]`. The variant is a model's readout, or the method that a control is for.
+    """`base[:variant]`. The variant is a model's readout, or the method that a control is for.
 
-    >>> ConditionName.parse("control:seeded-dbow:mapped@2")
-    ConditionName(base='control', variant='seeded-dbow:mapped', round='2')
+    >>> ConditionName.parse("control:seeded-dbow:mapped")
+    ConditionName(base='control', variant='seeded-dbow:mapped')
     """
 
     base: str
     variant: str = ""
-    round: str = ""  # only in an analysis, where one name stood for different things in different rounds
 
     @classmethod
     def parse(cls, name: str) -> ConditionName:
-        unmarked, _, round_ = name.partition(ROUND_MARK)
-        base, _, variant = unmarked.partition(":")
-        return cls(base, variant, round_)
+        base, _, variant = name.partition(":")
+        return cls(base, variant)
 
     def __str__(self) -> str:
-        variant = f":{self.variant}" if self.variant else ""
-        return self.base + variant + (f"{ROUND_MARK}{self.round}" if self.round else "")
+        return f"{self.base}:{self.variant}" if self.variant else self.base
 
     @property
     def is_control(self) -> bool:
@@ -96,7 +92,7 @@ class Condition:
     def named(cls, name: str) -> Condition:
         """As much as a name in a judgment table says.
 
-        >>> condition = Condition.named("control:lda@2")
+        >>> condition = Condition.named("control:lda")
         >>> condition.kind, condition.serves
         ('control', ('lda',))
         """

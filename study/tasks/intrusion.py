@@ -9,7 +9,6 @@ from itertools import cycle
 from random import Random
 from typing import ClassVar
 
-from study.methods.conditions import ROUND_MARK
 from study.tasks.task import DimensionSample, ExampleWord, Feedback, KnownAnswer, Task, Translate, Wording
 
 TOP_WORDS = 5
@@ -18,10 +17,6 @@ TOP_WORDS = 5
 def dimension_id(condition: str, name: str) -> str:
     """The `text_id` of a dimension. Two methods' dimensions are different ones, whatever their names."""
     return f"{condition}/{name}"
-
-
-def dimension_name(text_id: str, condition: str) -> str:
-    return text_id.removeprefix(dimension_id(condition.partition(ROUND_MARK)[0], ""))
 
 
 class Intrusion(Task):

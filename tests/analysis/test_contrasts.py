@@ -194,11 +194,6 @@ def test_the_bootstrap_agrees_with_the_clustered_error(simulated, workers):
         assert (drawn.a, drawn.b) == (test.a, test.b)
         assert drawn.low < test.difference < drawn.high
         assert 0.9 < drawn.se / test.se < 1.6
-        rows = table[table["condition"].isin([test.a, test.b]) & (table["rank"] <= 5)]
-        lists = rows.groupby(["worker", "text_id", "condition"], as_index=False)["related"].mean()
-        assert drawn.least_squares_se == pytest.approx(
-            by_statsmodels(lists, [lists["condition"] == test.a])[1]
-        )
 
 
 def test_simulated_studies_have_the_rates_they_claim():

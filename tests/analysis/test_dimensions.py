@@ -9,5 +9,5 @@ from analysis.statistics.words import dimension_rates
 )
 def test_a_lucky_guess_does_not_put_a_dimension_above_chance(found, judges, is_above):
     screen = {"design_id": "1", "condition": "lda", "text_id": "topic", "word": "moon"}
-    (rate,) = dimension_rates(pd.DataFrame(screen | {"related": [1] * found + [0] * (judges - found)}), {})
-    assert rate.is_above(1 / 6) == is_above
+    table = pd.DataFrame(screen | {"related": [1] * found + [0] * (judges - found)})
+    assert dimension_rates(table, {}, 1 / 6)["above_chance"].item() == is_above

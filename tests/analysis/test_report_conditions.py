@@ -73,7 +73,7 @@ def test_each_condition_is_explained_and_meets_its_own_control(compared):
         f"of {c.name} came from t{c.description[1:12]}" in text for c in design.conditions if c.f_score
     )
     assert document.cautions[0].startswith("The lists of nmf have collapsed")
-    assert {"list-examples", "list-variety", "list-overlap"} <= tables.keys()
+    assert "list-overlap" in tables
     assert "40–60" not in text
     for sentence in ("240 texts in English", "We drew 6 texts", "Which words relate", "£2 a sitting"):
         assert sentence in text
@@ -86,7 +86,7 @@ def test_each_condition_is_explained_and_meets_its_own_control(compared):
 def test_a_reported_example_is_not_quoted(compared):
     (design,) = all_designs(compared.database)
     example = to_json(design.facts.example_text).strip()
-    assert example in to_json(WriteUp(load_inputs(compared.path)).stored())
+    assert example in to_json(WriteUp(load_inputs(compared.path)).stored()["examples"])
     item = next(i for i in load_items(compared.database) if i.text_id == design.facts.example_text_id)
     add_answers(compared.database, "web", Source.HUMAN, [("cat", item.id, "", Status.REPORTED)])
     assert example not in to_json(WriteUp(load_inputs(compared.path)).stored())

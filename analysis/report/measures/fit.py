@@ -1,13 +1,13 @@
 """Does a dimension mean what it is called? Each method's fit, and its worst dimensions with their texts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 import pandas as pd
 
-from analysis.report.document import Block, Dot, Dots, Estimate, Figure, Table
+from analysis.report.document import Block, Dot, Dots, Figure, Table
 from analysis.report.measures.measure import Column, Measure, Record, records_of
-from analysis.report.wording import ReportWording, cite, p_value, percent, shortened, with_interval
+from analysis.report.wording import ReportWording, between, cite, p_value, percent, shortened, with_interval
 from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.fit import FitTest, dimension_fits, fit_tests
 from analysis.statistics.rounds import planned_pairs
@@ -59,7 +59,7 @@ class NameFit(Measure):
         return {"fits": list(self.fits.values()), "fit_contrasts": [t for t in self.tests if t.against]}
 
     def stored(self) -> Record:
-        return self.primary_results() | {"dimension_fits": self.dimensions, "worst_dimensions": self.worst}
+        return {"dimension_fits": self.dimensions, "worst_dimensions": self.worst}
 
     def summary(self) -> dict[str, Record]:
         return {name: {"fit": test.fit, "fit_p": test.p_adjusted} for name, test in self.fits.items()}
@@ -112,11 +112,7 @@ class NameFit(Measure):
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
         rows = []
         for test in self.tests:
-            name = (
-                wording.difference(test.condition, test.against)
-                if test.against
-                else wording.name(test.condition)
-            )
+            name = wording.difference(test.condition, test.against)
             figures = f"{test.dimensions:,}", p_value(test.p), p_value(test.p_adjusted)
             rows.append((name, with_interval(test.fit, test), *figures))
         caption = wording("Fits and their differences (points), with 95% intervals")
@@ -139,15 +135,14 @@ class NameFit(Measure):
         return Table("fit-worst", caption, header, rows, self.worst, labels, note)
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
-        def cells(row: Record) -> Sequence[str | Estimate]:
-            fit = Estimate(percent(row["fit"]), f"[{percent(row['low'])}, {percent(row['high'])}]")
-            ticks = (percent(row[range_.name.lower()]) for range_ in Range)
-            return wording.name(row["condition"]), row["dimension"], fit, *ticks
-
-        every = [row for name in self.fits for row in self._dimensions_of(name)]
+        every, rows = [row for name in self.fits for row in self._dimensions_of(name)], []
+        for row in every:
+            fit = between(row["fit"], row["low"], row["high"])
+            ticks = (row[range_.name.lower()] for range_ in Range)
+            rows.append([wording.name(row["condition"]), row["dimension"], fit, *map(percent, ticks)])
         caption = wording("Each dimension's fit, and how often its name was ticked in each range (%)")
         header = wording.each("Method", "Dimension", "Fit", "Top", "Middle", "Inactive")
-        yield Table("fit-dimensions", caption, header, list(map(cells, every)), every, labels=2)
+        yield Table("fit-dimensions", caption, header, rows, every, labels=2)
 
     def methods(self, wording: ReportWording) -> Iterator[str]:
         if self.rounds.designs:

@@ -1,29 +1,30 @@
 """Word intrusion: each method's precision against chance, and its least readable dimensions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from analysis.report.document import Block, Cell, Figure, Table
-from analysis.report.measures.measure import Column, Record
+from analysis.report.document import Block, Figure, Table
+from analysis.report.measures.measure import Column, Record, records_of
 from analysis.report.measures.rates import TickRate
-from analysis.report.wording import ReportWording, cite, p_value, percent, with_interval
-from analysis.statistics.rates import ChanceTest, chance_tests
-from analysis.statistics.words import DimensionRate, dimension_rates
-from study.tasks.intrusion import INTRUSION, dimension_name
+from analysis.report.wording import ReportWording, between, cite, p_value, percent, with_interval
+from analysis.statistics.rates import chance_tests
+from analysis.statistics.words import dimension_rates
+from study.tasks.intrusion import INTRUSION, dimension_id
 
 _NAMED_DIMENSIONS = 3
 
 
 class Precision(TickRate):
     @cached_property
-    def against_chance(self) -> list[ChanceTest]:
+    def against_chance(self) -> list[Record]:
         return chance_tests(self.tallies, INTRUSION.chance)
 
     @cached_property
-    def by_dimension(self) -> list[DimensionRate]:
+    def by_dimension(self) -> list[Record]:
         """From the least readable up."""
-        return dimension_rates(self.rows, {key: shown.words for key, shown in self.inputs.shown.items()})
+        screens = {key: shown.words for key, shown in self.inputs.shown.items()}
+        return records_of(dimension_rates(self.rows, screens, INTRUSION.chance)) if len(self.rows) else []
 
     def stored(self) -> Record:
         return super().stored() | {"against_chance": self.against_chance, "by_dimension": self.by_dimension}
@@ -89,17 +90,17 @@ class Precision(TickRate):
             "with Holm's correction across the conditions."
         )
 
-    def _dimensions_of(self, condition: str) -> list[DimensionRate]:
-        return [row for row in self.by_dimension if row.condition == condition]
+    def _dimensions_of(self, condition: str) -> list[Record]:
+        return [row for row in self.by_dimension if row["condition"] == condition]
 
     def _precision_table(self, wording: ReportWording) -> Table:
         rows, records = [], []
         for test in self.against_chance:
-            rate = self.rates[test.condition]
-            above = sum(row.is_above(test.chance) for row in self._dimensions_of(test.condition))
-            precision, p = with_interval(rate.rate, rate), p_value(test.p_adjusted)
+            rate = self.rates[test["condition"]]
+            above = sum(row["above_chance"] for row in self._dimensions_of(rate.condition))
+            precision, p = with_interval(rate.rate, rate), p_value(test["p_adjusted"])
             rows.append((wording.name(rate.condition), precision, p, f"{rate.texts:,}", f"{above:,}"))
-            records.append(vars(rate) | vars(test) | {"above_chance": above})
+            records.append(vars(rate) | test | {"above_chance": above})
         chance = percent(INTRUSION.chance)
         notes = (
             wording("Chance is {chance}%. The p-values are against chance, by Holm's method.", chance=chance),
@@ -109,16 +110,13 @@ class Precision(TickRate):
         header = wording.each("Condition", "Precision", "p", "Dimensions", "Above chance")
         return Table("precision", caption, header, rows, records, note=wording.sentences(notes))
 
-    def _dimension_table(
-        self, wording: ReportWording, name: str, caption: str, rates: Sequence[DimensionRate]
-    ) -> Table:
+    def _dimension_table(self, wording: ReportWording, name: str, caption: str, rates: list[Record]) -> Table:
         """A bare judgment table knows no words, and gets no column for them."""
-        labels = 4 if any(rate.words for rate in rates) else 2
-        rows: list[Sequence[Cell]] = []
-        for rate in rates:
-            names = [wording.name(rate.condition), dimension_name(rate.dimension, rate.condition)]
-            figures = with_interval(rate.rate, rate), f"{rate.judgments:,}"
-            rows.append((*[*names, rate.words, rate.intruder][:labels], *figures))
+        labels, rows = 4 if any(row["words"] for row in rates) else 2, []
+        for row in rates:
+            dimension = row["dimension"].removeprefix(dimension_id(row["condition"], ""))
+            names = wording.name(row["condition"]), dimension, row["words"], row["intruder"]
+            precision = between(row["rate"], row["low"], row["high"])
+            rows.append([*names[:labels], precision, f"{row['judgments']:,}"])
         header = wording.each("Condition", "Dimension", "Top words", "Intruder")[:labels]
-        header += wording.each("Precision", "Judgments")
-        return Table(name, caption, header, rows, rates, labels)
+        return Table(name, caption, header + wording.each("Precision", "Judgments"), rows, rates, labels)

@@ -122,12 +122,42 @@ class Column(NamedTuple):
     is_label: bool = False  # it holds words, and stands before the figures
 
 
+class ReportPart(ABC):
+    """What a measure or a section may add to the report. Whatever has no blocks is left off the page.
+
+    Compute in cached properties, since a part is worded twice: for the page and for a paper.
+    """
+
+    @abstractmethod
+    def title(self, wording: ReportWording) -> str: ...
+
+    def stored(self) -> Record:
+        """Its keys of report.json."""
+        return {}
+
+    def cautions(self, wording: ReportWording) -> Iterable[str]:
+        """What a reader must know before quoting any figure. It is set off on the first page."""
+        return ()
+
+    def blocks(self, wording: ReportWording) -> Iterable[Block]:
+        """What a reviewer needs. It is printed, so keep it short."""
+        return ()
+
+    def appendix(self, wording: ReportWording) -> Iterable[Block]:
+        """What is folded away."""
+        return ()
+
+    def methods(self, wording: ReportWording) -> Iterable[str]:
+        """Its sentences in the methods text."""
+        return ()
+
+
 @dataclass(eq=False)
-class Measure(ABC):
+class Measure(ReportPart):
     """What one task's judgments show. To add one, write a subclass and list it in `MEASURES`.
 
-    Compute from `rows` in cached properties, since the measure is made again with other rows to show what
-    exclusions change. Only `stored` is asked of a measure that `is_measured` denies.
+    Compute from `rows`, since the measure is made again with other rows to show what exclusions change.
+    One that is not `is_measured` is asked only for its keys of report.json.
     """
 
     is_expected: ClassVar[bool] = False  # the first page of a study without it says that it is not measured
@@ -138,10 +168,6 @@ class Measure(ABC):
     @property
     def is_measured(self) -> bool:
         return len(self.rows) > 0
-
-    @abstractmethod
-    def title(self, wording: ReportWording) -> str:
-        """Of its part of the report."""
 
     @staticmethod
     @abstractmethod
@@ -158,11 +184,7 @@ class Measure(ABC):
 
     @abstractmethod
     def primary_results(self) -> Record:
-        """The figures behind `result`, as keys of report.json."""
-
-    def stored(self) -> Record:
-        """All its keys of report.json."""
-        return self.primary_results()
+        """The figures behind `result`, as keys of report.json, to which `stored` adds the details."""
 
     def summary(self) -> dict[str, Record]:
         """Its values in `summary` of report.json, by method, the best first."""
@@ -172,24 +194,9 @@ class Measure(ABC):
         """What it adds to the table on the first page."""
         return [self.result(wording)]
 
-    def cautions(self, wording: ReportWording) -> Iterable[str]:
-        """What a reader must know before quoting any figure."""
-        return ()
-
     def figure(self, wording: ReportWording) -> Figure | None:
         """Its one figure, which is on the first page if this measure leads."""
         return None
-
-    def blocks(self, wording: ReportWording) -> Iterable[Block]:
-        """What a reviewer needs."""
-        return ()
-
-    def appendix(self, wording: ReportWording) -> Iterable[Block]:
-        return ()
-
-    def methods(self, wording: ReportWording) -> Iterable[str]:
-        """Sentences on what a screen showed, and on how the measure is defined and tested."""
-        return ()
 
     def file_name(self, name: str) -> str:
         """For a table that other tasks have too."""

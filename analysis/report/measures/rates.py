@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from statistics import median_high
 
-from analysis.report.document import Block, Cell, Dot, Dots, Figure, Table
+from analysis.report.document import Block, Dot, Dots, Figure, Table
 from analysis.report.measures.measure import Column, Measure, Record
 from analysis.report.wording import ReportWording, decimal, p_value, percent, with_interval
 from analysis.statistics.bootstrap import Resampled, two_way_bootstrap
@@ -13,6 +14,8 @@ from analysis.statistics.contrasts import ALPHA, Contrast, contrast_of, contrast
 from analysis.statistics.judgments import ALL
 from analysis.statistics.rates import Rate, rates_of
 from analysis.statistics.tallies import PRIMARY_TOP, TOPS, Tallies
+
+LabelledTest = tuple[list[str], Contrast]
 
 
 class TickRate(Measure):
@@ -144,12 +147,8 @@ class TickRate(Measure):
         cells = {name: with_interval(rate.rate, rate) for name, rate in self.rates.items()}
         return Column(self.rate_name(wording, self.top), cells)
 
-    def dot(self, wording: ReportWording, condition: str) -> Dot:
-        rate = self.rates[condition]
-        return Dot(wording.name(condition), rate.rate, rate.low, rate.high, self.colour(condition))
-
     def figure(self, wording: ReportWording) -> Figure:
-        dots = [self.dot(wording, condition) for condition in self.rates]
+        dots = [Dot(wording.name(a), r.rate, r.low, r.high, self.colour(a)) for a, r in self.rates.items()]
         panel = Dots(f"{self.rate_name(wording, self.top)} (%)", dots, self.rounds.task.chance)
         caption = wording("Each condition's rate, with 95% intervals.")
         return Figure(self.file_name("rates"), caption, [panel])
@@ -167,33 +166,23 @@ class TickRate(Measure):
                 "Planned differences in {measure} (points), with 95% intervals",
                 measure=self.rate_name(wording, self.top),
             )
-            header = wording.each("Contrast", "Difference", "SE", "df", "p", "Holm p")
-            rows = [[wording.difference(test.a, test.b), *contrast_cells(test)] for test in self.contrasts]
-            note = wording.not_defined(test.undefined for test in self.contrasts)
-            name = self.file_name("contrasts")
-            yield Table(name, caption, header, rows, self.reported_contrasts, note=note)
+            header = wording.each("Contrast", "Difference")
+            named = [([wording.difference(test.a, test.b)], test) for test in self.contrasts]
+            table = table_of_tests(wording, self.file_name("contrasts"), caption, header, named)
+            yield replace(table, records=self.reported_contrasts)
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
-        if not self.bootstrap:
-            return
-        tests = {(test.a, test.b): test for test in self.contrasts}
-        rows = []
+        tests, rows = {(test.a, test.b): test for test in self.contrasts}, []
         for drawn in self.bootstrap:
             test = tests[drawn.a, drawn.b]
-            resampled = (
-                with_interval(test.difference, drawn),
-                percent(drawn.se),
-                percent(drawn.least_squares_se),
-            )
-            rows.append([wording.difference(test.a, test.b), *contrast_cells(test)[:2], *resampled])
+            figures = ((with_interval(test.difference, one), percent(one.se)) for one in (test, drawn))
+            rows.append([wording.difference(test.a, test.b), *chain(*figures)])
         measure = self.rate_name(wording, self.top)
         caption = wording("Cross-checks of the difference in {measure} (points)", measure=measure)
-        header = wording.each("Contrast", "Clustered", "SE", "Bootstrap", "SE", "OLS SE")
-        note = wording(
-            "The bootstrap resamples the same clusters, and tends to run wide. OLS SE is the plain two-way "
-            "clustered standard error, without our corrections."
-        )
-        yield Table(self.file_name("bootstrap"), caption, header, rows, self.bootstrap, note=note)
+        header = wording.each("Contrast", "Clustered", "SE", "Bootstrap", "SE")
+        note = wording("The bootstrap resamples the same clusters, and tends to run wide.")
+        if rows:
+            yield Table(self.file_name("bootstrap"), caption, header, rows, self.bootstrap, note=note)
 
 
 def oriented(tests: Sequence[Contrast], a: str, b: str) -> Contrast | None:
@@ -216,7 +205,15 @@ def verdict(wording: ReportWording, test: Contrast) -> str:
     return wording("no significant difference ({difference} points; {evidence})", **values)
 
 
-def contrast_cells(test: Contrast) -> list[Cell]:
-    """Difference, SE, df, p and Holm's p."""
-    spread = percent(test.se), decimal(test.df, 1).removesuffix(".0")
-    return [with_interval(test.difference, test), *spread, p_value(test.p), p_value(test.p_adjusted)]
+def table_of_tests(
+    wording: ReportWording, name: str, caption: str, header: list[str], named: list[LabelledTest]
+) -> Table:
+    """Each test comes with its labels. `header` names their columns, and then that of the differences."""
+    tests, rows = [test for _, test in named], []
+    for labels, test in named:
+        spread = percent(test.se), decimal(test.df, 1).removesuffix(".0")
+        p_values = p_value(test.p), p_value(test.p_adjusted)
+        rows.append((*labels, with_interval(test.difference, test), *spread, *p_values))
+    note, label_count = wording.not_defined(test.undefined for test in tests), len(header) - 1
+    header = header + wording.each("SE", "df", "p", "Holm p")
+    return Table(name, caption, header, rows, tests, label_count, note)

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
+from operator import itemgetter
 
 import pandas as pd
 
 from analysis.report.document import Block, Cell, Dot, Dots, Examples, Figure, Table
 from analysis.report.measures.measure import Column, Record, f_by_group, records_of
-from analysis.report.measures.rates import TickRate, contrast_cells, oriented, verdict
+from analysis.report.measures.rates import TickRate, oriented, table_of_tests, verdict
 from analysis.report.wording import NOTHING, ReportWording, percent, shortened, with_interval
 from analysis.statistics import words
 from analysis.statistics.contrasts import Contrast
@@ -17,7 +18,7 @@ from analysis.statistics.judgments import ALL, combined
 from analysis.statistics.lift import Lift, lift_differences, lifts_of, uncopied_rates
 from analysis.statistics.rates import Rate
 from study.methods.conditions import CONTROL, LOOKUP, own_control
-from study.records import Collapse, Layout, RoundFacts
+from study.records import Collapse, Layout, Overlap
 
 READABLE, NO_LIFT, UNTESTED = "readable", "no lift found", "untested"
 _EXAMPLE_METHODS, _SHOWN_WORDS, _FULL_LENGTH = 2, 10, 10
@@ -66,7 +67,7 @@ class ListLift(TickRate):
         return words.by_word(self.rows)
 
     @cached_property
-    def examples(self) -> list[words.ExampleList]:
+    def examples(self) -> list[Record]:
         texts = {key: shown.text for key, shown in self.inputs.shown.items() if shown.text}
         rows = self.rows[~self.rows["text_id"].isin(self.inputs.reported_texts)]
         methods = list(self.verdicts)[:_EXAMPLE_METHODS]
@@ -82,7 +83,7 @@ class ListLift(TickRate):
 
     def stored(self) -> Record:
         recognised, unrecognised = words.notable_words(self.by_word)
-        details = {
+        return super().stored() | {
             "uncopied": list(self.uncopied.values()),
             "collapses": self.collapses,
             "by_rank": self.by_rank,
@@ -91,7 +92,6 @@ class ListLift(TickRate):
             "unrecognised": records_of(unrecognised),
             "examples": self.examples,
         }
-        return self.primary_results() | super().stored() | details
 
     def summary(self) -> dict[str, Record]:
         rows: dict[str, Record] = {name: {"rate": self.rates[name].rate} for name in self.verdicts}
@@ -204,7 +204,7 @@ class ListLift(TickRate):
                 a=wording.name(condition),
                 same=collapse.same,
                 texts=wording.texts(collapse.texts),
-                words=_listed(wording, [shortened(word, 24) for word in collapse.words]),
+                words=" / ".join(shortened(word, 24) for word in collapse.words),
             )
         copied = self.rows[self.rows["rank"] <= self.top].groupby("condition", observed=True)["copied"].mean()
         for name, share in copied[copied > _MOST_COPIED].items():
@@ -264,16 +264,10 @@ class ListLift(TickRate):
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
         yield self._rates_table(wording)
         if self.lifts:
-            tests = [*(lift.test for lift in self.lifts.values()), *self.lift_contrasts]
-            names = [
-                *map(wording.name, self.lifts),
-                *(wording.difference(t.a, t.b) for t in self.lift_contrasts),
-            ]
-            rows = [[name, *contrast_cells(test)] for name, test in zip(names, tests, strict=True)]
+            named = [([wording.name(name)], lift.test) for name, lift in self.lifts.items()]
+            named += [([wording.difference(test.a, test.b)], test) for test in self.lift_contrasts]
             caption = wording("Lifts and their differences (points), with 95% intervals")
-            header = wording.each("Method or contrast", "Lift", "SE", "df", "p", "Holm p")
-            note = wording.not_defined(test.undefined for test in tests)
-            yield Table("lifts", caption, header, rows, tests, note=note)
+            yield table_of_tests(wording, "lifts", caption, wording.each("Method or contrast", "Lift"), named)
         yield from self.contrast_tables(wording)
 
     def _rates_table(self, wording: ReportWording, is_split: bool = False) -> Table:
@@ -319,17 +313,18 @@ class ListLift(TickRate):
         if len(self.tallies.groups) > 1:
             yield self._rates_table(wording, is_split=True)
         if tests := [test for test in self.reported_contrasts if test.top != self.top]:
-            rows = [[f"Top-{t.top}", wording.difference(t.a, t.b), *contrast_cells(t)] for t in tests]
-            header = wording.each("Measure", "Contrast", "Difference", "SE", "df", "p", "Holm p")
+            named = [([f"Top-{test.top}", wording.difference(test.a, test.b)], test) for test in tests]
+            header = wording.each("Measure", "Contrast", "Difference")
             caption = wording("The planned differences at the other values of k (points)")
-            yield Table("contrasts-other-tops", caption, header, rows, tests, labels=2)
+            yield table_of_tests(wording, "contrasts-other-tops", caption, header, named)
         yield from super().appendix(wording)
         yield from self._by_rank_and_word(wording)
-        for (name, kind), lists in groupby(self.examples, lambda row: (row.condition, row.kind)):
+        for (name, kind), lists in groupby(self.examples, itemgetter("condition", "kind")):
             best, worst = wording.each("Best lists of {a}", "Worst lists of {a}")
             yield Examples((best if kind == "best" else worst).format(a=wording.name(name)), list(lists))
         for design in self.rounds.designs[-1:]:
-            yield from _list_tables(wording, design.facts) if design.facts else ()
+            if design.facts and design.facts.overlaps:
+                yield _overlap_table(wording, design.facts.overlaps)
 
     def _by_rank_and_word(self, wording: ReportWording) -> Iterator[Block]:
         ranks = sorted({row["rank"] for row in self.by_rank})
@@ -399,42 +394,9 @@ def _collapse(listed: pd.DataFrame, condition: str) -> Collapse | None:
     return find_collapse(weights, vocabulary.cat.categories.tolist())
 
 
-def _listed(wording: ReportWording, labels: Sequence[str]) -> str:
-    """Labels may be whole sentences, with commas of their own."""
-    return " / ".join(labels) if set(",、") & set("".join(labels)) else wording.series(labels)
-
-
-def _list_tables(wording: ReportWording, facts: RoundFacts) -> Iterator[Table]:
-    """The first five words of each list, as `design` showed them before anyone judged."""
-    if facts.example_text:
-        rows = [
-            [wording.name(own.condition), _listed(wording, own.example)] for own in facts.lists if own.example
-        ]
-        records = [
-            {"text_id": facts.example_text_id, "condition": own.condition, "rank": rank, "word": word}
-            for own in facts.lists
-            for rank, word in enumerate(own.example, 1)
-        ]
-        caption, *header = wording.each(
-            "Each condition's list for one text", "Condition", "Words, the strongest first"
-        )
-        note = wording("The text: “{text}”", text=shortened(facts.example_text, 600))
-        yield Table("list-examples", caption, header, rows, records, 2, note)
-    rows = [
-        [
-            *(wording.name(own.condition), own.commonest_word, percent(own.commonest_share)),
-            *(f"{own.distinct_lists:,}", f"{own.distinct_words:,}", percent(own.repeats_text)),
-        ]
-        for own in facts.lists
-    ]
-    caption = wording("How varied the top five words are, and how often they only repeat the text")
-    header = wording.each("Condition", "Commonest word", "In lists (%)")
-    header += wording.each("Different lists", "Different words", "Repeat the text (%)")
-    records = [vars(own) | {"collapse": own.collapse is not None} for own in facts.lists]
-    yield Table("list-variety", caption, header, rows, records, 2)
-    if facts.overlaps:
-        rows = [[wording.name(p.first), wording.name(p.second), percent(p.share)] for p in facts.overlaps]
-        caption = wording("Words that two methods both give a text")
-        header = wording.each("Condition", "Other condition", "Shared (%)")
-        note = wording("Methods that share most of their words cannot differ much in readability.")
-        yield Table("list-overlap", caption, header, rows, facts.overlaps, 2, note)
+def _overlap_table(wording: ReportWording, overlaps: Sequence[Overlap]) -> Table:
+    rows = [[wording.name(pair.first), wording.name(pair.second), percent(pair.share)] for pair in overlaps]
+    caption = wording("Words that two methods both give a text")
+    header = wording.each("Condition", "Other condition", "Shared (%)")
+    note = wording("Methods that share most of their words cannot differ much in readability.")
+    return Table("list-overlap", caption, header, rows, overlaps, 2, note)

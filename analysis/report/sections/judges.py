@@ -6,11 +6,20 @@ from functools import cached_property
 
 import pandas as pd
 
-from analysis.report.document import Block, Cell, Estimate, Paragraph, Table
+from analysis.report.document import Block, Cell, Paragraph, Table
 from analysis.report.findings import ReportSection
 from analysis.report.measures.measure import Measure, Record
 from analysis.report.measures.rates import TickRate
-from analysis.report.wording import NOTHING, ReportWording, cite, decimal, p_value, percent, with_interval
+from analysis.report.wording import (
+    NOTHING,
+    ReportWording,
+    between,
+    cite,
+    decimal,
+    p_value,
+    percent,
+    with_interval,
+)
 from analysis.statistics import agreement as agreements
 from analysis.statistics.agreement import krippendorff_alpha
 from analysis.statistics.assisted import AssistedEstimate, assisted_estimates, why_unassisted
@@ -266,10 +275,9 @@ def _agreement_table(wording: ReportWording, model: CheckedModel, name: str) -> 
 def _assisted_table(wording: ReportWording, model: CheckedModel, name: str, measure: str) -> Table:
     rows: list[list[Cell]] = []
     for found in model.assisted:
-        ends = f"[{percent(found.people_low)}, {percent(found.people_high)}]"
-        label = wording.difference(found.a, found.b) if found.b else wording.name(found.a)
-        estimates = Estimate(percent(found.people_estimate), ends), with_interval(found.estimate, found)
-        rows.append([label, *estimates, decimal(found.weight, 2), p_value(found.p_adjusted)])
+        alone = between(found.people_estimate, found.people_low, found.people_high)
+        figures = with_interval(found.estimate, found), decimal(found.weight, 2), p_value(found.p_adjusted)
+        rows.append([wording.difference(found.a, found.b), alone, *figures])
     caption = wording(
         "[Model-assisted] People's {measure} (%) with the help of {judge}, and 95% intervals",
         measure=measure,
