@@ -36,11 +36,6 @@ def simulated(workers, texts, screens):
     return table.assign(seconds=seconds.round(2), source="human")
 
 
-def as_table(table, path):
-    table.to_csv(path.with_suffix(".csv"), index=False)
-    return path.with_suffix(".csv")
-
-
 def as_study(table, path):
     study = Study.create(path, Settings(language="en"), pd.DataFrame(columns=CORPUS_COLUMNS))
     lists = table.drop_duplicates(["text_id", "condition", "rank"])
@@ -78,14 +73,9 @@ def main():
         folder.mkdir(exist_ok=True)
         for size in [options.size] if options.size else SIZES:
             table = simulated(*size)
-            count, out = len(table), ("--out", folder / f"report{len(table)}")
-            as_csv, study = (
-                as_table(table, folder / f"table{count}"),
-                as_study(table, folder / f"study{count}"),
-            )
+            count, study = len(table), as_study(table, folder / f"study{len(table)}")
             commands = {
-                "report TABLE": ("report", as_csv, *out),
-                "report STUDY": ("report", study, *out),
+                "report": ("report", study),
                 "release": ("release", study, "--out", folder / f"release{count}"),
             }
             for name, command in commands.items():

@@ -194,3 +194,14 @@ def small_encoder():
 
     files = ["*.json", "*.txt", "model.safetensors"]
     return snapshot_download("sentence-transformers/all-MiniLM-L6-v2", allow_patterns=files)
+
+
+@pytest.fixture
+def without_pdfs(monkeypatch):
+    """Printing figures takes most of a small report's time, and test_paper.py covers it."""
+    monkeypatch.setattr("analysis.report.render.charts.as_pdf", lambda *_, **__: (b"", set()))
+
+
+@pytest.fixture
+def without_figures(without_pdfs, monkeypatch):
+    monkeypatch.setattr("analysis.report.render.charts.as_svg", lambda *_, **__: "<svg/>")

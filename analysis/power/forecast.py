@@ -160,5 +160,5 @@ def power_chart(advised: SizePlan) -> str:
     series[label] = [(advised.cost, 100 * advised.rough_power)]
     axis = f"Chance of finding {100 * question.effect:g} points (%)"
     cost = f"Cost, at a pay of {question.hourly_pay:,g} an hour"
-    lines = Lines(cost, axis, series, {label: "#000000"}, from_zero=True)
+    lines = Lines(cost, axis, series, highlight=label, from_zero=True)
     return as_svg(Figure("power", "", [lines], mark="Predicted, not observed"))

@@ -1,14 +1,11 @@
 """A report in words, before it takes the form of a page, a file or terminal output."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 from study.text.language import Language
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
-GREY = "#6f797b"
 _Kind = TypeVar("_Kind")
 
 
@@ -46,17 +43,6 @@ class Table:
             yield starts, row if starts else ["", *row[1:]]
             before = row[0]
 
-    def in_parts(self, columns: int) -> list["Table"]:
-        """Tables of at most so many columns of figures, each with the labels."""
-
-        def part(cells: Sequence[Any], start: int) -> list:
-            return [*cells[: self.labels], *cells[start : start + columns]]
-
-        return [
-            replace(self, header=part(self.header, start), rows=[part(row, start) for row in self.rows])
-            for start in range(self.labels, max(len(self.header), self.labels + 1), columns)
-        ]
-
 
 @dataclass(frozen=True)
 class Dot:
@@ -66,7 +52,7 @@ class Dot:
     value: float
     low: float | None = None
     high: float | None = None
-    colour: str = COLOURS[0]
+    is_control: bool = False  # drawn in grey
     baseline: float | None = None  # drawn as a ring, joined to the dot
 
 
@@ -86,7 +72,7 @@ class Lines:
     x_label: str
     y_label: str
     series: Mapping[str, Sequence[tuple[float, float]]]
-    colours: Mapping[str, str] = field(default_factory=dict)
+    highlight: str = ""  # the series to draw in black
     from_zero: bool = False
 
 

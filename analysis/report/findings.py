@@ -94,10 +94,6 @@ class Findings:
         is_trained = Result.TRAINING in inputs.results or Result.PREDICTIONS in inputs.results
         return ["design", "serve"] if is_trained else ["train", "design", "serve"]
 
-    @property
-    def condition_names(self) -> list[str]:
-        return list(dict.fromkeys(c.name for measure in self.measures for c in measure.rounds.conditions))
-
     def stored(self) -> Record:
         """The latest rounds stand at the top level, with any keys that only the other tasks have."""
         records = {measure: _stored(measure) for measure in self.measures}

@@ -29,7 +29,6 @@ from study.store.quality import table_quality
 from study.tables import read_table
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
-from study.tasks.task import INSTRUCTED
 from study.text.language import Language
 from study.wording import WorkerTranslator, wording_for
 
@@ -190,7 +189,6 @@ def _procedure(
         sample=design.facts.sample if design.facts else _sample(polarity, corpus),
         question="" if is_reworded else bundled.question,
         instructions="" if is_reworded else " ".join(bundled.guide),
-        instructed_checks=any(INSTRUCTED in item.expected for item in items if item.kind is ItemKind.CHECK),
         practice_items=sum(item.kind is ItemKind.PRACTICE for item in items),
         platforms=sorted({name if name in public.PLATFORMS else "csv" for name in platforms}),
         median_minutes=float(seconds.median() / 60) if len(seconds) else None,

@@ -102,7 +102,6 @@ class Procedure:
     sample: tuple[SampledTexts, ...]
     question: str  # this and the instructions are legivec's, or else empty
     instructions: str
-    instructed_checks: bool
     practice_items: int
     platforms: list[str]
     median_minutes: float | None  # that a worker spent on the round's screens

@@ -262,7 +262,8 @@ def report(
     names = inputs.settings.names | dict(name or {})
     wording = ReportWording(report_language(lang, inputs.language), names)
     writeup = WriteUp(inputs, None if round is None else str(round))
-    conditions = writeup.findings.condition_names
+    every = (one for measure in writeup.findings.measures for one in measure.rounds.conditions)
+    conditions = list(dict.fromkeys(condition.name for condition in every))
     _check_names(names, conditions)
     document, paper = writeup.document(wording), writeup.document(wording.for_paper(conditions))
     folder = Path(out or inputs.folder)

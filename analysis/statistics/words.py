@@ -1,5 +1,6 @@
 """Rates in detail: by rank, word, list and dimension, from the counted rows of a checked table."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -49,11 +50,13 @@ def extreme_lists(
     count = min(count, len(lists) // 2)
     best, worst = lists.head(count).assign(kind="best"), lists.iloc[::-1].head(count).assign(kind="worst")
     examples = pd.concat([best, worst]).drop(columns="judgments").to_dict("records")
+    shown = rows[rows["text_id"].isin([example["text_id"] for example in examples])]
+    words = defaultdict(list)
+    for word in _rates(shown, ["design_id", "text_id", "rank", "word"]).to_dict("records"):
+        words[word.pop("design_id"), word.pop("text_id")].append(word)
     for example in examples:
-        round_, text_id = example["design_id"], example["text_id"]
-        words = _rates(rows[(rows["text_id"] == text_id) & (rows["design_id"] == round_)], ["rank", "word"])
-        example.update(condition=condition, top=top, words=words.to_dict("records"))
-        example["text"] = texts.get((round_, text_id))
+        key = example["design_id"], example["text_id"]
+        example.update(condition=condition, top=top, words=words[key], text=texts.get(key))
     return examples
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,9 @@ from study.design.sampling import alternating
 from study.design.wordlists import (
     check_condition_names,
     choose_donors,
-    control_lists,
     distinct_share,
     method_lists,
-    shuffled_lists,
+    random_lists,
 )
 from study.design.workload import RoundShape
 from study.errors import UserError, listed
@@ -32,52 +31,29 @@ DEFAULT_CONDITIONS = (ModelName.SEEDED_DBOW.value, ModelName.SEEDED_DM.value, LO
 _TEXTS_SURVEYED = 100
 
 
-@dataclass(frozen=True)
-class Control:
-    condition: Condition
-    words: Sequence[str] = ()  # none for `shuffled`
-
-    def lists(
-        self, by_method: Mapping[str, pd.DataFrame], donors: Mapping[str, str], rng: np.random.Generator
-    ) -> pd.DataFrame:
-        """For the texts that have a donor."""
-        served = pd.concat(by_method[name] for name in self.condition.serves)
-        if not self.words:
-            return shuffled_lists(self.condition.name, served, donors)
-        lengths = served.groupby("text_id")["rank"].max()[list(donors)].to_dict()
-        return control_lists(self.condition.name, lengths, self.words, rng)
-
-
-def controls_named(name: str, methods: Mapping[str, Method]) -> list[Control]:
+def controls_named(name: str, methods: Mapping[str, Method]) -> list[Condition]:
     """A bare `shuffled` stands for one control for each method, and `control` for one for each vocabulary."""
-    parsed = ConditionName.parse(name)
-    if parsed.variant and parsed.variant not in methods:
+    kind, variant = astuple(ConditionName.parse(name))
+    if variant and variant not in methods:
         raise UserError(f"{name} refers to none of the other conditions ({listed(methods)}).")
-    if parsed.base == SHUFFLED:
-        sources = [parsed.variant] if parsed.variant else list(methods)
-        return [_shuffled(f"{SHUFFLED}:{one}" if len(sources) > 1 else name, methods[one]) for one in sources]
-    groups = _vocabulary_groups(methods)
-    if parsed.variant:
-        return [_random_words(name, group, methods) for group in groups if parsed.variant in group]
-    return [
-        _random_words(f"{CONTROL}:{group[0]}" if len(groups) > 1 else name, group, methods)
-        for group in groups
-    ]
-
-
-def _shuffled(name: str, method: Method) -> Control:
-    source = method.condition
-    fingerprint = digest([source.name, source.fingerprint])
-    return Control(Condition(name, fingerprint=fingerprint, kind=SHUFFLED, serves=(source.name,)))
+    groups = [[one] for one in methods] if kind == SHUFFLED else _vocabulary_groups(methods)
+    groups = [group for group in groups if not variant or variant in group]
+    controls = []
+    for first, *others in groups:
+        words = _shared_words([first, *others], methods) if kind == CONTROL else []
+        fingerprint = digest(words or [first, methods[first].condition.fingerprint])
+        own_name = f"{kind}:{first}" if len(groups) > 1 else name
+        control = Condition(own_name, kind=kind, serves=(first, *others), vocabulary=len(words))
+        controls.append(replace(control, fingerprint=fingerprint))
+    return controls
 
 
 def _vocabulary_groups(methods: Mapping[str, Method]) -> list[list[str]]:
-    vocabularies = {name: set(method.feature_words) for name, method in methods.items()}
     groups: list[list[str]] = []
     for name in methods:
         for group in groups:
-            members = [vocabularies[member] for member in (*group, name)]
-            if len(set.intersection(*members)) >= _LEAST_SHARED * max(map(len, members)):
+            most = max(len(methods[member].feature_words) for member in (*group, name))
+            if len(_shared_words([*group, name], methods)) >= _LEAST_SHARED * most:
                 group.append(name)
                 break
         else:
@@ -85,13 +61,9 @@ def _vocabulary_groups(methods: Mapping[str, Method]) -> list[list[str]]:
     return groups
 
 
-def _random_words(name: str, group: Sequence[str], methods: Mapping[str, Method]) -> Control:
+def _shared_words(group: Sequence[str], methods: Mapping[str, Method]) -> list[str]:
     shared = set.intersection(*(set(methods[member].feature_words) for member in group))
-    words = [word for word in methods[group[0]].feature_words if word in shared]
-    condition = Condition(
-        name, fingerprint=digest(words), kind=CONTROL, serves=tuple(group), vocabulary=len(words)
-    )
-    return Control(condition, words)
+    return [word for word in methods[group[0]].feature_words if word in shared]
 
 
 class Lineup:
@@ -108,14 +80,12 @@ class Lineup:
             raise UserError(
                 "--conditions needs a model, lookup or a method of your own beside control and shuffled."
             )
-        self.controls: dict[str, Control] = {}
-        names: list[str] = []
+        conditions: list[Condition] = []
         for name in asked:
-            derived = [] if name in self.methods else controls_named(name, self.methods)
-            self.controls |= {control.condition.name: control for control in derived}
-            names += [control.condition.name for control in derived] or [name]
-        kept = {name: one.condition for name, one in (self.methods | self.controls).items()}
-        self.conditions = [kept[name] for name in dict.fromkeys(names)]
+            is_method = name in self.methods
+            conditions += [self.methods[name].condition] if is_method else controls_named(name, self.methods)
+        self.conditions = list({condition.name: condition for condition in conditions}.values())
+        self.controls = [condition for condition in self.conditions if condition.name not in self.methods]
         self.shuffles = any(condition.kind == SHUFFLED for condition in self.conditions)
         self.shape = replace(
             RoundShape.of(self.conditions, context.request.contrasts(self.conditions)),
@@ -145,13 +115,22 @@ class Lineup:
         lengths = own.groupby(["text_id", "condition"]).size().groupby("text_id").min()
         ids = texts["text_id"].tolist()
         donors = choose_donors(lengths, judged, rng) if self.shuffles else dict(zip(ids, ids, strict=True))
-        controls = [control.lists(lists, donors, rng) for control in self.controls.values()]
-        return pd.concat([own[own["text_id"].isin(judged)], *controls], ignore_index=True)
+        takers = {donor: text for text, donor in donors.items()}
+        tables = [own[own["text_id"].isin(judged)]]
+        for control in self.controls:
+            served = pd.concat(lists[name] for name in control.serves)
+            if control.kind == SHUFFLED:
+                table = served.assign(text_id=served["text_id"].map(takers)).dropna()
+            else:
+                sizes = served.groupby("text_id")["rank"].max()[list(donors)].to_dict()
+                table = random_lists(sizes, _shared_words(control.serves, self.methods), rng)
+            tables.append(table.assign(condition=control.name))
+        return pd.concat(tables, ignore_index=True)
 
     def in_turns(self, lists: pd.DataFrame, text_ids: Sequence[str], per_text: int) -> pd.DataFrame:
         """The lists that are judged: the methods', and `per_text` controls of each text in turn."""
         turn = lists["text_id"].map({text_id: n * per_text for n, text_id in enumerate(text_ids)})
-        place = lists["condition"].map({name: n for n, name in enumerate(self.controls)}).astype(float)
+        place = lists["condition"].map({one.name: n for n, one in enumerate(self.controls)}).astype(float)
         return lists[place.isna() | ((place - turn) % len(self.controls) < per_text)]
 
     def surveyed_shape(self, candidates: pd.DataFrame) -> RoundShape:

@@ -33,14 +33,12 @@ def method_lists(method: Method, texts: pd.DataFrame, length: int) -> pd.DataFra
     return pd.DataFrame(dict(zip(LIST_COLUMNS, columns, strict=True)))
 
 
-def control_lists(
-    name: str, lengths: Mapping[str, int], words: Sequence[str], rng: np.random.Generator
-) -> pd.DataFrame:
-    """Random words for each text."""
+def random_lists(lengths: Mapping[str, int], words: Sequence[str], rng: np.random.Generator) -> pd.DataFrame:
+    """Random words for each text, with no condition yet."""
     rows = []
     for text_id, length in lengths.items():
         drawn = rng.choice(len(words), min(length, len(words)), replace=False)
-        rows += [(text_id, name, rank, words[index]) for rank, index in enumerate(drawn, 1)]
+        rows += [(text_id, "", rank, words[index]) for rank, index in enumerate(drawn, 1)]
     return pd.DataFrame(rows, columns=LIST_COLUMNS)
 
 
@@ -60,12 +58,6 @@ def choose_donors(lengths: pd.Series, judged: Collection[str], rng: np.random.Ge
     )
     ring = parts[0].append(parts[1])[places.argsort(kind="stable")].tolist()
     return {text: donor for text, donor in zip(ring, ring[1:] + ring[:1], strict=True) if text in judged}
-
-
-def shuffled_lists(name: str, lists: pd.DataFrame, donors: Mapping[str, str]) -> pd.DataFrame:
-    """One method's lists, each moved from its donor to the text that takes it."""
-    takers = {donor: text for text, donor in donors.items()}
-    return lists.assign(text_id=lists["text_id"].map(takers), condition=name).dropna()
 
 
 def distinct_share(lists: pd.DataFrame) -> float:

@@ -107,14 +107,3 @@ def store_experiments():
             study.write_result(name, pd.DataFrame(rows, columns=columns.split()))
 
     return store
-
-
-@pytest.fixture
-def without_pdfs(monkeypatch):
-    """Printing figures takes most of a small report's time, and test_paper.py covers it."""
-    monkeypatch.setattr("analysis.report.render.charts.as_pdf", lambda *_, **__: (b"", set()))
-
-
-@pytest.fixture
-def without_figures(without_pdfs, monkeypatch):
-    monkeypatch.setattr("analysis.report.render.charts.as_svg", lambda *_, **__: "<svg/>")

@@ -17,7 +17,7 @@ from study.store.designs import current_design, load_items
 from study.tasks import TASKS
 from study.tasks.relatedness import Relatedness
 
-pytestmark = pytest.mark.usefixtures("without_pdfs")
+pytestmark = pytest.mark.usefixtures("without_figures")
 TOPICS, GENERIC = [f"{c}-topic" for c in ascii_lowercase], [f"{c}-thing" for c in ascii_lowercase]
 WRONG_NAME = TOPICS[0]
 

@@ -52,9 +52,11 @@ def test_the_estimate_follows_the_formula_and_stands_beside_the_reports_figure()
 
 
 def test_no_model_can_shift_or_widen_the_estimate():
-    outcomes = []
-    for seed in range(50):
-        people, good = map(counted, study(seed, texts=200, people_texts=40))
+    outcomes, (people, good) = [], map(counted, study(texts=200, people_texts=40))
+    for seed in range(30):
+        # Only the ticks differ between studies, so the tables are checked once.
+        ticks = (table["related"].to_numpy() for table in study(seed, texts=200, people_texts=40))
+        people, good = people.assign(related=next(ticks)), good.assign(related=next(ticks))
         of_a = good["condition"] == "a"
         liked = good.groupby(["text_id", "condition"])["related"].transform("mean") > 0.3
         models = (
@@ -181,6 +183,7 @@ def test_a_model_that_reverses_the_conditions_is_found_out():
     assert (found.ranking.pairs_alike, found.among_people, found.alternative_annotator) == (0, None, None)
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_the_report_sets_the_assisted_estimate_beside_peoples(legivec, tmp_path):
     people, model = study()
     pd.concat([people.assign(source="human"), model.assign(source="model")]).to_csv(

@@ -214,7 +214,7 @@ def test_a_paper_shows_no_raw_id():
         (lambda table: table[table["rank"] > 5], "No judgment is of a list's first words"),
         (
             lambda table: table.query("condition != 'control' or rank < 6"),
-            "Lists of control are shorter than 10",
+            "lists of control are shorter than 10",
         ),
     ],
 )

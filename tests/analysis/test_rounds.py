@@ -67,6 +67,7 @@ def test_the_latest_judged_round_leads_with_those_that_match_it(add_round, secon
         assert rounds_of(table.drop(columns=["series", "task"])) == leading
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_a_pilot_stands_apart_in_the_report_of_the_study_and_of_its_table(
     add_round, reported, legivec, tmp_path
 ):

@@ -55,4 +55,4 @@ def test_coders_ticks_answer_a_round_and_only_a_method_has_lift(run_benchmark, m
 
 def test_report_speed(run_benchmark):
     printed = run_benchmark("report_speed.py", "--size", 3, 3, 3, "--runs", 1)
-    assert all(f"| 90 | {command} |" in printed for command in ("report TABLE", "report STUDY", "release"))
+    assert all(f"| 90 | {command} |" in printed for command in ("report", "release"))

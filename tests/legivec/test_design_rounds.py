@@ -91,7 +91,7 @@ def test_an_interruption_leaves_the_earlier_round_and_its_figures(legivec, make_
     legivec("design", study.path, *LOOKUP, "--texts", 4)
     before = current_design(study.database), latest_items(study)
     assert before[0].conditions[0].f_score and before[0].facts
-    monkeypatch.setattr(schema, "item_words", None)  # the last thing that a round stores
+    monkeypatch.setattr("study.store.designs.item_words", None)  # the last thing that a round stores
     with pytest.raises(Exception, match="table"):
         legivec("design", study.path, *LOOKUP, "--texts", 6)
     assert (current_design(study.database), latest_items(study)) == before

@@ -120,6 +120,7 @@ def test_what_makes_no_sense_is_refused(legivec, make_study, tmp_path, options, 
     assert complaint in done.err
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_the_report_tests_against_chance_and_names_the_least_readable(legivec, make_study, tmp_path):
     study = make_study(rows=5)
     for name in ("good", "noise"):
@@ -144,6 +145,7 @@ def test_the_report_tests_against_chance_and_names_the_least_readable(legivec, m
     assert "Top-" not in (study.report_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_a_language_model_answers_intrusion_and_is_reported(legivec, make_study, tmp_path):
     pytest.importorskip("openai")
     study = make_study(rows=5)

@@ -2,12 +2,14 @@ import json
 import re
 
 import numpy as np
+import pytest
 
 from study.records import ItemKind, Source
 from study.store.answers import add_answers
 from study.store.designs import current_design, load_items
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_people_judge_a_part_of_the_round_and_the_report_estimates_from_both(legivec, make_study, tmp_path):
     study = make_study(rows=300)
     size = "--texts", 24, "--model-texts", 120, "--judges", 2
@@ -49,6 +51,7 @@ def test_a_round_that_could_give_no_estimate_is_refused(legivec, make_study):
     assert "Raise --texts" in legivec(*design, "--texts", 10).err
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_a_models_sentiment_votes_are_set_beside_peoples(legivec, make_study):
     study = make_study()
     study.write_corpus(study.corpus().assign(label=""))

@@ -105,7 +105,7 @@ class NameFit(Measure):
         return Column(wording("Fit"), cells, wording("Fit: ticks of a name on active texts, less on others."))
 
     def figure(self, wording: ReportWording) -> Figure:
-        dots = [Dot(wording.name(a), t.fit, t.low, t.high, self.colour(a)) for a, t in self.fits.items()]
+        dots = [Dot(wording.name(a), t.fit, t.low, t.high) for a, t in self.fits.items()]
         caption = wording("Each method's fit, with 95% intervals.")
         return Figure("fit", caption, [Dots(wording("Fit (points)"), dots, line=0)])
 

@@ -4,12 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import cycle
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import pandas as pd
 
-from analysis.report.document import COLOURS, GREY, Block, Cell, Figure, Paragraph
+from analysis.report.document import Block, Cell, Figure, Paragraph
 from analysis.report.inputs import ReportInputs
 from analysis.report.wording import ReportWording
 from analysis.statistics.agreement import Agreement, word_agreement
@@ -209,12 +208,6 @@ class Measure(ReportPart):
             return replace(block, text=wording.marked(source, block.text))
         more: dict[str, Record] = {"table": {"source": source}, "figure": {"mark": wording.mark(source)}}
         return replace(block, caption=wording.marked(source, block.caption), **more.get(block.kind, {}))
-
-    def colour(self, condition: str) -> str:
-        """A method has the same one in every round, and a control is grey."""
-        every = [*(c for design in self.inputs.designs for c in design.conditions), *self.rounds.conditions]
-        methods = dict.fromkeys(one.name for one in every if not one.is_control)
-        return dict(zip(methods, cycle(COLOURS))).get(condition, GREY)
 
     @cached_property
     def alternatives(self) -> "dict[str, Measure]":

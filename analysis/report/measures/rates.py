@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import chain
 from statistics import median_high
 
+import pandas as pd
+
 from analysis.report.document import Block, Dot, Dots, Figure, Table
 from analysis.report.measures.measure import Column, Measure, Record
 from analysis.report.wording import ReportWording, decimal, p_value, percent, with_interval
@@ -24,10 +26,14 @@ class TickRate(Measure):
         return Tallies(self.rows)
 
     @cached_property
+    def lengths(self) -> pd.Series:
+        """Of each list."""
+        return self.rounds.counted.groupby(["condition", "design_id", "text_id"], observed=True)["rank"].max()
+
+    @cached_property
     def list_lengths(self) -> dict[str, int]:
         """The length of each condition's median list."""
-        lengths = self.rounds.counted.groupby(["condition", "design_id", "text_id"], observed=True)["rank"]
-        lengths = lengths.max()
+        lengths = self.lengths
         # Where each text's lists were cut to one length, a control's own median would only be luck.
         is_even = lengths.groupby(["design_id", "text_id"], observed=True).nunique().max() == 1
         if is_even and self.rounds.designs:
@@ -148,7 +154,8 @@ class TickRate(Measure):
         return Column(self.rate_name(wording, self.top), cells)
 
     def figure(self, wording: ReportWording) -> Figure:
-        dots = [Dot(wording.name(a), r.rate, r.low, r.high, self.colour(a)) for a, r in self.rates.items()]
+        methods = self.ranked_methods
+        dots = [Dot(wording.name(a), r.rate, r.low, r.high, a not in methods) for a, r in self.rates.items()]
         panel = Dots(f"{self.rate_name(wording, self.top)} (%)", dots, self.rounds.task.chance)
         caption = wording("Each condition's rate, with 95% intervals.")
         return Figure(self.file_name("rates"), caption, [panel])

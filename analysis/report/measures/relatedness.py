@@ -1,7 +1,6 @@
 """Do the words belong to this text? Lift, the Top-k rates behind it, and the lists themselves."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
@@ -176,15 +175,12 @@ class ListLift(TickRate):
         lookup = next((name for name in self.verdicts if methods[name].kind == LOOKUP), None)
         pairs = [list(self.verdicts)[:2], *([[seeded, lookup]] if seeded and lookup else [])]
         for a, b in {frozenset(pair): pair for pair in pairs if len(pair) == 2}.values():
-            names = {"a": wording.name(a), "b": wording.name(b)}
-            if test := oriented(self.lift_contrasts, a, b):
-                yield wording(
-                    "The lift of {a} against {b}: {verdict}.", verdict=verdict(wording, test), **names
-                )
-            elif not self.lifts and (test := oriented(self.contrasts, a, b)):
-                yield wording(
-                    "The rate of {a} against {b}: {verdict}.", verdict=verdict(wording, test), **names
-                )
+            if test := oriented(self.lift_contrasts if self.lifts else self.contrasts, a, b):
+                values = {"a": wording.name(a), "b": wording.name(b), "verdict": verdict(wording, test)}
+                if self.lifts:
+                    yield wording("The lift of {a} against {b}: {verdict}.", **values)
+                else:
+                    yield wording("The rate of {a} against {b}: {verdict}.", **values)
         if seeded and lookup and methods[seeded].readout in ("mapped", "blended"):
             yield wording(
                 "The readout of {a} uses the dictionary too, so its difference from look-up is not "
@@ -241,16 +237,14 @@ class ListLift(TickRate):
     def figure(self, wording: ReportWording) -> Figure:
         if not self.lifts:
             return super().figure(wording)
-        rates, lifts = [], []
-        for name in self.verdicts:
-            dot = Dot(wording.name(name), self.rates[name].rate, colour=self.colour(name))
-            if lift := self.lifts.get(name):
-                dot = replace(dot, baseline=lift.shuffled_rate)
-                low, high = lift.test.low, lift.test.high
-                lifts.append(Dot(dot.label, lift.rate - lift.shuffled_rate, low, high, dot.colour))
-            rates.append(dot)
         random = [c.name for c in self.rounds.conditions if c.kind == CONTROL and c.name in self.rates]
-        rates += [Dot(wording.name(name), self.rates[name].rate, colour=self.colour(name)) for name in random]
+        rates, lifts = [], []
+        for name in (*self.verdicts, *random):
+            label, rate, lift = wording.name(name), self.rates[name].rate, self.lifts.get(name)
+            shuffled = lift.shuffled_rate if lift else None
+            rates.append(Dot(label, rate, is_control=name in random, baseline=shuffled))
+            if lift:
+                lifts.append(Dot(label, rate - lift.shuffled_rate, lift.test.low, lift.test.high))
         panels = [
             Dots(wording("Top-{top} words judged related (%)", top=self.top), rates),
             Dots(wording("Lift (points)"), lifts, line=0),
@@ -290,24 +284,14 @@ class ListLift(TickRate):
             header = [header[0], wording("Texts"), *header[1:], "F"]
             note = wording("Texts are split by predicted polarity.")
             return Table("readability-by-group", caption, header, rows, records, 2, note)
-        note = wording.sentences(self._length_notes(wording))
+        note = ""
+        if len(short := self.lengths[self.lengths < self.tops[-1]]):
+            note = wording(
+                "Some lists of {names} are shorter than {top} words; a rate is over the words shown.",
+                names=wording.names(short.index.unique("condition")),
+                top=self.tops[-1],
+            )
         return Table("readability", caption, header, rows, records, note=note)
-
-    def _length_notes(self, wording: ReportWording) -> Iterator[str]:
-        top = self.tops[-1]
-        if short := [name for name, length in self.list_lengths.items() if length < top]:
-            yield wording(
-                "Lists of {names} are shorter than {top} words.", names=wording.names(short), top=top
-            )
-        lists = {row["condition"]: row["judgments"] for row in self.by_rank if row["rank"] == 1}
-        overall = (
-            rate for rate in self.all_rates if rate.group == ALL and self.reaches(rate.condition, rate.top)
-        )
-        if uneven := {r.condition: None for r in overall if r.judgments < r.top * lists.get(r.condition, 0)}:
-            yield wording(
-                "Some lists of {names} are shorter than k; a rate is over the words shown.",
-                names=wording.names(uneven),
-            )
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         if len(self.tallies.groups) > 1:
@@ -327,7 +311,7 @@ class ListLift(TickRate):
                 yield _overlap_table(wording, design.facts.overlaps)
 
     def _by_rank_and_word(self, wording: ReportWording) -> Iterator[Block]:
-        ranks = sorted({row["rank"] for row in self.by_rank})
+        ranks = sorted({row["rank"] for row in self.by_rank})[:_FULL_LENGTH]
         rates = {(row["condition"], row["rank"]): row["rate"] for row in self.by_rank}
         if len(ranks) > 1:
             rows = [[wording.name(a), *(percent(rates.get((a, k))) for k in ranks)] for a in self.rates]

@@ -25,10 +25,12 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 from rich.cells import cell_len, set_cell_size
 
-from analysis.report.document import COLOURS, GREY, Dot, Dots, Figure, Lines
+from analysis.report.document import Dot, Dots, Figure, Lines
 from analysis.report.wording import one_line, percent, shortened
 
-_INK, _STEPS = "#1f2a2c", [1, 2, 5, 10]
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_INK, _GREY, _STEPS = "#1f2a2c", "#6f797b", [1, 2, 5, 10]
 # In inches. The narrow form fits a phone, and one column of a paper.
 _WIDE, _NARROW, _BELOW_PANEL, _ABOVE_PANEL, _LINE_HEIGHT = 7.6, 3.3, 0.52, 0.12, 0.17
 # It comes with matplotlib, suits the Times of most papers, and embeds several times faster than DejaVu.
@@ -48,7 +50,7 @@ _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "grid.color": "#e4e6e6",
     **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), _INK),
-    **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), GREY),
+    **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), _GREY),
 }
 
 
@@ -120,7 +122,7 @@ class _Canvas:
     def draw_lines(self, panels: Sequence[Lines]) -> None:
         """With one legend: on the right or, where that is too narrow, underneath."""
         names = list(dict.fromkeys(name for panel in panels for name in panel.series))
-        styles = dict(zip(names, zip(cycle(COLOURS), cycle("osD^vPX")), strict=False))
+        styles = dict(zip(names, zip(cycle(_COLOURS), cycle("osD^vPX")), strict=False))
         labels = [_wrapped(name, 32) for name in names]
         height = sum(0.06 + _LINE_HEIGHT * len(label.splitlines()) for label in labels)
         if self.narrow:
@@ -130,7 +132,7 @@ class _Canvas:
         handles = {}
         for axes, panel in zip(every, panels, strict=True):
             for name, points in panel.series.items():
-                colour, marker = panel.colours.get(name, styles[name][0]), styles[name][1]
+                colour, marker = ("black", "o") if name == panel.highlight else styles[name]
                 x, y = zip(*sorted(points), strict=True)
                 (handles[name],) = axes.plot(x, y, color=colour, marker=marker, ms=4.5, lw=1.6, clip_on=False)
             axes.set(ylabel=panel.y_label, ylim=(0 if panel.from_zero else None, None))
@@ -168,12 +170,13 @@ class _Canvas:
 
 
 def _draw_dot(axes: Axes, dot: Dot, row: int) -> None:
+    colour = _GREY if dot.is_control else _COLOURS[0]
     if dot.baseline is not None:
         axes.plot([100 * dot.baseline, 100 * dot.value], [row, row], color="#c4cacb", linewidth=3)
-        axes.plot(100 * dot.baseline, row, "o", color="white", markeredgecolor=GREY, ms=8, clip_on=False)
+        axes.plot(100 * dot.baseline, row, "o", color="white", markeredgecolor=_GREY, ms=8, clip_on=False)
     if dot.low is not None and dot.high is not None:
-        axes.plot([100 * dot.low, 100 * dot.high], [row, row], color=dot.colour, linewidth=1.5)
-    axes.plot(100 * dot.value, row, "o", color=dot.colour, ms=5.5, clip_on=False)
+        axes.plot([100 * dot.low, 100 * dot.high], [row, row], color=colour, linewidth=1.5)
+    axes.plot(100 * dot.value, row, "o", color=colour, ms=5.5, clip_on=False)
     above = _shifted(axes, axes.transData, y=6.5)
     axes.text(100 * dot.value, row, percent(dot.value), transform=above, ha="center", size="small")
 

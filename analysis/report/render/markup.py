@@ -43,7 +43,7 @@ _FULL_WIDTH, _EMOJI_JOINERS = re.compile("[\u3000-\u33ff\uff00-\uffef]"), "\ufe0
 _SCRIPTS = "% Text outside the Latin script needs LuaLaTeX or upLaTeX."
 # In characters: what fits one column of a two-column page, and the longest label that is not wrapped.
 _COLUMN_WIDTH, _LONGEST_LABEL, _LONGEST_RUN = 48, 32, 14
-_FIGURES_A_FLOAT, _LINES_A_FLOAT, _MOST_FLOATS = 10, 36, 6
+_LINES_A_FLOAT, _MOST_FLOATS = 36, 6
 
 
 def markdown_text(text: str) -> str:
@@ -77,8 +77,8 @@ def latex_methods(document: Document) -> str:
 
 
 def latex_table(table: Table) -> str:
-    """One float or, for a table too wide or too long for a page, several. LaTeX shrinks what is too wide."""
-    parts = [page for part in table.in_parts(_FIGURES_A_FLOAT) for page in _pages(part)]
+    """One float or, for a table too long for a page, several. LaTeX shrinks what is too wide."""
+    parts = _pages(table)
     lines = [r"% Needs \usepackage{booktabs,graphicx}.", _SCRIPTS]
     for number, part in enumerate(shown := parts[:_MOST_FLOATS], 1):
         environment = "table" if _width(part) <= _COLUMN_WIDTH else "table*"

@@ -292,16 +292,7 @@ class _MethodsText:
             )
             if procedure.practice_items and {"web", "lab", "prolific"} & set(procedure.platforms):
                 yield wording("Workers in the app began with practice screens that gave feedback.")
-            if not (count := design.checks_per_worker):
-                yield wording("There were no attention checks.")
-            elif procedure.instructed_checks:
-                yield wording(
-                    "Each worker met attention checks ({count}) that named the word to tick.", count=count
-                )
-            else:
-                yield wording(
-                    "Each worker met attention checks ({count}) with one plainly related word.", count=count
-                )
+            yield wording("Attention checks for each worker: {count}.", count=design.checks_per_worker)
 
     def _screening(self, rounds: AnalysedRounds) -> Iterator[str]:
         wording, flagged, sittings = self.wording, rounds.flagged, rounds.sittings
