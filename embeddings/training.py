@@ -100,7 +100,7 @@ def train_study(
             _train_missing(training, drafts, progress)
             _publish(study, training, drafts)
             published.touch()
-        store_scores(study, progress, training)
+        _store_scores(study, progress, training)
         shutil.rmtree(drafts.parent, ignore_errors=True)
     return training
 
@@ -140,11 +140,13 @@ def renew_scores(study: Study, progress: Progress = no_progress) -> bool:
     if not scores_are_stale(study):
         return False
     with training_lock(study):
-        store_scores(study, progress)
+        _store_scores(study, progress)
     return True
 
 
-def store_scores(study: Study, progress: Progress = no_progress, training: TrainingSet | None = None) -> None:
+def _store_scores(
+    study: Study, progress: Progress = no_progress, training: TrainingSet | None = None
+) -> None:
     """Write the sentiment results that a design needs, and delete those that were made from other labels."""
     corpus = study.corpus()
     if scores_are_stale(study, corpus):

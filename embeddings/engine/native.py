@@ -21,12 +21,7 @@ from embeddings.engine.threads import in_order
 
 class NativeTrainer:
     def __init__(
-        self,
-        texts: TokenIds,
-        counts: np.ndarray,
-        hyper: Hyperparameters,
-        start: WordVectors,
-        threads: int,
+        self, texts: TokenIds, counts: np.ndarray, hyper: Hyperparameters, start: WordVectors, threads: int
     ) -> None:
         self._hyper, self._threads = hyper, threads
         self._words, self._outputs = padded(start.words), padded(start.outputs)

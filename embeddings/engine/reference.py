@@ -80,12 +80,7 @@ def write_corpus_file(texts: TokenIds, words: int, path: Path, seed: int) -> int
 
 class GensimTrainer(CallbackAny2Vec):
     def __init__(
-        self,
-        texts: TokenIds,
-        counts: np.ndarray,
-        hyper: Hyperparameters,
-        start: WordVectors,
-        threads: int,
+        self, texts: TokenIds, counts: np.ndarray, hyper: Hyperparameters, start: WordVectors, threads: int
     ) -> None:
         self._texts, self._hyper = texts.cut(_LONGEST_TEXT), hyper
         self._model = gensim_model(counts, hyper, start, len(self._texts), threads)

@@ -7,8 +7,10 @@ They run in threads, which share the corpus, since kernels release the GIL. Insi
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.parallel import get_active_backend
@@ -31,9 +33,10 @@ def run_all(
     """Each run's result under its name. `at_once` limits local runs; a cluster takes what it can."""
     for name in list(runs)[:at_once]:
         progress(name, 0)  # so that the bars keep this order
-    with _reporting(progress) as reporter:
-        parallel = Parallel(n_jobs=-1 if on_cluster() else at_once, prefer="threads", batch_size=1)
-        results = parallel(delayed(run)(reporter(name)) for name, run in runs.items())
+    remote = on_cluster()
+    with (_remote_progress if remote else _local_progress)(progress) as report:
+        parallel = Parallel(-1 if remote else at_once, backend=None if remote else "threading", batch_size=1)
+        results = parallel(delayed(run)(partial(report, name)) for name, run in runs.items())
     for name in runs:
         progress(name, 1)
     return dict(zip(runs, results, strict=True))
@@ -66,49 +69,39 @@ def dask_cluster(address: str | None) -> Iterator[None]:
         yield
 
 
-class _AbandonedError(Exception):
-    """Ends a run whose result nobody waits for any more."""
+@contextmanager
+def _local_progress(progress: Progress) -> Iterator[Progress]:
+    """Once the block is left, as after Ctrl-C or another run's error, a run ends at its next report."""
+    abandoned = threading.Event()
 
+    def report(name: str, share: float) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        progress(name, share)
 
-class _LocalReport:
-    def __init__(self, name: str, progress: Progress, abandoned: threading.Event) -> None:
-        self._name, self._progress, self._abandoned = name, progress, abandoned
-
-    def __call__(self, share: float) -> None:
-        if self._abandoned.is_set():
-            raise _AbandonedError
-        self._progress(self._name, share)
-
-    def __reduce__(self) -> tuple:
-        # A user may choose a joblib backend with processes, which cannot reach this one's progress bars.
-        return _RemoteReport, (self._name, None)
-
-
-class _RemoteReport:
-    def __init__(self, name: str, topic: str | None) -> None:
-        self._name, self._topic, self._sent = name, topic, -1.0
-
-    def __call__(self, share: float) -> None:
-        if self._topic and share >= self._sent + 0.01:
-            from distributed import get_worker
-
-            self._sent = share
-            get_worker().log_event(self._topic, [self._name, share])
+    try:
+        yield report
+    finally:
+        abandoned.set()
 
 
 @contextmanager
-def _reporting(progress: Progress) -> Iterator[Callable[[str], Callable[[float], None]]]:
-    if on_cluster():
-        client: Any = get_active_backend()[0].client
-        topic = f"legivec-{secrets.token_hex(8)}"
-        client.subscribe_topic(topic, lambda event: progress(*event[1]))
-        try:
-            yield lambda name: _RemoteReport(name, topic)
-        finally:
-            client.unsubscribe_topic(topic)
-    else:
-        abandoned = threading.Event()
-        try:
-            yield lambda name: _LocalReport(name, progress, abandoned)
-        finally:
-            abandoned.set()
+def _remote_progress(progress: Progress) -> Iterator[Progress]:
+    from distributed import get_worker
+
+    client, topic, sent = (
+        get_active_backend()[0].client,
+        f"legivec-{secrets.token_hex(8)}",
+        dict[str, float](),
+    )
+
+    def report(name: str, share: float) -> None:
+        if share >= sent.get(name, -1) + 0.01:
+            sent[name] = share
+            get_worker().log_event(topic, [name, share])
+
+    client.subscribe_topic(topic, lambda event: progress(*event[1]))
+    try:
+        yield report
+    finally:
+        client.unsubscribe_topic(topic)

@@ -1,6 +1,6 @@
 """What goes into the engine and comes out of it: a run's settings, texts, negatives and vectors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from operator import index
@@ -89,6 +89,15 @@ class TokenIds:
         texts = list(texts)
         offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         return cls(np.fromiter(chain.from_iterable(texts), np.int32, int(offsets[-1])), offsets)
+
+    @classmethod
+    def of_tokens(cls, texts: Sequence[Sequence[str]], row: Callable[[str], int]) -> "TokenIds":
+        """The row of each token, without the tokens for which that is -1."""
+        rows = {token: row(token) for token in set().union(*texts)}
+        ends = np.cumsum([0, *map(len, texts)])
+        ids = np.fromiter(map(rows.__getitem__, chain.from_iterable(texts)), np.int32, ends[-1])
+        known = np.flatnonzero(ids >= 0)
+        return cls(ids[known], np.searchsorted(known, ends))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

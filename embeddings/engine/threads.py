@@ -1,4 +1,4 @@
-"""Work on threads, which pays where kernels and NumPy release Python's lock."""
+"""Work in batches and on threads, which pays where kernels and NumPy release Python's lock."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -21,3 +21,16 @@ def in_order(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int
             if len(pending) > threads + 1:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
+
+
+def text_batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
+    """Lists of texts that are about equal work."""
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text) + 30
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -3,7 +3,7 @@ their trade-off with the F-score as training goes on."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -26,12 +26,8 @@ FEWEST_WORDS = 30
 SMALLEST_WEIGHT = 0.013
 
 
-@dataclass(frozen=True)
-class _Learned:
-    """The measured words' vectors after the bulk pass, and after the paper's second pass."""
-
-    bulk: WordVectors
-    after_texts: WordVectors
+Learned = tuple[WordVectors, WordVectors]
+"""The measured words' vectors after the bulk pass, and after the paper's second pass."""
 
 
 def correlations(context: ExperimentContext) -> pd.DataFrame:
@@ -57,17 +53,17 @@ def correlations(context: ExperimentContext) -> pd.DataFrame:
         for side, field in _SIDES.items():
             for test, learned in tests.items():
                 against = getattr(start, field)[words] if test == "control-start" else None
-                stages = (getattr(stage, field) for stage in (learned.bulk, learned.after_texts))
-                rows.append(
-                    (
-                        architecture,
-                        side,
-                        test,
-                        *(seed_correlation(seeds, own, against) for own in stages),
-                        *sizes,
-                    )
-                )
-        word_tables.append(_word_table(training, words, architecture, closed.bulk, withheld.bulk))
+                found = [seed_correlation(seeds, getattr(stage, field), against) for stage in learned]
+                rows.append((architecture, side, test, *found, *sizes))
+        by_word = {
+            "architecture": architecture,
+            "word": [training.vocabulary.words[row] for row in words],
+            "count": training.vocabulary.counts[words],
+            "weights": np.count_nonzero(seeds >= SMALLEST_WEIGHT, axis=1),
+            "closed": list(map(seed_correlation, seeds, closed[0].words)),
+            "open": list(map(seed_correlation, seeds, withheld[0].words)),
+        }
+        word_tables.append(pd.DataFrame(by_word))
     # A random model's output vectors start at zero, so nothing correlates with their start.
     table = pd.DataFrame(rows, columns=_COLUMNS).dropna(subset="correlation")
     if table.empty:
@@ -83,7 +79,7 @@ def measured_words(training: TrainingSet) -> np.ndarray:
 
 def _open_test(
     training: TrainingSet, words: np.ndarray, architecture: Architecture, report: Callable[[float], None]
-) -> _Learned:
+) -> Learned:
     name = ModelName.of(Start.SEEDED, architecture)
     model = training.fit_named(name, lambda share: report(share / 2), withheld=words)
     return _learned(training, words, model, lambda share: report((1 + share) / 2))
@@ -91,13 +87,13 @@ def _open_test(
 
 def _learned(
     training: TrainingSet, words: np.ndarray, model: Model, report: Callable[[float], None]
-) -> _Learned:
+) -> Learned:
     """Keshi et al. go on updating word vectors while they learn the labelled texts' vectors.
 
     Our models never do, so that second pass is run on a copy, over the corpus's training texts.
     """
-    trained, hyper = len(training.vocabulary.words), model.hyperparameters
-    bulk = WordVectors(model.word_vectors[:trained], model.output_vectors[:trained])
+    hyper, named = model.hyperparameters, slice(len(model.feature_words))
+    bulk = WordVectors(model.trained.words[:, named], model.trained.outputs[:, named])
     after = train(
         training.texts.span(0, int(training.trained_on.sum())),
         training.vocabulary.counts,
@@ -106,28 +102,8 @@ def _learned(
         engine=training.settings.engine,
         progress=report,
     )
-    return _Learned(*(WordVectors(stage.words[words], stage.outputs[words]) for stage in (bulk, after)))
-
-
-def _word_table(
-    training: TrainingSet,
-    words: np.ndarray,
-    architecture: Architecture,
-    closed: WordVectors,
-    withheld: WordVectors,
-) -> pd.DataFrame:
-    """Each measured word with the correlations of its own word vector."""
-    seeds = training.seeds[words]
-    return pd.DataFrame(
-        {
-            "architecture": architecture,
-            "word": [training.vocabulary.words[row] for row in words],
-            "count": training.vocabulary.counts[words],
-            "weights": np.count_nonzero(seeds >= SMALLEST_WEIGHT, axis=1),
-            "closed": list(map(seed_correlation, seeds, closed.words)),
-            "open": list(map(seed_correlation, seeds, withheld.words)),
-        }
-    )
+    first, second = (WordVectors(stage.words[words], stage.outputs[words]) for stage in (bulk, after))
+    return first, second
 
 
 def tradeoff(context: ExperimentContext) -> pd.DataFrame:

@@ -1,8 +1,8 @@
 """Running a study's experiments in turn, and their figures as text for a terminal."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -24,54 +24,32 @@ _TITLES = {
 }
 
 
-@dataclass(frozen=True)
-class ExperimentResult:
-    experiment: Experiment
-    table: pd.DataFrame | None
-    why_skipped: str = ""
-
-
 def evaluate(
     context: ExperimentContext, similarity_files: Sequence[Path] = (), encoding: str | None = None
-) -> Iterator[ExperimentResult]:
-    """Each experiment's figures, once they are stored. Meanwhile `train` cannot replace the models."""
-    study = context.study
-    renew_scores(study, context.progress)
-    with training_lock(study):
-        record_scored_labels(study, context.corpus)
-        for experiment in (name for name in Experiment if name in context.settings.experiments):
-            try:
-                table = _run(context, experiment, similarity_files, encoding)
-            except ExperimentSkipped as reason:
-                yield ExperimentResult(experiment, None, str(reason))
-            else:
-                yield ExperimentResult(experiment, table)
-
-
-def _run(
-    context: ExperimentContext, experiment: Experiment, files: Sequence[Path], encoding: str | None
-) -> pd.DataFrame:
-    if experiment is Experiment.SIMILARITY:
-        listed = (context.study.path / file for file in context.settings.similarity_files)
-        return similarity(context, pair_sets([*listed, *files], context.study.language, encoding))
-    # Optuna and scikit-learn's networks take seconds to import.
-    if experiment is Experiment.TUNING:
-        from embeddings.experiments.tuning import tuning
-
-        return tuning(context)
-    if experiment is Experiment.SUMMED:
-        from embeddings.experiments.summed import summed
-
-        return summed(context)
-    quick = {
+) -> Iterator[tuple[Experiment, str | ExperimentSkipped]]:
+    """Each experiment's figures as text, once stored. Meanwhile `train` cannot replace the models."""
+    study, settings = context.study, context.settings
+    files = [*(study.path / file for file in settings.similarity_files), *similarity_files]
+    experiments: dict[Experiment, Callable[[ExperimentContext], pd.DataFrame]] = {
+        Experiment.SIMILARITY: lambda _: similarity(context, pair_sets(files, study.language, encoding)),
         Experiment.CORRELATIONS: correlations,
         Experiment.TRADEOFF: tradeoff,
         Experiment.SENTIMENT: sentiment,
+        # Optuna and scikit-learn's networks take seconds to import.
+        Experiment.TUNING: lambda _: import_module("embeddings.experiments.tuning").tuning(context),
+        Experiment.SUMMED: lambda _: import_module("embeddings.experiments.summed").summed(context),
     }
-    return quick[experiment](context)
+    renew_scores(study, context.progress)
+    with training_lock(study):
+        record_scored_labels(study, context.corpus)
+        for experiment in (name for name in Experiment if name in settings.experiments):
+            try:
+                yield experiment, _summary(experiment, experiments[experiment](context))
+            except ExperimentSkipped as reason:
+                yield experiment, reason
 
 
-def summary(experiment: Experiment, table: pd.DataFrame) -> str:
+def _summary(experiment: Experiment, table: pd.DataFrame) -> str:
     if experiment is Experiment.TUNING:
         return _best_settings(table)
     if experiment is Experiment.SIMILARITY and table["dataset"].nunique() > 1:

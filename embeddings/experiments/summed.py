@@ -4,17 +4,19 @@ Using Distributed Representations")."""
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
 
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import Architecture, Hyperparameters, train
+from embeddings.evaluation.classifier import Matrix
 from embeddings.evaluation.sentiment import count_matrix, task_tokens
 from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
 from embeddings.models.training_set import TrainingSet
@@ -23,8 +25,14 @@ from study.folder.results import Result
 
 _COLUMNS = ["features", "dimensions", "classifier", "hidden_layers", "split", "accuracy"]
 _SUMMED, _ONE_OF_K = "summed", "1-of-K"
-Features: TypeAlias = np.ndarray | sparse.csr_array
 
+_CBOW: dict[str, Any] = {
+    "window": 8,
+    "negatives": 25,
+    "subsampling": 1e-3,
+    "learning_rate": 0.05,
+    "mean": True,
+}
 _COSTS = (0.001, 0.01, 0.03, 0.1, 1.0)
 _MAX_EPOCHS = 40
 _PATIENCE = 2
@@ -39,10 +47,8 @@ class Splits:
     dev: np.ndarray
     test: np.ndarray
 
-    def accuracy(
-        self, classifier: LogisticRegression | MLPClassifier, features: Features, rows: np.ndarray
-    ) -> float:
-        return float(np.mean(classifier.predict(features[rows]) == self.classes[rows]))
+    def accuracy(self, classifier: ClassifierMixin, features: Matrix, rows: np.ndarray) -> float:
+        return float(classifier.score(features[rows], self.classes[rows]))
 
 
 def summed(context: ExperimentContext) -> pd.DataFrame:
@@ -65,7 +71,7 @@ def summed(context: ExperimentContext) -> pd.DataFrame:
         )
         context.study.write_result(Result.SUMMED, pd.DataFrame(rows, columns=_COLUMNS))
 
-    def networks(kind: str, features: Features) -> None:
+    def networks(kind: str, features: Matrix) -> None:
         depths = sorted(set(settings.hidden_layers))
         runs = {
             f"{kind}: {depth} hidden layers": partial(
@@ -79,10 +85,9 @@ def summed(context: ExperimentContext) -> pd.DataFrame:
     report = partial(context.progress, f"{_ONE_OF_K}: regression")
     store(_ONE_OF_K, counts.shape[1], None, logistic_accuracies(counts, splits, seed, report))
     report(1)
+    cbow = partial(Hyperparameters, Architecture.CBOW, epochs=settings.cbow_epochs, seed=seed, **_CBOW)
     runs = {
-        f"CBOW, {size} dimensions": partial(
-            _sweep, training, counts, splits, _cbow(size, settings.cbow_epochs, seed)
-        )
+        f"CBOW, {size} dimensions": partial(_sweep, training, counts, splits, cbow(size))
         for size in sorted(set(settings.dimensions))
     }
     swept = context.run_all(runs).values()
@@ -93,20 +98,6 @@ def summed(context: ExperimentContext) -> pd.DataFrame:
     # Raw counts of "the" would swamp a network's first layer.
     networks(_ONE_OF_K, counts[:, : settings.network_words].log1p())
     return pd.DataFrame(rows, columns=_COLUMNS)
-
-
-def _cbow(dimensions: int, epochs: int, seed: int) -> Hyperparameters:
-    return Hyperparameters(
-        Architecture.CBOW,
-        dimensions,
-        epochs=epochs,
-        window=8,
-        negatives=25,
-        subsampling=1e-3,
-        learning_rate=0.05,
-        mean=True,
-        seed=seed,
-    )
 
 
 def _word_counts(training: TrainingSet, by_token: sparse.csr_array) -> sparse.csr_array:
@@ -142,7 +133,7 @@ def _summed_features(counts: sparse.csr_array, vectors: np.ndarray, splits: Spli
 
 
 def logistic_accuracies(
-    features: Features, splits: Splits, seed: int, report: Callable[[float], None]
+    features: Matrix, splits: Splits, seed: int, report: Callable[[float], None]
 ) -> tuple[float, float]:
     """L2 logistic regression (liblinear). C is chosen on dev; the test model then learns from dev too."""
 
@@ -161,7 +152,7 @@ def logistic_accuracies(
 
 
 def network_accuracies(
-    features: Features, splits: Splits, layers: tuple[int, ...], seed: int, report: Callable[[float], None]
+    features: Matrix, splits: Splits, layers: tuple[int, ...], seed: int, report: Callable[[float], None]
 ) -> tuple[float, float]:
     """ReLU layers trained by Adam, at the epoch with the least dev loss. Sparse features stay sparse."""
     network = MLPClassifier(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import count, islice
 from typing import Self
 
@@ -36,19 +35,21 @@ class LookupMethod(Method):
     def __init__(self, study: Study) -> None:
         dictionary, texts = load_dictionary(study), training_sample(study, _FREQUENCY_TEXTS)
         tokenizer = study_tokenizer(study, dictionary)
-        self._study = study
-        self._lookup = Lookup(dictionary, tokenizer, self._tokenised(texts))
-        self.feature_words = self._lookup.feature_words
-        fingerprint = digest([dictionary.fingerprint, tokenizer.fingerprint, *texts])
-        self.condition = Condition(
-            LOOKUP, "", LOOKUP, fingerprint, kind=LOOKUP, origin=dictionary.name, description=_DESCRIPTION
-        )
+        self._stored: tuple[EncodedTexts, dict[str, int]] | None = None
         if not current_folders(study.models_path):
             _require_corpus_language(study, texts)
         elif (trained := load_model(study, ModelName.SEEDED_DBOW).dictionary).language != study.language:
             raise UserError(_OTHER_LANGUAGE.format(language=study.language))
         elif trained.fingerprint != dictionary.fingerprint:
             self.notes = [_OTHER_DICTIONARY]
+        else:
+            self._stored = _stored_tokens(study)
+        self._lookup = Lookup(dictionary, tokenizer, self._tokenised(texts))
+        self.feature_words = self._lookup.feature_words
+        fingerprint = digest([dictionary.fingerprint, tokenizer.fingerprint, *texts])
+        self.condition = Condition(
+            LOOKUP, "", LOOKUP, fingerprint, kind=LOOKUP, origin=dictionary.name, description=_DESCRIPTION
+        )
 
     @classmethod
     def names(cls, study: Study) -> Sequence[str]:
@@ -63,19 +64,17 @@ class LookupMethod(Method):
 
     def _tokenised(self, texts: Sequence[str]) -> Texts:
         """From the tokens that `train` cached, if the texts are all the study's."""
-        if not self._trained or not all(map(self._trained[1].__contains__, texts)):
+        if not self._stored or not all(map(self._stored[1].__contains__, texts)):
             return texts
-        encoded, places = self._trained
+        encoded, places = self._stored
         return replace(encoded, texts=encoded.texts.take(np.array([places[text] for text in texts], np.intp)))
 
-    @cached_property
-    def _trained(self) -> tuple[EncodedTexts, dict[str, int]] | None:
-        if not current_folders(self._study.models_path):
-            return None
-        training = prepare_training(self._study)
-        texts = self._study.corpus()["text"].tolist()
-        places = dict(zip(islice(self._study.unlabelled(), _FREQUENCY_TEXTS), count(len(texts))))
-        return training.encoded, places | dict(zip(texts, training.corpus_places.tolist(), strict=True))
+
+def _stored_tokens(study: Study) -> tuple[EncodedTexts, dict[str, int]]:
+    """The tokens, and the place of each corpus text and of the first unlabelled ones among them."""
+    training, texts = prepare_training(study), study.corpus()["text"].tolist()
+    places = dict(zip(islice(study.unlabelled(), _FREQUENCY_TEXTS), count(len(texts))))
+    return training.encoded, places | dict(zip(texts, training.corpus_places.tolist(), strict=True))
 
 
 def _require_corpus_language(study: Study, texts: list[str]) -> None:

@@ -125,18 +125,17 @@ class Model:
             arrays |= vars(part)
         return arrays
 
-    def row(self, token: str, lemma: str | None = None) -> int:
+    def row(self, token: str) -> int:
         """The vocabulary row of a token, else that of its lemma, else -1."""
         row = self.index.get(token)
-        return self.index.get(lemma or self.tokenizer.lemma(token), -1) if row is None else row
+        return self.index.get(self.tokenizer.lemma(token), -1) if row is None else row
 
     def encode(self, token_lists: Iterable[Sequence[str]]) -> TokenIds:
         """The vocabulary rows of each text's known tokens."""
         token_lists = list(token_lists)
         if any(isinstance(tokens, str) for tokens in token_lists):
             raise UserError("Give a list of tokens for each text. For whole texts, use `embed`.")
-        rows = {token: self.row(token) for token in set().union(*token_lists)}
-        return TokenIds.of([row for token in tokens if (row := rows[token]) >= 0] for tokens in token_lists)
+        return TokenIds.of_tokens(token_lists, self.row)
 
     def infer(
         self,

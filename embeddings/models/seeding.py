@@ -27,7 +27,7 @@ class Seeds:
         self._table = np.zeros((len(lemmas), len(dictionary.feature_words)), np.float32)
         self._made: set[int] = set()
 
-    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
+    def __getitem__(self, rows: np.ndarray | list[int] | slice) -> np.ndarray:
         for block in set((np.arange(len(self._table))[rows] // _WORDS_AT_ONCE).tolist()) - self._made:
             some = slice(block * _WORDS_AT_ONCE, (block + 1) * _WORDS_AT_ONCE)
             self._table[some] = self._seeds(self._lemmas[some]) * np.float32(self._settings.seed_length)

@@ -6,7 +6,7 @@ import hashlib
 import io
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 
 from embeddings.engine import TokenIds
+from embeddings.engine.threads import text_batches
 from study.io.array_cache import cache_key, cached_arrays
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def _write_ids(
     """Returns the types, their lemmas and the offsets. Only a few batches are in memory at a time."""
     from joblib import Parallel, delayed  # slow to load, and `explain` does without it
 
-    batches = _batches(texts)
+    batches = text_batches(texts, _BATCH_CHARACTERS)
     first = list(islice(batches, _LEAST_BATCHES_TO_SHARE))
     workers = min(threads, 16) if len(first) == _LEAST_BATCHES_TO_SHARE else 1
     parallel = Parallel(
@@ -118,18 +119,6 @@ def _write_ids(
 
 def _lemmas(tokenizer: Tokenizer, types: list[str]) -> list[str]:
     return list(map(tokenizer.lemma, types))
-
-
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch, size = [], 0
-    for text in texts:
-        batch.append(text)
-        size += len(text) + 10
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _encode_batch(tokenizer: Tokenizer, texts: list[str]) -> tuple[list[str], TokenIds]:

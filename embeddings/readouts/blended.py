@@ -63,16 +63,21 @@ class Blended(Mapped):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        if not model.seeded:
-            # A seeded model has every core word. A random one must read the same links, as its baseline.
-            self.extra_words = [word for word in model.dictionary.words if word not in model.index]
-        self._words = [*model.vocabulary, *self.extra_words]
+        # A seeded model has every core word. A random one must read the same links, as its baseline.
+        lacking = [] if model.seeded else [word for word in model.dictionary.words if word not in model.index]
+        self._words = [*model.vocabulary, *lacking]
+        self._extra_rows = {word: row for row, word in enumerate(lacking, len(model.vocabulary))}
         self._lemma_counts = Counter(dict(zip(model.vocabulary, model.counts.tolist(), strict=True)))
         for word, lemma in model.lemmas.items():
             self._lemma_counts[lemma] += self._lemma_counts[word]
         shape = len(self._words), min(_KEPT_PER_WORD, len(model.feature_words))
         self._link_features, self._link_weights = np.zeros(shape, np.int16), np.zeros(shape, np.float32)
         self._has_links = np.zeros(len(self._words), bool)
+
+    def row(self, token: str) -> int:
+        if (row := self.model.row(token)) >= 0 or not self._extra_rows:
+            return row
+        return self._extra_rows.get(self.model.tokenizer.lemma(token), -1)
 
     def weights(self, texts: TokenIds, vectors: np.ndarray) -> np.ndarray:
         fit = self.fit
@@ -163,12 +168,9 @@ def _mapping(model: Model, words: np.ndarray, links: np.ndarray) -> np.ndarray:
     # Evened out, or the feature words with the most core words would lead every list.
     directions /= np.maximum(lengths**0.75 * (lengths**0.25).mean(), 1e-9)
     for dimension, form in enumerate(model.dictionary.feature_forms):
-        if (row := model.index.get(form, -1)) >= len(words):
-            directions[:, dimension] += _NAME_WEIGHT * unit_rows(
-                model.unseen_seeds[np.array([row - len(words)])][0]
-            )
-        elif row >= 0:
-            directions[:, dimension] += _NAME_WEIGHT * words[row]
+        if (row := model.index.get(form, -1)) >= 0:
+            own = words[row] if row < len(words) else unit_rows(model.unseen_seeds[[row - len(words)]][0])
+            directions[:, dimension] += _NAME_WEIGHT * own
     return directions
 
 

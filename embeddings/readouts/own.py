@@ -1,7 +1,6 @@
 """What every readout does, and the two that read a model's own dimensions without the dictionary."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -18,10 +17,13 @@ class Readout(ABC):
     name: ClassVar[str]
     description: ClassVar[str]  # for the report, which fills in {model} and translates it
     reads_words: ClassVar[bool] = False  # besides the text's vector
-    extra_words: Sequence[str] = ()  # that it reads although the model lacks them, in rows after the model's
 
     def __init__(self, model: Model) -> None:
         self.model = model
+
+    def row(self, token: str) -> int:
+        """The model's row of a token, or -1. Any word that only the readout reads comes after the model's."""
+        return self.model.row(token)
 
     @abstractmethod
     def weights(self, texts: TokenIds, vectors: np.ndarray) -> np.ndarray:

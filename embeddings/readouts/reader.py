@@ -1,9 +1,9 @@
 """A model with a readout: texts in, feature words out."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from embeddings.arguments import validate_count, validate_texts
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import TokenIds
-from embeddings.engine.threads import in_order
+from embeddings.engine.threads import in_order, text_batches
 from embeddings.languages.signs import is_word
 from embeddings.models.files import load_model
 from embeddings.models.model import Model
@@ -24,8 +24,7 @@ from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, largest_columns
 from study.methods.model_names import SHOWN, ModelName
 
-_BATCH_TEXTS, _BATCH_TOKENS = 2000, 30_000
-_MOST_CACHED = 1 << 18
+_BATCH_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,6 @@ class Reader:
             raise UserError(f"There is no readout {readout}. Choose one of: {', '.join(READOUTS)}.")
         self._readout, self._threads = READOUTS[self.readout](model), threads or os.cpu_count() or 1
         self.description = self._readout.description
-        self._batcher = Batcher(model, self._readout.extra_words)
 
     def __repr__(self) -> str:
         return f"<Reader {self.name}>"
@@ -86,7 +84,7 @@ class Reader:
             given = None if vectors is None else np.asarray(vectors[batch.span], np.float32)
             weights[batch.span] = self._weights(batch, given)
 
-        list(in_order(fill, self._batcher.batches(texts), self._threads))
+        list(in_order(fill, self._batches(texts), self._threads))
         return weights
 
     def explain(self, texts: Iterable[str], top: int = 10, drivers: int = 0) -> list[Explanation]:
@@ -132,7 +130,7 @@ class Reader:
         """`explain_each` in batches of flat lists, which are several times faster to write out."""
         validate_count("top", top)
         validate_count("drivers", drivers, least=0)
-        batches = self._batcher.batches(validate_texts(texts))
+        batches = self._batches(validate_texts(texts))
         return in_order(partial(self._rank, top, drivers, unknown), batches, self._threads)
 
     def largest_dimensions(self, token: str, top: int = 10) -> list[tuple[str, float]]:
@@ -203,9 +201,18 @@ class Reader:
         words = [(lemma, model.vocabulary[row]) for lemma, row in rows.items()]
         return words, centre, unit_rows(directions - centre)
 
+    def _batches(self, texts: Iterable[str]) -> Iterator[Batch]:
+        first = 0
+        for some in text_batches(texts, _BATCH_CHARACTERS):
+            tokens = list(map(self.model.tokenizer.tokens, some))
+            span = slice(first, first := first + len(some))
+            yield Batch(span, tokens, TokenIds.of_tokens(tokens, self._readout.row))
+
     def _weights(self, batch: Batch, vectors: np.ndarray | None = None) -> np.ndarray:
         if vectors is None:
-            vectors = self.model.infer(replace(batch.rows, rows=self._batcher.model_rows))
+            rows = np.arange(batch.rows.ids.max(initial=0) + 1, dtype=np.int32)
+            rows[len(self.model.vocabulary) :] = -1  # words that only the readout reads
+            vectors = self.model.infer(replace(batch.rows, rows=rows))
         return self._readout.weights(batch.rows, vectors)
 
     def _rank(self, top: int, drivers: int, unknown: bool, batch: Batch) -> Rankings:
@@ -216,7 +223,7 @@ class Reader:
         rankings = Rankings.of(columns, weights, self.feature_words)
         if not (drivers or unknown):
             return rankings
-        rows = {token: self._batcher.row(token) for token in set().union(*batch.tokens) if is_word(token)}
+        rows = {token: self._readout.row(token) for token in set().union(*batch.tokens) if is_word(token)}
         distinct = list(map(dict.fromkeys, batch.tokens))
         if unknown:
             is_unknown = {token for token, row in rows.items() if row < 0}.__contains__
@@ -278,50 +285,3 @@ def reader_name(model: str | None, readout: str | None) -> ConditionName:
     if readout and name.variant not in ("", readout):
         raise UserError(f"Name a model and at most one readout, as in {SHOWN}.")
     return ConditionName(name.base, name.variant or readout or "")
-
-
-class Batcher:
-    """The rows of `extra_words` follow those of the model's vocabulary."""
-
-    def __init__(self, model: Model, extra_words: Sequence[str]) -> None:
-        self._model, self._extra_words = model, extra_words
-        self._extra_rows = {word: row for row, word in enumerate(extra_words, len(model.vocabulary))}
-        self.row = cache(self._find_row)
-
-    def __reduce__(self) -> tuple:
-        # The cache cannot be sent to another process.
-        return Batcher, (self._model, self._extra_words)
-
-    @cached_property
-    def model_rows(self) -> np.ndarray:
-        """For each row, itself, or -1 if the model lacks it."""
-        known = np.arange(len(self._model.vocabulary), dtype=np.int32)
-        return np.pad(known, (0, len(self._extra_words)), constant_values=-1)
-
-    def batches(self, texts: Iterable[str]) -> Iterator[Batch]:
-        first, size, token_lists = 0, 0, []
-        for tokens in map(self._model.tokenizer.tokens, texts):
-            token_lists.append(tokens)
-            size += len(tokens)
-            if size >= _BATCH_TOKENS or len(token_lists) == _BATCH_TEXTS:
-                yield self._batch(first, token_lists)
-                first, size, token_lists = first + len(token_lists), 0, []
-        if token_lists:
-            yield self._batch(first, token_lists)
-
-    def _batch(self, first: int, token_lists: list[list[str]]) -> Batch:
-        if self.row.cache_info().currsize > _MOST_CACHED:
-            self.row.cache_clear()  # cheaper than keeping the order of use at every token
-        ends = np.cumsum([0, *map(len, token_lists)])
-        rows = np.fromiter(map(self.row, chain.from_iterable(token_lists)), np.int32, ends[-1])
-        known = np.flatnonzero(rows >= 0)
-        span = slice(first, first + len(token_lists))
-        return Batch(span, token_lists, TokenIds(rows[known], np.searchsorted(known, ends)))
-
-    def _find_row(self, token: str) -> int:
-        row = self._model.row(token)
-        return (
-            self._extra_rows.get(self._model.tokenizer.lemma(token), -1)
-            if row < 0 and self._extra_rows
-            else row
-        )

@@ -331,7 +331,7 @@ def evaluate(
     """Run the papers' experiments on the models."""
     from embeddings.engine.runs import dask_cluster
     from embeddings.experiments.context import ExperimentContext
-    from embeddings.experiments.running import evaluate, summary
+    from embeddings.experiments.running import evaluate
 
     study = legivec.Study(study_path)
     implied = {"sentiment": seeds, "similarity": similarity, "tuning": trials, "summed": dimensions}
@@ -342,22 +342,21 @@ def evaluate(
         "trials": trials,
         "dimensions": None if dimensions is None else _parts(dimensions),
     }
-    settings, outcomes = _with_options(study.settings.evaluate, given), []
+    settings = _with_options(study.settings.evaluate, given)
+    outcomes: list[tuple[str, str | UserError]] = []  # printed once the progress bars are gone
     try:
         with dask_cluster(dask), progress_bars() as progress:
-            for outcome in evaluate(
-                ExperimentContext(study, settings, threads, progress), similarity or [], encoding
-            ):
-                outcomes.append(outcome)
+            context = ExperimentContext(study, settings, threads, progress)
+            outcomes.extend(evaluate(context, similarity or [], encoding))
     except KeyboardInterrupt:
         say("Stopped. Finished experiments, seeds and trials are stored.")
         raise typer.Exit(130) from None
     finally:
-        for outcome in outcomes:
-            if outcome.table is None:
-                say(f"Left out {outcome.experiment}: {outcome.why_skipped}")
+        for experiment, outcome in outcomes:
+            if isinstance(outcome, str):
+                print(plain(outcome), end="\n\n", flush=True)
             else:
-                print(plain(summary(outcome.experiment, outcome.table)), end="\n\n", flush=True)
+                say(f"Left out {experiment}: {outcome}")
     say_next("report", study_path)
 
 

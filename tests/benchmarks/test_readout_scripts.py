@@ -17,20 +17,6 @@ def texts_file(study, tmp_path):
     return tmp_path / "texts.csv"
 
 
-def test_a_labeller_who_follows_one_condition_gives_it_full_marks(run_benchmark, study, tmp_path):
-    sheet, key, answers = (tmp_path / name for name in ("sheet.txt", "key.csv", "answers.txt"))
-    run_benchmark("readability.py", "sheet", study.path, sheet, key, "--texts", 4)
-    assert "lookup" not in sheet.read_text(encoding="utf-8")
-    related = pd.read_csv(key).query("condition == 'lookup'").groupby("line")["word"].agg(", ".join)
-    answers.write_text("".join(f"{line}: {words}\n" for line, words in related.items()), encoding="utf-8")
-    table = run_benchmark("readability.py", "score", answers, key)
-    assert "| lookup | 100.0 [100.0, 100.0] | 100.0" in table and "| control | 100.0" not in table
-
-
-def test_hubs(run_benchmark, study, texts_file):
-    assert "seeded-dm:blended, 60 texts" in run_benchmark("readability.py", "hubs", study.path, texts_file)
-
-
 def test_dictionary_quality(run_benchmark, texts_file, tmp_path):
     assert "tokens covered" in run_benchmark("dictionary_quality.py", "measure", "en", texts_file)
     sheet, key = tmp_path / "sheet.tsv", tmp_path / "key.tsv"

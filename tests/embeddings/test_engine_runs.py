@@ -55,8 +55,8 @@ def test_topics_are_learnt_on_two_threads(engine, architecture):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("architecture", ["dbow", "dm"])
 def test_a_resumed_run_equals_an_unbroken_one(engine, architecture, tmp_path, monkeypatch):
-    monkeypatch.setattr("embeddings.engine.run.LEAST_SECONDS", 0)
-    monkeypatch.setattr("embeddings.engine.run.WORK_PER_SAVE", 0)
+    monkeypatch.setattr("embeddings.engine.LEAST_SECONDS", 0)
+    monkeypatch.setattr("embeddings.engine.WORK_PER_SAVE", 0)
     hyper = replace(HYPER, architecture=architecture, subsampling=0.002, epochs=4)
     run = partial(train, TEXTS, COUNTS, hyper, engine=engine, checkpoint=tmp_path / "saved")
 

@@ -285,7 +285,7 @@ def test_explain_shows_drivers_and_a_words_neighbours(study, legivec):
 
 
 def test_many_batches_on_threads_keep_their_order_and_quoting(study, reader, legivec, tmp_path, monkeypatch):
-    monkeypatch.setattr("embeddings.readouts.reader._BATCH_TEXTS", 7)
+    monkeypatch.setattr("embeddings.readouts.reader._BATCH_CHARACTERS", 400)
     texts = [*study.corpus()["text"].head(60), "zzqx", ""]
     ids = [f'a,"{number}"\n%s' for number in range(len(texts))]
     with (tmp_path / "in.csv").open("w", encoding="utf-8", newline="") as file:

@@ -209,7 +209,7 @@ def test_a_signalled_process_leaves_a_checkpoint_to_go_on_from(small_study, name
     study = small_study(epochs=10_000, threads=2)
     script = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from embeddings.engine import run; run.LEAST_SECONDS = 0.2\n"
+        "from embeddings import engine; engine.LEAST_SECONDS = 0.2\n"
         "from legivec.cli import main; main()"
     )
     command = [sys.executable, "-c", script, "train", study.path]
