@@ -3,39 +3,26 @@
 CONCEPT_LIST is the concepts, and CONCEPT_WORDS the dictionary that was built for them. Both may be edited.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from embeddings.dictionary import MAX_FEATURE_WORDS
 from embeddings.languages.tokenizer import entry_form
 from study.design.list_cells import printed_words
 from study.errors import UserError, listed
+from study.folder import Study
 from study.io.spreadsheet import unescape_formula, write_csv
 from study.text.language import Language
 
-if TYPE_CHECKING:
-    from study.folder import Study
-
 CONCEPT_LIST, CONCEPT_WORDS = "concept-list.csv", "concept-words.csv"
-MAX_CONCEPTS, MAX_NAME_CHARACTERS, MAX_DEFINITION_CHARACTERS, MAX_EXAMPLES = 2000, 100, 500, 200
+MAX_NAME_CHARACTERS, MAX_DEFINITION_CHARACTERS, MAX_EXAMPLES = 100, 500, 200
 
 _COLUMNS = {
-    "name": ("name", "concept", "category", "topic", "label", "名前", "名称", "概念", "カテゴリ", "nombre"),
-    "definition": (
-        "definition",
-        "description",
-        "desc",
-        "meaning",
-        "定義",
-        "説明",
-        "definición",
-        "descripción",
-    ),
-    "examples": ("examples", "example", "example words", "words", "keywords", "例", "単語", "ejemplos"),
+    "name": "name,concept,category,topic,label,名前,名称,概念,カテゴリ,nombre",
+    "definition": "definition,description,desc,meaning,定義,説明,definición,descripción",
+    "examples": "examples,example,example words,words,keywords,例,単語,ejemplos",
 }
 _NUMBERED_EXAMPLE = re.compile(r"(example|word|keyword|例|単語|ejemplo)[ _.]?\d+", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;|\n、，；]")
@@ -55,9 +42,9 @@ class Concept:
 def read_concepts(path: Path, language: Language, encoding: str | None = None) -> list[Concept]:
     from study.tables import find_column, read_table
 
-    wanted = [name for names in _COLUMNS.values() for name in names]
+    wanted = ",".join(_COLUMNS.values()).split(",")
     table = read_table(path, language=language, encoding=encoding, wanted=wanted)
-    columns = [find_column(table, names) for names in _COLUMNS.values()]
+    columns = [find_column(table, names.split(",")) for names in _COLUMNS.values()]
     if columns[0] is None:
         raise UserError(
             f"{path} has no column `name` (its first row is: {listed(table.columns)}). Put "
@@ -68,16 +55,16 @@ def read_concepts(path: Path, language: Language, encoding: str | None = None) -
             f"{path} has the columns {listed(numbered, 3)}. Put a concept's example words in one column, "
             "`examples`, with commas between them."
         )
+    if not 2 <= len(table) <= MAX_FEATURE_WORDS:
+        raise UserError(f"{path} must name from 2 to {MAX_FEATURE_WORDS:,} concepts, not {len(table):,}.")
     concepts: dict[str, Concept] = {}
-    for line, row in table.head(MAX_CONCEPTS + 1).iterrows():
+    for line, row in table.iterrows():
         name, definition, examples = (unescape_formula(row[key]).strip() if key else "" for key in columns)
         concept = Concept(_one_line(name.replace("_", " ")), _one_line(definition), _example_words(examples))
         form = entry_form(concept.name, language) or concept.name
         if problem := _problem(concept, concepts.get(form)):
             raise UserError(f"{path}, line {line}: {problem}.")
         concepts[form] = concept
-    if not 2 <= len(table) <= MAX_CONCEPTS:
-        raise UserError(f"{path} must name from 2 to {MAX_CONCEPTS:,} concepts, and it names {len(table):,}.")
     return list(concepts.values())
 
 
@@ -118,6 +105,6 @@ def _problem(concept: Concept, same_name: Concept | None) -> str:
         return f"a name or an example word has at most {MAX_NAME_CHARACTERS} characters"
     if len(concept.definition) > MAX_DEFINITION_CHARACTERS:
         return f"a definition has at most {MAX_DEFINITION_CHARACTERS} characters"
-    return (
-        f"a concept has at most {MAX_EXAMPLES} example words" if len(concept.examples) > MAX_EXAMPLES else ""
-    )
+    if len(concept.examples) > MAX_EXAMPLES:
+        return f"a concept has at most {MAX_EXAMPLES} example words"
+    return ""

@@ -1,23 +1,18 @@
 """The dictionary of a study (bundled, a file or its concepts, with extra words), and how much it covers."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from embeddings.dictionary import EXTRA_WORDS, Dictionary, Entries, bundled_dictionary, is_bundled
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, study_concepts
 from embeddings.languages import language_rules
 from embeddings.languages.tokenizer import Tokenizer
 from study.errors import UserError, listed
+from study.folder import Study
 from study.io.files import write_text
 from study.text.language import Language
-
-if TYPE_CHECKING:
-    from study.folder import Study
 
 OWN_DICTIONARY = "dictionary.npz"
 

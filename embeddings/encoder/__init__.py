@@ -5,7 +5,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -76,8 +76,7 @@ class SentenceEncoder:
             return found
         model = load_model(self._source, self._int8_folder)
         work = np.cumsum([len(string) + 8 for string in missing])
-        with ExitStack() as stack:
-            progress = stack.enter_context(progress_bars()) if len(missing) > _BATCH else no_progress
+        with progress_bars() if len(missing) > _BATCH else nullcontext(no_progress) as progress:
             for first in range(0, len(missing), _BATCH):
                 batch = missing[first : first + _BATCH]
                 vectors = [vector.tobytes() for vector in _encode_whole(model, batch).astype(np.float16)]

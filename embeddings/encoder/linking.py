@@ -29,12 +29,8 @@ _LINKS_PER_WORD, _LEAST_WEIGHT = 8, 0.3
 
 def install_concepts(study: Study, concepts: Sequence[Concept]) -> pd.DataFrame:
     """Write the concepts and a dictionary for them into the study, and return the dictionary's table."""
-    given = [
-        {entry_form(word, study.language) or word: 1.0 for word in (concept.name, *concept.examples)}
-        for concept in concepts
-    ]
     write_concepts(concepts, study.path / CONCEPT_LIST)
-    _write_links(study, concepts, given)
+    write_csv(pd.DataFrame(columns=_COLUMNS), study.path / CONCEPT_WORDS)  # names and examples need no row
     seeded = SeededEncoder(study)
     bundled = bundled_dictionary(study.language) if is_bundled(study.language) else None
     tokenizer = study_tokenizer(study, bundled)
@@ -43,10 +39,14 @@ def install_concepts(study: Study, concepts: Sequence[Concept]) -> pd.DataFrame:
     # Seeds and look-up square the weights.
     weights = np.sqrt(_student_links(seeded, tokenizer, words) + _OWN_ENCODING_SHARE * own)
     weights *= weights >= np.sort(weights, axis=1)[:, -_LINKS_PER_WORD:][:, :1]
-    for links, column in zip(given, weights.T, strict=True):
+    rows = []
+    for concept, column in zip(concepts, weights.T, strict=True):
+        links = {entry_form(word, study.language) or word: 1.0 for word in (concept.name, *concept.examples)}
         for row in np.argsort(-column, kind="stable")[: np.count_nonzero(column >= _LEAST_WEIGHT)]:
             links.setdefault(words[row], round(min(float(column[row]), 1), 2))
-    return _write_links(study, concepts, given)
+        rows += [(word, concept.name, weight) for word, weight in links.items()]
+    write_csv(table := pd.DataFrame(rows, columns=_COLUMNS), study.path / CONCEPT_WORDS)
+    return table
 
 
 def suggested_words(study: Study, count: int) -> pd.DataFrame:
@@ -62,15 +62,6 @@ def suggested_words(study: Study, count: int) -> pd.DataFrame:
         if scores[row, column] > 1
     ]
     return pd.DataFrame(rows, columns=_COLUMNS)
-
-
-def _write_links(
-    study: Study, concepts: Sequence[Concept], links: Sequence[dict[str, float]]
-) -> pd.DataFrame:
-    rows = [(word, one.name, own[word]) for one, own in zip(concepts, links, strict=True) for word in own]
-    table = pd.DataFrame(rows, columns=_COLUMNS)
-    write_csv(table, study.path / CONCEPT_WORDS)
-    return table
 
 
 def _student_links(seeded: SeededEncoder, tokenizer: Tokenizer, words: Sequence[str]) -> np.ndarray:
