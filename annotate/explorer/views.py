@@ -6,7 +6,7 @@ from werkzeug.datastructures import MultiDict
 
 from embeddings.axes.columns import parse_where
 from embeddings.axes.expression import QueryError
-from embeddings.axes.space import Space, highest, offered_methods, weighted_lists
+from embeddings.axes.space import LIST_LENGTH, Space, highest, offered_methods, weighted_lists
 from embeddings.axes.texts import SENTIMENTS
 from embeddings.readouts.rankings import FeatureWord
 from embeddings.readouts.reader import open_reader
@@ -22,7 +22,6 @@ EXTREME_POINTS = 5  # at each end of each axis
 CELLS = 32  # along each axis, for judging how crowded a place is
 LISTED_CHARACTERS = 600
 TIP_CHARACTERS = 200
-BARS = 10
 DRIVERS = 4
 NEIGHBOURS = 10
 _LONGEST_PHRASE = 40  # characters
@@ -113,26 +112,29 @@ def _cells(scores: np.ndarray) -> np.ndarray:
     return ((scores - scores.min()) * (CELLS / (np.ptp(scores) or 1))).astype(np.intp)
 
 
-def read_typed(space: Space, text: str) -> dict[str, object]:
-    if space.reader:
-        [explained] = space.reader.explain([text], BARS, DRIVERS)
-        return _reading(space, text, list(explained.words), unknown=explained.unknown[:BARS])
+def read_text(space: Space, text: str, row: int | None = None) -> dict[str, object]:
+    """The feature words of a typed text, or else of a row of the corpus."""
+    neighbours = word_neighbours(space, text)
+    if row is not None:
+        [[_, text]] = space.texts.records(np.array([row]))
+    direction = worker_translator(space.study).direction_of(text)
+    reading = {"text": text, "direction": direction, "neighbours": neighbours, "bars": [], "unknown": []}
     if not text.strip():
-        return _reading(space, text, [])
-    try:
-        weights = space.method.weights([text])
-    except UserError:  # a stored matrix knows only the corpus
-        return _reading(space, text, [], refused=True)
-    [columns], [listed] = weighted_lists(weights)
-    return _reading(space, text, _bars(space, columns, listed))
-
-
-def read_row(space: Space, row: int) -> dict[str, object]:
-    [[_, text]] = space.texts.records(np.array([row]))
+        return reading
     if space.reader:
-        return read_typed(space, text)
-    index, original = space.weights, space.texts.originals[row]
-    return _reading(space, text, _bars(space, index.lists[original], index.list_weights[original]))
+        [explained] = space.reader.explain([text], LIST_LENGTH, DRIVERS)
+        return reading | {"bars": explained.words, "unknown": explained.unknown[:LIST_LENGTH]}
+    if row is not None:
+        original = space.texts.originals[row]
+        columns, weights = space.weights.lists[original], space.weights.list_weights[original]
+    else:
+        try:
+            [columns], [weights] = weighted_lists(space.method.weights([text]))
+        except UserError:  # a stored matrix knows only the corpus
+            return reading | {"refused": True}
+    names, listed = space.feature_words.names, zip(columns, weights.tolist(), strict=True)
+    bars = [FeatureWord(names[column], weight) for column, weight in listed if column != NO_COLUMN]
+    return reading | {"bars": bars}
 
 
 def word_neighbours(space: Space, typed: str) -> list[str]:
@@ -144,13 +146,3 @@ def word_neighbours(space: Space, typed: str) -> list[str]:
     if len(reader.model.tokenizer.tokens(typed)) > _MOST_TOKENS:
         return []
     return [word.replace("_", " ") for word, _ in reader.neighbours(typed, NEIGHBOURS)]
-
-
-def _bars(space: Space, columns: np.ndarray, weights: np.ndarray) -> list[FeatureWord]:
-    names, pairs = space.feature_words.names, zip(columns.tolist(), weights, strict=True)
-    return [FeatureWord(names[column], float(weight)) for column, weight in pairs if column != NO_COLUMN]
-
-
-def _reading(space: Space, text: str, bars: list[FeatureWord], **more: object) -> dict[str, object]:
-    direction = worker_translator(space.study).direction_of(text)
-    return {"text": text, "direction": direction, "bars": bars, "unknown": (), **more}

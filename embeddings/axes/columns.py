@@ -43,23 +43,20 @@ class ColumnFilters:
 
     def passing(self, column: str, values: Collection[str]) -> np.ndarray:
         """By text. A value is a group's name, a cell as it is written, or for dates a year, month or day."""
-        groups = self.groups(column)
+        groups, passing = self.groups(column), np.zeros(len(self._tables[0]), bool)
         places = {match_key(name): place for place, name in enumerate(groups.names)}
-        passing = np.zeros(len(groups.codes), bool)
         for value in values:
-            place = places.get(match_key(value))
-            passing |= self._others_like(groups, value) if place is None else groups.codes == place
+            if (place := places.get(match_key(value))) is not None:
+                passing |= groups.codes == place
+                continue
+            found = (cells := self.cells(column)) == value
+            if groups.period and value and (days := parse_dates(cells)) is not None:
+                found |= (days.astype(str) + "-").str.startswith(f"{value}-")
+            if not found.any():
+                wording = "No text has '{0}' as its {1} (found: {2})."
+                raise QueryError(wording, value[:40], groups.column, listed(groups.names))
+            passing |= found.to_numpy(bool)
         return passing
-
-    def _others_like(self, groups: Groups, value: str) -> np.ndarray:
-        cells = self.cells(groups.column)
-        found = cells == value
-        if groups.period and value and (days := parse_dates(cells)) is not None:
-            found |= (days.astype(str) + "-").str.startswith(f"{value}-")
-        if not found.any():
-            wording = "No text has '{0}' as its {1} (found: {2})."
-            raise QueryError(wording, value[:40], groups.column, listed(groups.names))
-        return found.to_numpy(bool)
 
 
 def parse_where(filters: Collection[str]) -> dict[str, list[str]]:

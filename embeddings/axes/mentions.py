@@ -43,13 +43,24 @@ _EVALUATIONS = frozenset(
 )
 
 
-def find_evaluations(
-    feature_words: Sequence[str], language: Language, named: Sequence[int] = ()
-) -> np.ndarray:
-    """`named` are the columns that the user lists as evaluations, if any."""
-    if named:
-        return np.isin(np.arange(len(feature_words)), named)
-    return np.array([_is_evaluation(label, language) for label in feature_words], bool)
+def find_evaluations(feature_words: Sequence[str], language: Language) -> np.ndarray:
+    """A label that is not a bundled concept is one if most of its words lead to an evaluation."""
+    _, *rows = (line.split("\t") for line in (DATA / "concepts.tsv").read_text("utf-8").splitlines())
+    bundled = {match_key(name): concept in _EVALUATIONS for concept, _, *names in rows for name in names}
+    tokenizer = cache(lambda one: Tokenizer(one, core_words=bundled_dictionary(one).words))
+
+    def is_evaluation(label: str) -> bool:
+        if match_key(label) in bundled:
+            return bundled[match_key(label)]
+        # Users often name their concepts in English, whatever the language of the texts.
+        for one in filter(is_bundled, (language, Language.EN)):
+            words = map(tokenizer(one).lemma, tokenizer(one).tokens(label.replace("_", " ")))
+            linked = filter(None, map(bundled_dictionary(one).links, words))
+            if firsts := [max(links, key=links.__getitem__) for links in linked]:
+                return 2 * sum(bundled[match_key(first)] for first in firsts) > len(firsts)
+        return False
+
+    return np.array(list(map(is_evaluation, feature_words)), bool)
 
 
 def most_per_kind(concepts: int) -> int:
@@ -152,30 +163,3 @@ def near_copies(tokens: TokenIds) -> np.ndarray:
             if len(members) >= _LEAST_NEAR_COPIES and members["shared"].mean() >= 0.5:
                 firsts[members["row"]] = members["row"].min()
     return firsts
-
-
-def _is_evaluation(label: str, language_of_texts: Language) -> bool:
-    """Another method's label is one if most of its words lead to an evaluation."""
-    bundled = _bundled_names()
-    if match_key(label) in bundled:
-        return bundled[match_key(label)]
-    # Users often name their concepts in English, whatever the language of the texts.
-    for language in filter(is_bundled, (language_of_texts, Language.EN)):
-        dictionary, tokenizer = bundled_dictionary(language), _tokenizer(language)
-        words = map(tokenizer.lemma, tokenizer.tokens(label.replace("_", " ")))
-        firsts = [max(links, key=links.__getitem__) for links in map(dictionary.links, words) if links]
-        if firsts:
-            return 2 * sum(bundled[match_key(first)] for first in firsts) > len(firsts)
-    return False
-
-
-@cache
-def _tokenizer(language: Language) -> Tokenizer:
-    return Tokenizer(language, core_words=bundled_dictionary(language).words)
-
-
-@cache
-def _bundled_names() -> dict[str, bool]:
-    """Whether each bundled concept, under its name in any language, is an evaluation."""
-    _, *rows = (line.split("\t") for line in (DATA / "concepts.tsv").read_text("utf-8").splitlines())
-    return {match_key(name): concept in _EVALUATIONS for concept, _, *names in rows for name in names}

@@ -20,7 +20,7 @@ from embeddings.languages.tokenizer import Tokenizer, entry_form
 from embeddings.methods import method_names, open_method
 from embeddings.methods.matrix import MatrixMethod
 from embeddings.readouts import READOUTS
-from embeddings.readouts.reader import Reader
+from embeddings.readouts.reader import Reader, reader_name
 from study.corpus.groups import Groups
 from study.errors import UserError, listed
 from study.folder import Study
@@ -62,19 +62,22 @@ class IndexedWeights(NamedTuple):
 
 
 class Space:
-    def __init__(self, study: Study, method: Method, weights: IndexedWeights) -> None:
-        self.study, self.method, self.weights = study, method, weights
+    def __init__(self, study: Study, method: Method, progress: Progress) -> None:
+        self.study, self.method = study, method
+        self.weights, self.texts = _indexed_weights(study, method, progress), Texts(study)
         self.feature_words = FeatureWords(method.feature_words, self._related)
         self.columns = ColumnFilters(study)
-
-    @property
-    def reader(self) -> Reader | None:
-        """Of a method that has a model behind it, and so can name the words behind a weight."""
-        return getattr(self.method, "reader", None)
-
-    @cached_property
-    def texts(self) -> Texts:
-        return Texts(self.study)
+        # A method with a model behind it can name the words behind a weight.
+        self.reader: Reader | None = getattr(method, "reader", None)
+        # By text: it is not a copy, and the method gives it some weight.
+        self.usable = self.texts.is_original & (self.weights.lists[:, 0] != NO_COLUMN)
+        # How many of how many distinct texts a slow method weighed, if that is not all of them.
+        most, count = method.most_texts, int(self.texts.is_original.sum())
+        self.sampled = (most, count) if most and most < count else None
+        if self.sampled:
+            say(
+                f"{method.condition.name} is slow, so it weighs a random sample: {most:,} of {count:,} texts."
+            )
 
     @cached_property
     def _dictionary(self) -> Dictionary | None:
@@ -86,17 +89,6 @@ class Space:
 
     def links(self, lemma: str) -> Mapping[str, float]:
         return self._dictionary.links(lemma) if self._dictionary else {}
-
-    @cached_property
-    def usable(self) -> np.ndarray:
-        """By text: it is not a copy, and the method gives it some weight."""
-        return self.texts.is_original & (self.weights.lists[:, 0] != NO_COLUMN)
-
-    @property
-    def sampled(self) -> tuple[int, int] | None:
-        """How many of how many distinct texts a slow method weighed, if that is not all of them."""
-        most = self.method.most_texts
-        return (most, count) if most and most < (count := int(self.texts.is_original.sum())) else None
 
     def commonest(self, count: int) -> list[str]:
         """The feature words that come first in most texts."""
@@ -178,10 +170,7 @@ def open_space(study: Study, name: str = SHOWN, progress: Progress = no_progress
         return space
     with _opening:
         if key not in _open:
-            method = open_method(study, name)
-            _open[key] = Space(study, method, _indexed_weights(study, method, progress))
-            if sampled := _open[key].sampled:
-                say("{} is slow, so it weighs a random sample: {:,} of {:,} texts.".format(name, *sampled))
+            _open[key] = Space(study, open_method(study, name), progress)
             if len(_open) > _KEPT_OPEN:
                 del _open[next(iter(_open))]
         return _open[key]
@@ -189,12 +178,12 @@ def open_space(study: Study, name: str = SHOWN, progress: Progress = no_progress
 
 def chosen_method(study: Study, model: str | None = None, readout: str | None = None) -> str:
     """The name of the method that a command's --model and --readout ask for."""
-    name = ConditionName.parse(model := model or _default_method(study))
-    if readout and name.base not in tuple(ModelName):
+    model = model or (ModelName.SEEDED_DBOW if readout else _default_method(study))
+    if readout and ConditionName.parse(model).base not in tuple(ModelName):
         raise UserError(f"Only a trained model has a readout, and {model} is not one.")
     if model in tuple(ModelName) and not (readout or model in _SEEDED_MODELS):
         raise UserError(f"A random model's dimensions are not concepts. Choose {SHOWN}.")
-    return f"{name.base}:{readout}" if readout else model
+    return str(reader_name(model, readout)) if readout else model
 
 
 def offered_methods(study: Study) -> list[str]:

@@ -35,19 +35,16 @@ _TERM = re.compile(rf'([{MINUS_SIGNS}]?)(?:"([^"]*)"?|([^\s"]+))')
 _QUOTES = str.maketrans(dict.fromkeys(QUOTES, '"') | {"’": "'"})
 
 
-def _sources(study: Study) -> tuple:
-    # Labels from votes change when a voter is excluded, which touches neither file.
-    from_votes = study.result_path(Result.LABELS_BEFORE_VOTES).is_file()
-    labels = study.corpus()["label"].tolist() if from_votes else None
-    return file_stamp(study.corpus_path), file_stamp(study.result_path(Result.POLARITY)), labels
-
-
 class Texts:
     """By row: `sentiments` (places in SENTIMENTS), `predicted`, and `originals` (the row that it copies)."""
 
     def __init__(self, study: Study) -> None:
         root = study.cache_path / "explorer" / "texts"
-        arrays = cached_arrays(root, [_LAYOUT, *_sources(study)], _PARTS, lambda: _build(study))
+        sources = [_LAYOUT, file_stamp(study.corpus_path), file_stamp(study.result_path(Result.POLARITY))]
+        # Labels from votes change when a voter is excluded, which touches neither file.
+        from_votes = study.result_path(Result.LABELS_BEFORE_VOTES).is_file()
+        labels = study.corpus()["label"].tolist() if from_votes else None
+        arrays = cached_arrays(root, [*sources, labels], _PARTS, lambda: _build(study))
         self._records, self._offsets, data, ends, self.sentiments, self.predicted, self.originals = arrays
         self.is_original = self.originals == np.arange(len(self.originals))
         # While someone types or adjusts an axis, most terms stay the same.

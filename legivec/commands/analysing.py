@@ -101,13 +101,17 @@ def concepts(
 
 
 def compare_groups(space: "Space", groups: "Groups", evaluations: list[str] | None = None) -> "GroupFindings":
+    import numpy as np
+
     from analysis.concepts.differences import find_differences
     from analysis.concepts.findings import GroupFindings
     from embeddings.axes import mentions
 
     study, corpus, concepts = space.study, space.study.corpus(), space.feature_words.names
-    named = [column for name in evaluations or () for column, _ in space.feature_words.terms(name)]
-    is_evaluation = mentions.find_evaluations(concepts, study.language, named)
+    if named := [column for name in evaluations or () for column, _ in space.feature_words.terms(name)]:
+        is_evaluation = np.isin(np.arange(len(concepts)), named)
+    else:
+        is_evaluation = mentions.find_evaluations(concepts, study.language)
     texts = mentions.without_own_names(corpus["text"], groups)
     mentioned = mentions.mentions(space, is_evaluation, texts[texts != corpus["text"]])
     is_read = space.usable[space.texts.originals]
@@ -131,7 +135,7 @@ def explore(
     ] = None,
 ) -> None:
     """Read, rank and plot posts in the browser."""
-    from annotate.explorer.app import create_explorer
+    from annotate.explorer import create_explorer
     from annotate.server import run_server
     from embeddings.axes.space import chosen_method, open_space
     from study.folder.links import study_links

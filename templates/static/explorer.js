@@ -172,7 +172,7 @@ async function read(what = { text: $("text").value }) {
     $("text").value = reading.text;
   }
   $("text").dir = reading.text.trim() ? reading.direction : "auto";
-  const near = reading.neighbours ?? [];
+  const near = reading.neighbours;
   $("neighbours").replaceChildren(...(near.length ? neighbourList(reading.text.trim(), near) : []));
   bars = reading.bars;
   $("bars").replaceChildren(...bars.map(barRow));

@@ -18,8 +18,7 @@ from playwright.sync_api import expect
 from scipy.sparse import csr_array
 from werkzeug.serving import make_server
 
-from annotate.explorer import views
-from annotate.explorer.app import create_explorer
+from annotate.explorer import create_explorer, views
 from embeddings.axes import rank_texts
 from embeddings.methods.lookup import LookupMethod
 from embeddings.methods.matrix import MatrixMethod
@@ -35,12 +34,13 @@ AWKWARD = "=1+1 <img src=x onerror=alert(1)> {{7*7}} {0} pizza pasta sushi food 
 
 @pytest.fixture(scope="module", params=["en", "ja"])
 def explored(request, make_study):
-    """A trained study and its explorer's link."""
+    """A study and its explorer's link. The Japanese one is not trained, so it is read by lookup."""
     study = make_study(request.param, train={"epochs": 2, "text_epochs": 3, "threads": 1})
     corpus = study.corpus()
     corpus.loc[0, "text"] = AWKWARD
     study.write_corpus(corpus)
-    train_study(study)
+    if request.param == "en":
+        train_study(study)
     brands = pd.DataFrame({"brand": ["Acme", "Zed"] * (len(corpus) // 2)})
     save_other_columns(study.corpus_path, corpus["text_id"], brands)
     with serving(study) as link:
@@ -195,7 +195,7 @@ def test_typed_axes_columns_neighbours_and_a_refused_filter(explored, page):
 
 @english
 def test_the_page_says_what_it_leaves_out_and_keeps_no_stale_words(explored, page, monkeypatch):
-    monkeypatch.setattr("annotate.explorer.app.MAX_OFFERED_VALUES", 1)
+    monkeypatch.setattr("annotate.explorer.MAX_OFFERED_VALUES", 1)
     page.goto(explored[1])
     expect(page.locator("#unlisted")).to_contain_text("1 of 2 values")
     page.locator("#axis-x li input").fill("5000")

@@ -189,7 +189,8 @@ def test_the_command_prints_the_same_ranking_safely(study, legivec):
     assert printed.index.tolist() == rank_texts(study, {"food": 1, "money": -1})["text_id"].tolist()
     assert printed.loc["007", "text"] == '\'=1+1 pizza, "pasta"\nand sushi for dinner'
     assert "food" in legivec("rank", study.path).out.splitlines()
-    for mistake in (["--model", "random-dm"], ["--sentiment", "happy"], ["--readout", "../x"]):
+    both = ["--model", "seeded-dbow:blended", "--readout", "paper"]
+    for mistake in (["--model", "random-dm"], ["--sentiment", "happy"], ["--readout", "../x"], both):
         assert legivec("rank", study.path, "food", *mistake).code == 2
 
 
