@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 from statistics import median_high
 
 import pandas as pd
 
-from analysis.report.document import Block, Dot, Dots, Figure, Table
+from analysis.report.document import Block, Cell, Dot, Dots, Figure, Table
 from analysis.report.measures.measure import Column, Measure, Record
 from analysis.report.wording import ReportWording, decimal, p_value, percent, with_interval
 from analysis.statistics.bootstrap import Resampled, two_way_bootstrap
@@ -179,11 +178,13 @@ class TickRate(Measure):
             yield replace(table, records=self.reported_contrasts)
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
-        tests, rows = {(test.a, test.b): test for test in self.contrasts}, []
+        tests = {(test.a, test.b): test for test in self.contrasts}
+        rows: list[list[Cell]] = []
         for drawn in self.bootstrap:
             test = tests[drawn.a, drawn.b]
-            figures = ((with_interval(test.difference, one), percent(one.se)) for one in (test, drawn))
-            rows.append([wording.difference(test.a, test.b), *chain(*figures)])
+            clustered, resampled = (with_interval(test.difference, one) for one in (test, drawn))
+            name = wording.difference(test.a, test.b)
+            rows.append([name, clustered, percent(test.se), resampled, percent(drawn.se)])
         measure = self.rate_name(wording, self.top)
         caption = wording("Cross-checks of the difference in {measure} (points)", measure=measure)
         header = wording.each("Contrast", "Clustered", "SE", "Bootstrap", "SE")
@@ -216,7 +217,8 @@ def table_of_tests(
     wording: ReportWording, name: str, caption: str, header: list[str], named: list[LabelledTest]
 ) -> Table:
     """Each test comes with its labels. `header` names their columns, and then that of the differences."""
-    tests, rows = [test for _, test in named], []
+    tests = [test for _, test in named]
+    rows: list[Sequence[Cell]] = []
     for labels, test in named:
         spread = percent(test.se), decimal(test.df, 1).removesuffix(".0")
         p_values = p_value(test.p), p_value(test.p_adjusted)
