@@ -24,12 +24,10 @@ from study.errors import UserError, choice, listed, plural
 from study.folder import Study, StudyOrPath
 from study.io.terminal import say, without_garbage_collection
 from study.records import ItemKind, Source, Status
-from study.store.database import writing
 from study.store.designs import current_design
-from study.store.imports import ImportedFile, all_imports, mark_undone
+from study.store.imports import ImportedFile, all_imports
 from study.store.ledger import Ledger
-from study.store.reviews import take_back_reviews
-from study.store.submissions import take_back_submissions
+from study.store.reviews import undo_imports
 from study.tables import read_table
 
 _Outcome = TypeVar("_Outcome")
@@ -260,10 +258,7 @@ def undo_import(study: Study, path: Path) -> str:
     The path may also be a number in the list of imports. The file's rows stay in the log.
     """
     numbers = [one.id for one in _imports_of(study, path)]
-    with writing(study.database) as connection:
-        mark_undone(connection, numbers)
-        gone, changed = take_back_submissions(connection, numbers)
-        sittings = take_back_reviews(connection, numbers)
+    gone, changed, sittings = undo_imports(study.database, numbers)
     effect = (
         f"its reviews of {plural(sittings, 'sitting')} no longer apply"
         if sittings

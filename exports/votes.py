@@ -9,7 +9,7 @@ from exports.receiving.cells import STATUS_NAMES, Unreadable, status_of
 from study.errors import UserError, listed, plural
 from study.io.spreadsheet import unescape_formula
 from study.records import COUNTING, Status
-from study.store.submissions import Review
+from study.store.imports import Review
 from study.tables import chosen_column, describe_reading, find_column, read_table
 from study.text.folding import match_key
 

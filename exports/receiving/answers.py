@@ -16,19 +16,12 @@ from exports.receiving.cells import (
     mark_of,
     status_of,
 )
-from exports.receiving.identity import (
-    History,
-    check_not_double,
-    check_server,
-    check_spellings,
-    is_anonymous,
-    worker_names,
-)
+from exports.receiving.identity import History, check_identities, is_anonymous, worker_names
 from exports.receiving.results import Received, Results, ResultsFile
 from exports.receiving.ticks import TickReader, Unclear, is_blank
 from study.errors import listed
 from study.records import Source
-from study.store.submissions import (
+from study.store.imports import (
     Review,
     Submission,
     Version,
@@ -59,14 +52,11 @@ def store_answers(file: ResultsFile, platform: str, results: Results) -> Receive
     item_ids = [item.id for item in results.items]
     answers = [(item_id, version.ticks) for item_id, version in zip(item_ids, versions, strict=True)]
     workers = worker_names(file, results.workers, answers, history)
-    sources = worker_sources(file, workers)
+    sources = _worker_sources(file, workers)
     given = list(map(Submission, workers, item_ids, versions))
 
-    check_spellings(file, workers, history, typed=not results.receipts)
-    if results.receipts and results.ids_per_server:
-        check_server(file, workers, results.receipts, history)
-    check_not_double(file, platform, given, history, signatures=results.workers)
-    given = relate_to_earlier(file, results, given, history)
+    check_identities(file, platform, results, given, history)
+    given = _relate_to_earlier(file, results, given, history)
     stored = add_submissions(file.study.database, file.as_import(platform, sources.values()), given, sources)
 
     if anonymous := sum(map(is_anonymous, sources)):
@@ -81,7 +71,7 @@ def store_answers(file: ResultsFile, platform: str, results: Results) -> Receive
 
 def _read_versions(file: ResultsFile, results: Results) -> list[Version]:
     rows = len(results.items)
-    own, added = file.read(results.statuses or [""] * rows, status_of), added_reviews(file)
+    own, added = file.read(results.statuses or [""] * rows, status_of), _added_reviews(file)
     statuses = [
         theirs if mine == Review.PENDING or theirs == SKIPPED else mine
         for theirs, mine in zip(own, added, strict=True)
@@ -107,13 +97,11 @@ def _read_ticks(file: ResultsFile, results: Results, statuses: list[str]) -> lis
         blank, none_labels=none_labels, numbered=results.numbered, spellings=results.spellings
     )
     ticks, problems, advice = [], {}, ""
-    for place, (answer, item, status) in enumerate(
-        zip(results.answers, results.items, statuses, strict=True)
-    ):
+    rows = zip(results.answers, results.items, statuses, strict=True)
+    for place, (answer, item, status) in enumerate(rows):
         try:
-            ticks.append(
-                "" if status == SKIPPED else reader.ticks(answer, item.words, one_choice=item.one_choice)
-            )
+            is_skip = status == SKIPPED
+            ticks.append("" if is_skip else reader.ticks(answer, item.words, one_choice=item.one_choice))
         except Unclear as error:
             ticks.append("")
             # Nobody should have to tidy up work that they have rejected.
@@ -127,7 +115,7 @@ def _read_ticks(file: ResultsFile, results: Results, statuses: list[str]) -> lis
     return ticks
 
 
-def added_reviews(file: ResultsFile) -> list[str]:
+def _added_reviews(file: ResultsFile) -> list[str]:
     """Each row's Review, or SKIPPED. Call it last, since it looks at the columns that nothing else read."""
     if file.options.status_column:
         return file.read(file.required("status"), status_of)
@@ -148,7 +136,7 @@ def added_reviews(file: ResultsFile) -> list[str]:
     return [max(row, key=_PRECEDENCE.index) for row in zip(*columns, strict=True)]
 
 
-def worker_sources(file: ResultsFile, workers: list[str]) -> dict[str, Source]:
+def _worker_sources(file: ResultsFile, workers: list[str]) -> dict[str, Source]:
     """A column `source` is believed. One that means something else needs --source."""
     chosen = file.options.source
     column = next((column for column in file.unused_columns() if column_key(column) == "source"), None)
@@ -195,7 +183,7 @@ def _source(cell: str) -> Source | None:
     return _SOURCES.get(match_key(cell))
 
 
-def relate_to_earlier(
+def _relate_to_earlier(
     file: ResultsFile, results: Results, given: Sequence[Submission], history: History
 ) -> list[Submission]:
     """The submissions, each with a receipt, and marked where its ticks replace earlier ones."""

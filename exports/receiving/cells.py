@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 
 from study.errors import listed
 from study.io.spreadsheet import is_rounded
-from study.store.submissions import Review
+from study.store.imports import Review
 from study.tables import column_key
 from study.text.folding import fold_width, match_key
 
@@ -28,9 +29,6 @@ _STATUSES = {
     }.items()
     for name in names.split(",")
 }
-_SPELT_DATE = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\w+) (\d{4})")
-_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-_OFFSETS = {"PST": "-08:00", "PDT": "-07:00"}
 
 CROSS = "x"
 # Each mark that can be a tick, with its look-alikes.
@@ -98,12 +96,9 @@ def seconds_of(cell: str) -> float | None:
 def moment_of(cell: str) -> float | None:
     """Seconds since 1970 for an ISO date or one like Mon Nov 27 18:55:15 PST 2023."""
     cell = cell.strip()
-    if (found := _SPELT_DATE.fullmatch(cell)) and found[1] in _MONTHS:
-        month, day, clock, zone, year = found.groups()
-        cell = f"{year}-{_MONTHS.index(month) + 1:02}-{day}T{clock}{_OFFSETS.get(zone, 'Z')}"
     if len(cell) >= len("2000-01-01T00:00:00"):
         with suppress(ValueError, OverflowError):
-            moment = datetime.fromisoformat(cell)
+            moment = datetime.fromisoformat(cell) if cell[0].isdigit() else parsedate_to_datetime(cell)
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     return None
 
@@ -114,21 +109,17 @@ def mark_of(cell: str) -> str:
     return "" if sign in _NO else _MARKS.get(sign, sign)
 
 
-def is_ticked(cell: str) -> bool:
-    """For a cell on its own."""
+def is_ticked(cell: str, ticks: Collection[str] | None = None) -> bool:
+    """`ticks` are the worker's marks for a tick, if they are known. Their other marks then mean no."""
     mark = mark_of(cell)
+    if ticks:
+        if mark and mark not in ticks and mark not in _LOOK_ALIKES:
+            raise Unreadable(f"“{listed([cell])}” is neither the tick ({listed(ticks)}) nor a sign for no")
+        return mark in ticks
     # × is a tick in English and "no" in Japanese.
     if mark and (mark not in _LOOK_ALIKES or (mark == CROSS and match_key(cell) != CROSS)):
         raise Unreadable(f"“{listed([cell])}” is neither a tick (x, 1, true) nor empty (0, false). {_ADVICE}")
     return bool(mark)
-
-
-def is_ticked_among(cell: str, ticks: Collection[str]) -> bool:
-    """For a cell of someone whose marks for a tick are known. Their other marks mean no."""
-    mark = mark_of(cell)
-    if mark and mark not in ticks and mark not in _LOOK_ALIKES:
-        raise Unreadable(f"“{listed([cell])}” is neither the tick ({listed(ticks)}) nor a sign for no")
-    return mark in ticks
 
 
 def tick_among_several(rows: Iterable[tuple[Sequence[str], int]]) -> frozenset[str] | None:

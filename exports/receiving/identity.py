@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
 from exports.receiving.cells import Unreadable, worker_name
-from exports.receiving.results import ResultsFile
+from exports.receiving.results import Results, ResultsFile
 from study.errors import UserError, listed
-from study.store.imports import all_imports, earlier_imports, erased_among, name_key
-from study.store.submissions import Submission, logged_submissions
+from study.store.imports import Submission, all_imports, earlier_imports, logged_submissions
+from study.store.workers import erased_among, name_key
 
 ANONYMOUS = "anonymous-"
 ANOTHER_PERSON = "If these really are someone else's answers, pass --another-person."
@@ -90,7 +90,25 @@ def _is_same_download(
     return shared == most
 
 
-def check_spellings(file: ResultsFile, workers: Sequence[str], history: History, *, typed: bool) -> None:
+def check_identities(
+    file: ResultsFile, platform: str, results: Results, given: Sequence[Submission], history: History
+) -> None:
+    """Refuse a file that would take two people for one, or one person for two."""
+    workers = [one.worker for one in given]
+    if results.receipts and results.ids_per_server:
+        _check_server(file, workers, results.receipts, history)
+    if file.options.another_person:
+        return
+    _check_spellings(file, workers, history, typed=not results.receipts)
+    _check_same_file(file, platform, given, history)
+    if not file.is_recognised:
+        _check_other_platforms(file, platform, given)
+    if file.options.worker:
+        _check_not_renamed(file, given, history, results.workers)
+    _check_same_sheet(file, given, history)
+
+
+def _check_spellings(file: ResultsFile, workers: Sequence[str], history: History, *, typed: bool) -> None:
     """Excel saves worker 007 as 7, and Ann signs her next sheet ann. Each would count a second time."""
     known = dict.fromkeys(one.worker for rows in history.values() for one in rows)
     first: dict[str, str] = {}
@@ -101,14 +119,14 @@ def check_spellings(file: ResultsFile, workers: Sequence[str], history: History,
             if spelling != name and name not in known:
                 where = "in earlier results" if spelling in known else "in another row"
                 twins[name] = f"worker {name} was {spelling} {where}"
-    if twins and not file.options.another_person:
+    if twins:
         file.refuse(
             {place: twins[name] for place, name in enumerate(workers) if name in twins},
             f"Spell the name as it was, with its zeros and capitals. {ANOTHER_PERSON}",
         )
 
 
-def check_server(
+def _check_server(
     file: ResultsFile, workers: Sequence[str], receipts: Sequence[str], history: History
 ) -> None:
     """Every server counts its users and assignments from 1, so user 2 of one is not user 2 of another.
@@ -156,20 +174,6 @@ def _person(name: str) -> str:
     return name.rpartition(_SERVER_MARK)[2]
 
 
-def check_not_double(
-    file: ResultsFile, platform: str, given: Sequence[Submission], history: History, signatures: Sequence[str]
-) -> None:
-    """`signatures` are the names in the file, which --worker may have replaced."""
-    if file.options.another_person:
-        return
-    _check_same_file(file, platform, given, history)
-    if not file.is_recognised:
-        _check_other_platforms(file, platform, given)
-    if file.options.worker:
-        _check_not_renamed(file, given, history, signatures)
-    _check_same_sheet(file, given, history)
-
-
 def _check_same_file(file: ResultsFile, platform: str, given: Sequence[Submission], history: History) -> None:
     earlier = earlier_imports(file.study.database, file.digest)
     if not earlier:
@@ -203,7 +207,7 @@ def _check_other_platforms(file: ResultsFile, platform: str, given: Sequence[Sub
 def _check_not_renamed(
     file: ResultsFile, given: Sequence[Submission], history: History, signatures: Sequence[str]
 ) -> None:
-    """The name in the file has given all these answers before, so however few they are, they are a copy."""
+    """A name in the file, which --worker has replaced, gave all these answers before: they are a copy."""
     for name in {name.strip() for name in set(signatures)} - {one.worker for one in given}:
         answers = _answers_in(one._replace(worker=name) for one in given)
         for number, rows in history.items():

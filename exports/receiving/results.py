@@ -17,7 +17,6 @@ from exports.receiving.cells import (
     Unreadable,
     check_not_rounded,
     is_ticked,
-    is_ticked_among,
     mark_of,
     moment_of,
     plain_id,
@@ -29,8 +28,7 @@ from study.errors import UserError, listed
 from study.folder import Study
 from study.records import ItemKind
 from study.store.designs import all_designs, load_items
-from study.store.imports import ImportedFile
-from study.store.submissions import Imported
+from study.store.imports import Imported, ImportedFile
 from study.tables import chosen_column, column_key, describe_reading, find_column
 from study.text.folding import match_key
 
@@ -139,11 +137,6 @@ class ResultsFile:
     def required(self, role: str, *names: str) -> list[str]:
         return self.use(self.column(role, names), role)
 
-    def optional(self, role: str, *names: str) -> list[str]:
-        return (
-            self.required(role) if getattr(self.options, f"{role}_column") else self.cells(*names, role=role)
-        )
-
     def items(self, *names: str) -> list[SentItem]:
         """Each row's item, from any round."""
         known = _sent_items(self.study)
@@ -152,12 +145,13 @@ class ResultsFile:
         return self.read(self.required("item", *names), lambda cell: _item_named(cell, known))
 
     def workers(self, *names: str) -> list[str]:
-        if self.options.worker or self.options.anonymous:
-            return self.optional("worker", *names)
-        return self.required("worker", *names)
+        may_lack = (self.options.worker or self.options.anonymous) and not self.options.worker_column
+        return self.cells(*names, role="worker") if may_lack else self.required("worker", *names)
 
     def seconds(self, *names: str) -> list[float | None]:
-        return self.read(self.optional("seconds", *names), seconds_of)
+        if self.options.seconds_column:
+            return self.read(self.required("seconds"), seconds_of)
+        return self.read(self.cells(*names, role="seconds"), seconds_of)
 
     def moments(self, *names: str) -> list[float | None]:
         """Each row's latest date among these columns."""
@@ -197,10 +191,9 @@ class ResultsFile:
             chosen = []
             for (column, name), cell in zip(choices.items(), cells, strict=True):
                 try:
-                    is_chosen = is_ticked_among(cell, ticks) if ticks else is_ticked(cell)
+                    chosen += [name] * is_ticked(cell, ticks)
                 except Unreadable as error:
                     raise Unreadable(f"{column}: {error}") from error
-                chosen += [name] * is_chosen
             return tuple(chosen)
 
         return self.read(zip(rows, map(marks.__getitem__, workers), strict=True), ticked)

@@ -13,18 +13,10 @@ from study.settings.sections import ServeSettings
 from study.store.assignment import SittingPlan, plan_sitting, practice_items
 from study.store.collection import State, new_token, read_collection
 from study.store.database import locked
-from study.store.imports import erased_among
 from study.store.schema import designs, exclusions, lots, new_code, sessions, sittings, workers
-from study.store.sessions import (
-    SESSIONS,
-    Channel,
-    Session,
-    add_session,
-    add_sitting,
-    load_session,
-    session_from,
-)
+from study.store.sessions import Channel, Session, add_session, add_sitting, load_session, sessions_of
 from study.store.slots import lease_plan, lending, silent_sessions, update_slots
+from study.store.workers import erased_among
 from study.text.folding import match_key
 
 REPLACEABLE_AFTER_SECONDS = 60
@@ -79,8 +71,7 @@ def sign_up(connection: Connection, token: str, prolific: ProlificVisitor | None
 
 def prolific_session(connection: Connection, visitor: ProlificVisitor) -> Session | None:
     """The session to resume. A participant id is no secret, so the submission id must match as well."""
-    query = SESSIONS.where(workers.c.platform == Channel.PROLIFIC, workers.c.name == visitor.participant)
-    earlier = list(map(session_from, connection.execute(query.order_by(sittings.c.id.desc()))))
+    earlier = sessions_of(connection, _known_worker_id(connection, Channel.PROLIFIC, visitor.participant))
     for session in earlier:
         if session.submission and hmac.compare_digest(session.submission, visitor.submission):
             return session
@@ -95,13 +86,11 @@ def prolific_session(connection: Connection, visitor: ProlificVisitor) -> Sessio
 def refusal(
     connection: Connection, visitor: Session | ProlificVisitor | None, now: float, settings: ServeSettings
 ) -> Refusal | None:
-    channel: str = Channel.WEB
-    worker_id = None
+    channel, worker_id = Channel.PROLIFIC if visitor else Channel.WEB, None
     if isinstance(visitor, Session):
-        channel, worker_id = visitor.channel, visitor.worker_id
+        channel, worker_id = Channel(visitor.channel), visitor.worker_id
     elif visitor:
-        channel = Channel.PROLIFIC
-        worker_id = _known_worker_id(connection, Channel.PROLIFIC, visitor.participant)
+        worker_id = _known_worker_id(connection, channel, visitor.participant)
     try:
         _find_place(connection, channel, worker_id, now, settings)
     except EntryRefused as refused:
@@ -115,10 +104,7 @@ def _find_place(
     """The items of a whole sitting in the latest round, if the round needs this worker. Nothing is leased."""
     if (state := read_collection(connection).state) is not State.OPEN:
         raise EntryRefused(Refusal.PAUSED if state is State.PAUSED else Refusal.CLOSED)
-    if (
-        worker_id
-        and connection.execute(select(exclusions).filter_by(worker_id=worker_id, design_id=0)).first()
-    ):
+    if worker_id and connection.scalar(select(exclusions).filter_by(worker_id=worker_id, design_id=0)):
         raise EntryRefused(Refusal.BARRED)
     design_id = connection.scalars(_LATEST_ROUND).one()
     update_slots(connection, design_id, now - settings.lease_seconds)
@@ -143,7 +129,8 @@ def start_sitting(connection: Connection, session: Session, now: float, settings
     recent = connection.scalars(_STARTED_SINCE, {"since": now - 60}).one()
     if recent >= settings.signups_per_minute:
         raise EntryRefused(Refusal.CROWDED)
-    knows_the_task = earlier and earlier.judging and _same_task(connection, earlier.design_id, design_id)
+    tasks = dict(connection.execute(select(designs.c.id, designs.c.task)).all()) if earlier else {}
+    knows_the_task = earlier and earlier.judging and tasks[earlier.design_id] == tasks[design_id]
     is_resumed = earlier and not earlier.finished
     code = new_code()
     if session.channel == Channel.PROLIFIC:
@@ -158,14 +145,9 @@ def start_sitting(connection: Connection, session: Session, now: float, settings
 
 def lab_tokens(engine: Engine, names: Sequence[str] = ()) -> dict[str, str]:
     """The tokens of the named lab workers, who are added if they are new. Without names: of all."""
-    query = (
-        select(workers.c.name, sessions.c.token)
-        .join(sessions, sessions.c.worker_id == workers.c.id)
-        .where(workers.c.platform == Channel.LAB)
-        .order_by(workers.c.id)
-    )
+    query = select(workers.c.name, sessions.c.token).join(sessions).where(workers.c.platform == Channel.LAB)
     with locked(engine) as connection:
-        tokens = {row.name: row.token for row in connection.execute(query)}
+        tokens = dict(connection.execute(query.order_by(workers.c.id)).all())
         spellings = {match_key(name): name for name in tokens}
         # `Aiko` and `aiko` are one person, who must not count as two judges.
         names = [name if name in tokens else spellings.setdefault(match_key(name), name) for name in names]
@@ -197,7 +179,3 @@ def _plan_for_replacement(
     ]
     with lending(connection, (item for sitting in silent[:_MOST_REPLACEABLE] for item in sitting.plan)):
         return plan_sitting(connection, design_id, worker_id)
-
-
-def _same_task(connection: Connection, *design_ids: int) -> bool:
-    return len(set(connection.scalars(select(designs.c.task).where(designs.c.id.in_(design_ids))))) == 1

@@ -20,11 +20,11 @@ from study.records import Design, ItemKind, Source, Status
 from study.settings import Settings
 from study.store import schema
 from study.store.counting import VOIDING, WORKER, Exclusion, Verdict
-from study.store.imports import erased_among
 from study.store.judgments import ALL_JUDGMENT_COLUMNS, VOTE_COLUMNS, answer_table, judgments_of, votes_of
 from study.store.quality import FAILED_CHECKS, SITTING, TOO_FAST, sitting_quality
 from study.store.sessions import Ending, Session, Sitting, all_sessions
 from study.store.slots import read_slots
+from study.store.workers import erased_among
 from study.tasks import TASKS
 
 LISTED, BY_OWNER = "listed in exclude_workers", "excluded by the owner"

@@ -4,6 +4,7 @@ Every file's reviews are logged, and the log decides each sitting's verdict. Bon
 later list pays them again.
 """
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -13,10 +14,17 @@ from sqlalchemy import Connection, Engine, delete, insert, select
 from study.errors import UserError
 from study.store.counting import VOIDING, Verdict
 from study.store.database import locked, writing
-from study.store.imports import STANDS, ImportedFile, is_listed, list_import
+from study.store.imports import (
+    STANDS,
+    Imported,
+    ImportedFile,
+    is_later,
+    is_listed,
+    list_import,
+    take_back_submissions,
+)
 from study.store.schema import bonuses, imports, reviews, verdicts
 from study.store.slots import end_lease, silent_sessions
-from study.store.submissions import Imported, is_later
 
 UNRECORDED_LIST = 0
 """Stands for the bonus lists that release 0.1 wrote without a record. It holds whoever may be on one."""
@@ -52,12 +60,14 @@ def add_reviews(engine: Engine, file: ImportedFile, given: Sequence[SittingRevie
     return Imported(added, updated, max(len(in_file) - added - updated - overruled, 0), overruled=overruled)
 
 
-def take_back_reviews(connection: Connection, undone: Collection[int]) -> int:
-    """Make the verdicts what they would be without these imports. Returns how many sittings they were on."""
-    log = _log(connection)
-    sitting_ids = set(connection.scalars(select(reviews.c.sitting_id).where(reviews.c.import_id.in_(undone))))
-    set_verdicts(connection, {key: _standing(log[key]) if key in log else None for key in sitting_ids})
-    return len(sitting_ids)
+def undo_imports(engine: Engine, numbers: Collection[int]) -> tuple[int, int, int]:
+    """Leave the study as without these imports. Counts the answers that go and change, and the sittings."""
+    with writing(engine) as connection:
+        connection.execute(imports.update().where(imports.c.id.in_(numbers)).values(undone_at=time.time()))
+        covered = select(reviews.c.sitting_id).where(reviews.c.import_id.in_(numbers))
+        log, reviewed = _log(connection), set(connection.scalars(covered))
+        set_verdicts(connection, {key: _standing(log[key]) if key in log else None for key in reviewed})
+        return *take_back_submissions(connection, numbers), len(reviewed)
 
 
 def set_verdicts(connection: Connection, given: Mapping[int, tuple[Verdict, float | None] | None]) -> None:

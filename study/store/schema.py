@@ -191,7 +191,7 @@ imports = Table(
     Column("undone_at", Double),
 )
 
-# Every row of every results file. study.store.submissions explains the columns.
+# Every row of every results file. study.store.imports explains the columns.
 submissions = Table(
     "submissions",
     metadata,

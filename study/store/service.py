@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Engine, QueuePool, Text, bindparam, create_engine, func, select
 
@@ -23,6 +24,8 @@ from study.tasks.task import Task, meets
 
 PRACTICE_ATTEMPTS = 2
 _MOST_KNOWN_ANSWERS = 1000
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
 
 _ITEM = (
     select(items.c.kind, designs.c.task, items.c.text, items.c.expected)
@@ -71,6 +74,15 @@ class ReplyOutcome(Enum):
     TOO_LATE = auto()  # not saved: the sitting had ended, or the study was closed
 
 
+def _step(
+    write: Callable[Concatenate["SessionService", Connection, Session, _Given], _Result],
+) -> Callable[Concatenate["SessionService", str, _Given], _Result]:
+    """Make a method one transaction. Callers give a token in place of the connection and the session."""
+    return lambda self, token, *args, **options: self.writer.run(
+        lambda connection: write(self, connection, _known(load_session(connection, token)), *args, **options)
+    )
+
+
 class SessionService:
     def __init__(
         self, engine: Engine, settings: ServeSettings, clock: Callable[[], float] = time.time
@@ -79,7 +91,7 @@ class SessionService:
         self.signing_key = load_collection(engine).signing_key
         # Items never change and their random ids are never used again, so this cannot go stale.
         self.item = lru_cache(maxsize=20_000)(self._read_item)
-        self._writer = Writer(engine)
+        self.writer = Writer(engine)
 
     def set_state(self, state: State) -> None:
         """Closing gives everyone at work their code. Those who are away can go on after reopening."""
@@ -92,16 +104,16 @@ class SessionService:
                 else:
                     slots.end_lease(connection, session)
 
-        self._writer.run(write)
+        self.writer.run(write)
 
     def refusal(self, visitor: Session | ProlificVisitor | None = None) -> Refusal | None:
         """Why this visitor could not start a sitting now. Nobody should consent to a study that is full."""
-        return self._writer.run(
+        return self.writer.run(
             lambda connection: admission.refusal(connection, visitor, self.clock(), self.settings)
         )
 
     def sign_up(self, token: str, prolific: ProlificVisitor | None = None) -> Session:
-        return self._writer.run(
+        return self.writer.run(
             lambda connection: self._consent(connection, admission.sign_up(connection, token, prolific))
         )
 
@@ -118,43 +130,49 @@ class SessionService:
     def resume(self, token: str) -> Session:
         """The session, with a new plan if its lease has lapsed."""
         session = _known(self.find(token))
-        if session.open_sitting and session.open_sitting.current is None:
-            return self._change(token, self._continue_or_finish)
-        return session
+        has_lapsed = session.open_sitting and session.open_sitting.current is None
+        return self._plan_again(token) if has_lapsed else session
 
-    def consent(self, token: str) -> None:
-        self._change(token, self._consent)
+    @_step
+    def finish_instructions(self, connection: Connection, session: Session) -> None:
+        if (sitting := session.open_sitting) and not sitting.briefed:
+            sitting.briefed = True
+            self._save_step(connection, sitting)
 
-    def finish_instructions(self, token: str) -> None:
-        def write(connection: Connection, session: Session) -> None:
-            if (sitting := session.open_sitting) and not sitting.briefed:
-                sitting.briefed = True
-                self._save_step(connection, sitting)
+    @_step
+    def practise(self, connection: Connection, session: Session, reply: Reply, attempts_before: int) -> None:
+        sitting = _practising(session, reply.item)
+        if sitting and sitting.attempts == attempts_before and not practice_is_over(sitting, reply.item):
+            sitting.attempts, sitting.attempt_ticks = sitting.attempts + 1, reply.ticks
+            self._save_step(connection, sitting, next_practice=not reply.ticks)
 
-        self._change(token, write)
+    @_step
+    def finish_practice(self, connection: Connection, session: Session, item: StoredItem) -> None:
+        if (sitting := _practising(session, item)) and practice_is_over(sitting, item):
+            self._save_step(connection, sitting, next_practice=True)
 
-    def practise(self, token: str, reply: Reply, attempts_before: int) -> None:
-        def write(connection: Connection, session: Session) -> None:
-            sitting = _practising(session, reply.item)
-            if sitting and sitting.attempts == attempts_before and not practice_is_over(sitting, reply.item):
-                sitting.attempts, sitting.attempt_ticks = sitting.attempts + 1, reply.ticks
-                if not reply.ticks:
-                    _next_practice(sitting)
-                self._save_step(connection, sitting)
-
-        self._change(token, write)
-
-    def finish_practice(self, token: str, item: StoredItem) -> None:
-        def write(connection: Connection, session: Session) -> None:
-            if (sitting := _practising(session, item)) and practice_is_over(sitting, item):
-                _next_practice(sitting)
-                self._save_step(connection, sitting)
-
-        self._change(token, write)
-
-    def answer(self, token: str, reply: Reply, *, correcting: bool = False) -> tuple[ReplyOutcome, Session]:
+    @_step
+    def answer(
+        self, connection: Connection, session: Session, reply: Reply, *, correcting: bool = False
+    ) -> tuple[ReplyOutcome, Session]:
         """Store an answer to the current item or, if the worker asked to, replace the previous one."""
-        return self._writer.run(lambda connection: self._answer(connection, token, reply, correcting))
+        sitting = session.open_sitting
+        if sitting and reply.item.id == sitting.current and sitting.judging:
+            self._add(connection, session, reply)
+            self._go_on(connection, session, reply)
+            return ReplyOutcome.ADDED, session
+        own = {"worker": session.worker_id, "item": reply.item.id}
+        given = connection.execute(_GIVEN, own).first()
+        if given and (given.ticks, given.status == Status.REPORTED) == (reply.ticks, reply.offensive):
+            return ReplyOutcome.REPEATED, session
+        if not (given and correcting and reply.item.id == self.correctable(session)):
+            return ReplyOutcome.STALE if sitting else ReplyOutcome.TOO_LATE, session
+        status = given.status
+        if not (reply.ticks and given.ticks):
+            status = _status(connection, session.started_sitting, reply, Status.COUNTED)
+        slots.change_answer(connection, session.worker_id, reply.item.id, reply.ticks, status)
+        self._go_on(connection, session, reply)
+        return ReplyOutcome.CORRECTED, session
 
     def correctable(self, session: Session) -> str | None:
         """The item whose answer can still be changed. The very last one can, for as long as a lease lasts."""
@@ -177,51 +195,21 @@ class SessionService:
     def can_sit_again(self, session: Session) -> bool:
         return _may_sit_again(session) and self.refusal(session) is None
 
-    def sit_again(self, token: str) -> None:
+    @_step
+    def sit_again(self, connection: Connection, session: Session) -> None:
         """Start a new sitting, which will have a code of its own."""
-
-        def write(connection: Connection, session: Session) -> None:
-            if _may_sit_again(session):
-                admission.start_sitting(connection, session, self.clock(), self.settings)
-
-        self._change(token, write)
-
-    def _change(self, token: str, write: Callable[[Connection, Session], object]) -> Session:
-        def load_and_write(connection: Connection) -> Session:
-            write(connection, session := _known(load_session(connection, token)))
-            return session
-
-        return self._writer.run(load_and_write)
+        if _may_sit_again(session):
+            admission.start_sitting(connection, session, self.clock(), self.settings)
 
     def _consent(self, connection: Connection, session: Session) -> Session:
         if session.sitting is None:
             admission.start_sitting(connection, session, self.clock(), self.settings)
         return session
 
+    consent = _step(_consent)
+
     def _is_recent(self, sitting: Sitting) -> bool:
         return self.clock() - sitting.seen_at <= self.settings.lease_seconds
-
-    def _answer(
-        self, connection: Connection, token: str, reply: Reply, correcting: bool
-    ) -> tuple[ReplyOutcome, Session]:
-        session = _known(load_session(connection, token))
-        sitting = session.open_sitting
-        if sitting and reply.item.id == sitting.current and sitting.judging:
-            self._add(connection, session, reply)
-            self._go_on(connection, session, reply)
-            return ReplyOutcome.ADDED, session
-        own = {"worker": session.worker_id, "item": reply.item.id}
-        given = connection.execute(_GIVEN, own).first()
-        if given and (given.ticks, given.status == Status.REPORTED) == (reply.ticks, reply.offensive):
-            return ReplyOutcome.REPEATED, session
-        if not (given and correcting and reply.item.id == self.correctable(session)):
-            return ReplyOutcome.STALE if sitting else ReplyOutcome.TOO_LATE, session
-        status = given.status
-        if not (reply.ticks and given.ticks):
-            status = _status(connection, session.started_sitting, reply, Status.COUNTED)
-        slots.change_answer(connection, session.worker_id, reply.item.id, reply.ticks, status)
-        self._go_on(connection, session, reply)
-        return ReplyOutcome.CORRECTED, session
 
     def _add(self, connection: Connection, session: Session, reply: Reply) -> None:
         sitting, now = session.started_sitting, self.clock()
@@ -245,9 +233,16 @@ class SessionService:
                 slots.end_lease(connection, session, keep_screen=False)
         self._continue_or_finish(connection, session)
 
-    def _save_step(self, connection: Connection, sitting: Sitting) -> None:
+    def _save_step(self, connection: Connection, sitting: Sitting, next_practice: bool = False) -> None:
+        if next_practice:
+            sitting.practised, sitting.attempts, sitting.attempt_ticks = sitting.practised + 1, 0, ""
         sitting.seen_at = self.clock()
         save_sitting(connection, sitting)
+
+    @_step
+    def _plan_again(self, connection: Connection, session: Session) -> Session:
+        self._continue_or_finish(connection, session)
+        return session
 
     def _continue_or_finish(self, connection: Connection, session: Session) -> None:
         """Leave a sitting either finished or with a current item. Whoever has begun may do all of it."""
@@ -329,22 +324,14 @@ def _may_sit_again(session: Session) -> bool:
 def _practising(session: Session, item: StoredItem) -> Sitting | None:
     """The sitting, if this is its current practice item."""
     sitting = session.open_sitting
-    if sitting and sitting.briefed and sitting.practice[sitting.practised :][:1] == [item.id]:
-        return sitting
-    return None
-
-
-def _next_practice(sitting: Sitting) -> None:
-    sitting.practised, sitting.attempts, sitting.attempt_ticks = sitting.practised + 1, 0, ""
+    is_due = sitting and sitting.briefed and sitting.practice[sitting.practised :][:1] == [item.id]
+    return sitting if is_due else None
 
 
 def _status(connection: Connection, sitting: Sitting, reply: Reply, counting: Status) -> Status:
     """The status of a reply that holds no slot yet."""
     if not reply.ticks:
         return Status.REPORTED if reply.offensive else Status.SKIPPED
-    if (
-        reply.item.kind is ItemKind.TASK
-        and slots.free_slots(connection, sitting.design_id, reply.item.id) <= 0
-    ):
-        return Status.SURPLUS
-    return counting
+    is_task = reply.item.kind is ItemKind.TASK
+    is_full = is_task and slots.free_slots(connection, sitting.design_id, reply.item.id) <= 0
+    return Status.SURPLUS if is_full else counting

@@ -4,11 +4,10 @@ A sitting runs from consent to the completion code. The code is fixed at consent
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 
-from sqlalchemy import Connection, Engine, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Engine, Select, bindparam, func, insert, select, update
 
 from study.store.collection import State
 from study.store.counting import Verdict
@@ -127,28 +126,38 @@ SESSIONS = select(
 
 _TOKEN = re.compile("[0-9a-f]{32}")
 _BY_TOKEN = SESSIONS.where(sessions.c.token == bindparam("key")).order_by(sittings.c.id.desc())
+_BY_WORKER = SESSIONS.where(sessions.c.worker_id == bindparam("key")).order_by(sittings.c.id.desc())
+_ALL = SESSIONS.order_by(workers.c.id, sittings.c.id)
 _SAVE = update(sittings).where(sittings.c.id == bindparam("key"))
 
 
-def session_from(row: Sequence) -> Session:
-    split = len(row) - len(_SITTING_COLUMNS)
-    sitting = None if row[split] is None else Sitting(*row[split:])
-    if sitting:
-        for name, parse in _PARSERS.items():
+def read_sessions(connection: Connection, query: Select, **values: object) -> list[Session]:
+    """The rows of SESSIONS, narrowed by a query that is fit for `run_prepared`."""
+    found = []
+    for row in run_prepared(connection, query, values):
+        split = len(row) - len(_SITTING_COLUMNS)
+        sitting = None if row[split] is None else Sitting(*row[split:])
+        for name, parse in _PARSERS.items() if sitting else ():
             setattr(sitting, name, parse(getattr(sitting, name)))
-    return Session(*row[:split], sitting)  # type: ignore[call-arg]
+        found.append(Session(*row[:split], sitting))  # type: ignore[call-arg]
+    return found
 
 
 def load_session(connection: Connection, token: str) -> Session | None:
     """The session with its latest sitting."""
-    rows = run_prepared(connection, _BY_TOKEN, {"key": token}) if _TOKEN.fullmatch(token) else []
-    return session_from(rows[0]) if rows else None
+    found = read_sessions(connection, _BY_TOKEN, key=token) if _TOKEN.fullmatch(token) else []
+    return found[0] if found else None
+
+
+def sessions_of(connection: Connection, worker_id: int | None) -> list[Session]:
+    """A worker's sessions, once per sitting and the latest first."""
+    return read_sessions(connection, _BY_WORKER, key=worker_id) if worker_id else []
 
 
 def all_sessions(engine: Engine) -> list[Session]:
     """Each session once per sitting, in the order of the workers' arrival. Unopened links are included."""
     with engine.connect() as connection:
-        return list(map(session_from, connection.execute(SESSIONS.order_by(workers.c.id, sittings.c.id))))
+        return read_sessions(connection, _ALL)
 
 
 def add_session(
@@ -156,7 +165,7 @@ def add_session(
 ) -> Session:
     row = {"token": token, "worker_id": worker_id, "submission": submission, "platform_study": platform_study}
     connection.execute(insert(sessions), row)
-    return session_from(connection.execute(_BY_TOKEN, {"key": token}).one())
+    return read_sessions(connection, _BY_TOKEN, key=token)[0]
 
 
 def add_sitting(connection: Connection, session: Session, design_id: int, code: str, now: float) -> Sitting:
@@ -165,7 +174,7 @@ def add_sitting(connection: Connection, session: Session, design_id: int, code: 
     del blank["id"]
     given = {"token": session.token, "design_id": design_id, "code": code, "started_at": now, "seen_at": now}
     connection.execute(insert(sittings), blank | given)
-    session.sitting = session_from(connection.execute(_BY_TOKEN, {"key": session.token}).all()[0]).sitting
+    session.sitting = read_sessions(connection, _BY_TOKEN, key=session.token)[0].sitting
     return session.started_sitting
 
 

@@ -9,6 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Engine, Row, Select, bindparam, func, insert, select, tuple_, update
@@ -17,7 +18,7 @@ from study.records import COUNTING, ItemKind, Source
 from study.store.counting import REVIEWED_ANSWERS, STANDS, WORKER, Exclusion
 from study.store.database import in_parts, locked, run_prepared
 from study.store.schema import answers, designs, exclusions, items, lots, sessions, sittings, slots, workers
-from study.store.sessions import SESSIONS, Channel, Session, save_sitting, session_from
+from study.store.sessions import SESSIONS, Channel, Session, read_sessions, save_sitting, sessions_of
 
 _Key = tuple[int, int, int]  # an `Exclusion` with its worker's id
 
@@ -48,7 +49,6 @@ _OWN_LEASES = _LEASES.where(
     sittings.c.token.in_(select(sessions.c.token).where(sessions.c.worker_id == bindparam("worker")))
 )
 _SILENT = SESSIONS.where(sittings.c.leased, sittings.c.seen_at < bindparam("since"))
-_OWN_SITTINGS = SESSIONS.where(sessions.c.worker_id == bindparam("worker"))
 _ADD = insert(answers).inline()
 
 _FREE = select(slots.c.free).where(slots.c.item_id == bindparam("item"))
@@ -117,14 +117,13 @@ def free_slots(connection: Connection, design_id: int, item_id: str) -> int:
 
 def silent_sessions(connection: Connection, since: float = math.inf) -> list[Session]:
     """Those who hold a lease and have sent nothing since then, the longest silence first."""
-    found = map(session_from, run_prepared(connection, _SILENT, {"since": since}))
-    return sorted(found, key=lambda session: session.started_sitting.seen_at)
+    return sorted(read_sessions(connection, _SILENT, since=since), key=attrgetter("sitting.seen_at"))
 
 
 def lease_plan(connection: Connection, session: Session, plan: list[str], now: float) -> None:
     """Add these items to a plan that has run out. A worker has one plan at a time, or two could overlap."""
     sitting = session.started_sitting
-    for other in map(session_from, run_prepared(connection, _OWN_SITTINGS, {"worker": session.worker_id})):
+    for other in sessions_of(connection, session.worker_id):
         if other.sitting and other.sitting.id != sitting.id and other.sitting.current:
             end_lease(connection, other, keep_screen=False)
     with _recounting(connection, session.worker_id):

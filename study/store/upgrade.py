@@ -18,10 +18,8 @@ from study.store import schema
 
 _PROGRESS = ("briefed", "practice", "practised", "attempts", "attempt_ticks")
 _EARLIER_FILES = "(all files from before this list was kept)"
-_SITTINGS = (
-    "SELECT sittings.*, platform FROM sittings JOIN sessions ON sessions.token = sittings.token "
-    "JOIN workers ON workers.id = worker_id WHERE "
-)
+_JOIN_WORKERS = "JOIN workers ON workers.id = worker_id"
+_SITTINGS = f"SELECT sittings.*, platform FROM sittings JOIN sessions USING (token) {_JOIN_WORKERS} WHERE "
 _LISTS = "SELECT list_number FROM bonuses WHERE sitting_id ="
 _LAST = "(SELECT max(id) FROM sittings WHERE token = :token)"
 
@@ -99,9 +97,6 @@ def _sittings(
     found: list[tuple[dict, list[sa.Row]]] = []
     for (carried_over, design_id), answers in sorted(by_visit.items()):
         item_ids = [answer.item_id for answer in answers]
-        ended = (
-            {"ending": "carried over", "code": ""} if carried_over else {"ending": "complete", "code": code}
-        )
         sitting = {
             **dict(zip(_PROGRESS, (True, "", 0, 0, ""), strict=True)),
             "design_id": design_id,
@@ -112,8 +107,10 @@ def _sittings(
             "started_at": answers[0].created_at if found else session.started_at,
             "seen_at": answers[-1].created_at,
             "finished_at": answers[-1].created_at,
+            "ending": "carried over" if carried_over else "complete",
+            "code": "" if carried_over else code,
         }
-        found.append((sitting | ended, answers))
+        found.append((sitting, answers))
 
     answered = [answer.item_id for answer in last_answers]
     screens = len(answered) + max(session.screens - session.position, 0)
@@ -138,16 +135,12 @@ def _sittings(
 
 def _move_reviews(connection: sa.Connection) -> None:
     """Format 1 logged Prolific's review with each answer, and wrote a rejection over the answer's status."""
-    logged = connection.execute(
-        sa.text(
-            "SELECT sittings.token, answers.status, review, changed_at FROM submissions "
-            "JOIN answers ON answers.worker_id = submissions.worker_id "
-            "AND answers.item_id = submissions.item_id "
-            "JOIN sittings ON sittings.id = sitting_id ORDER BY submissions.id"
-        )
+    logged = sa.text(
+        "SELECT token, status, review, changed_at FROM submissions JOIN answers USING (worker_id, item_id) "
+        "JOIN sittings ON sittings.id = sitting_id ORDER BY submissions.id"
     )
     standing: dict[str, tuple[str, float | None]] = {}
-    for token, status, review, changed_at in logged:
+    for token, status, review, changed_at in connection.execute(logged):
         # The status shows which of the logged reviews won. A return was logged as a rejection.
         agrees = (status == "rejected") == (review == "rejected")
         if agrees and (review != "pending" or token not in standing):
@@ -158,13 +151,9 @@ def _move_reviews(connection: sa.Connection) -> None:
         if standing[token] == ("rejected", None):
             standing[token] = "returned", None
     # Format 1 missed the earlier round of a visit that crossed rounds; the review is of the whole visit.
-    rows = [
-        {"sitting_id": sitting_id, "verdict": standing[token][0], "changed_at": standing[token][1]}
-        for sitting_id, token in connection.execute(sa.text("SELECT id, token FROM sittings"))
-        if token in standing
-    ]
-    if rows:
-        connection.execute(schema.verdicts.insert(), rows)
+    for sitting_id, token in connection.execute(sa.text("SELECT id, token FROM sittings")).all():
+        if token in standing:
+            connection.execute(schema.verdicts.insert().values((sitting_id, *standing[token])))
     connection.exec_driver_sql(
         "UPDATE answers SET status = 'counted' WHERE status = 'rejected' "
         "AND sitting_id IN (SELECT sitting_id FROM verdicts WHERE verdict IN ('rejected', 'returned'))"
@@ -177,42 +166,25 @@ def _move_reviews(connection: sa.Connection) -> None:
 
 def _list_imports(connection: sa.Connection) -> None:
     """Format 1 did not note which file a row came from, so each platform's rows become one import."""
-
-    def list_import(platform: str, rows: int) -> int:
-        entry = {"file": _EARLIER_FILES, "digest": "", "platform": platform, "source": "human", "rows": rows}
-        return connection.scalars(schema.imports.insert().returning(schema.imports.c.id), entry).one()
-
-    counts = (
-        "SELECT platform, count(*) FROM submissions JOIN workers ON workers.id = worker_id GROUP BY platform"
-    )
-    for platform, rows in sorted(connection.execute(sa.text(counts))):
-        connection.execute(
-            sa.text(
-                "UPDATE submissions SET import_id = :number "
-                "WHERE worker_id IN (SELECT id FROM workers WHERE platform = :platform)"
-            ),
-            {"number": list_import(platform, rows), "platform": platform},
-        )
-    if rows := connection.scalar(sa.text("SELECT count(*) FROM verdicts")):
-        connection.execute(
-            sa.text(
-                "INSERT INTO reviews (import_id, sitting_id, verdict, changed_at, prevails) "
-                "SELECT :number, sitting_id, verdict, changed_at, false FROM verdicts"
-            ),
-            {"number": list_import("prolific", rows)},
-        )
+    start = "INSERT INTO imports (file, digest, source, platform, rows) SELECT :file, '', 'human',"
+    for statement in (
+        f"{start} platform, count(*) FROM submissions {_JOIN_WORKERS} GROUP BY platform ORDER BY platform",
+        "UPDATE submissions SET import_id = "
+        "(SELECT imports.id FROM imports JOIN workers USING (platform) WHERE workers.id = worker_id)",
+        f"{start} 'prolific', count(*) FROM verdicts GROUP BY 4",
+        "INSERT INTO reviews (import_id, sitting_id, verdict, changed_at, prevails) "
+        "SELECT (SELECT max(id) FROM imports), sitting_id, verdict, changed_at, false FROM verdicts",
+    ):
+        connection.execute(sa.text(statement), {"file": _EARLIER_FILES})
 
 
 def _number_receipts(connection: sa.Connection) -> None:
     """Where a platform gave no receipts, format 1 used the ticks, and so took an edit for a second answer."""
-    query = sa.text(
-        "SELECT submissions.id, worker_id, item_id, receipt FROM submissions "
-        "JOIN workers ON workers.id = worker_id "
-        "WHERE receipt = ticks AND platform <> 'csv' ORDER BY submissions.id"
-    )
+    query = f"SELECT submissions.id, worker_id, item_id, receipt FROM submissions {_JOIN_WORKERS} "
+    query += "WHERE receipt = ticks AND platform <> 'csv' ORDER BY submissions.id"
     numbers: dict[tuple[int, str], dict[str, int]] = defaultdict(dict)
     changes = []
-    for key, worker_id, item_id, receipt in connection.execute(query):
+    for key, worker_id, item_id, receipt in connection.execute(sa.text(query)):
         own = numbers[worker_id, item_id]
         changes.append({"key": key, "receipt": str(own.setdefault(receipt, len(own) + 1))})
     if changes:
@@ -223,25 +195,21 @@ def _note_possible_bonuses(connection: sa.Connection) -> None:
     """Whoever may be on an unrecorded bonus list goes on list 0, with no amount until the owner gives it."""
     connection.exec_driver_sql(
         "INSERT INTO bonuses (list_number, sitting_id, cancelled) SELECT 0, sittings.id, false FROM sittings "
-        "JOIN sessions ON sessions.token = sittings.token JOIN workers ON workers.id = worker_id "
-        "JOIN designs ON designs.id = design_id WHERE platform = 'prolific' AND exported"
+        f"JOIN sessions USING (token) {_JOIN_WORKERS} JOIN designs ON designs.id = design_id "
+        "WHERE platform = 'prolific' AND exported"
     )
 
 
 def _give_codes(connection: sa.Connection, prolific_code: str) -> None:
     for sitting in connection.execute(sa.text(_SITTINGS + "finished_at IS NULL")).all():
-        code = {
-            "id": sitting.id,
-            "code": prolific_code if sitting.platform == "prolific" else schema.new_code(),
-        }
-        connection.execute(sa.text("UPDATE sittings SET code = :code WHERE id = :id"), code)
+        code = prolific_code if sitting.platform == "prolific" else schema.new_code()
+        connection.execute(schema.sittings.update().filter_by(id=sitting.id).values(code=code))
 
 
 def _join_crossing_visits(connection: sa.Connection) -> None:
     """In format 1, a submission could go on in the next round. Its screens and pay go to its last sitting."""
-    for sitting in connection.execute(
-        sa.text(_SITTINGS + "ending = 'carried over' AND platform = 'prolific'")
-    ).all():
+    crossing = sa.text(_SITTINGS + "ending = 'carried over' AND platform = 'prolific'")
+    for sitting in connection.execute(crossing).all():
         for statement in (
             "UPDATE sittings SET plan = :plan || ' ' || plan, position = position + :position, "
             f"screens = screens + :position, started_at = :started_at WHERE id = {_LAST}",

@@ -1,15 +1,26 @@
 """Finding a worker, to exclude them or to erase them. Only erasure ever removes a judgment."""
 
+import hashlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Engine, delete, func, insert, select
+from sqlalchemy import Connection, Engine, delete, func, insert, select
 
 from study.errors import UserError, listed
 from study.records import ItemKind, Status
 from study.store.counting import WORKER
 from study.store.database import writing
-from study.store.imports import remember_erasure
-from study.store.schema import answers, exclusions, items, kept_reports, sessions, sittings, workers
+from study.store.schema import (
+    answers,
+    erasures,
+    exclusions,
+    imports,
+    items,
+    kept_reports,
+    sessions,
+    sittings,
+    workers,
+)
 from study.store.sessions import Channel
 from study.text.folding import match_key
 
@@ -68,8 +79,33 @@ def erase_worker(engine: Engine, worker: FoundWorker) -> None:
         )
         connection.execute(delete(answers).where(answers.c.worker_id == worker.id))
         connection.execute(delete(workers).where(workers.c.id == worker.id))
-        remember_erasure(connection, worker.worker)
+        # No import may bring the name back, and a sheet's file is often named after its worker.
+        digest = _digests(worker.worker)[0]
+        connection.execute(delete(erasures).filter_by(digest=digest))
+        connection.execute(insert(erasures), {"digest": digest})
+        platform, _, name = worker.worker.partition(":")
+        files = connection.execute(select(imports.c.id, imports.c.file).filter_by(platform=platform))
+        named = [number for number, file in files if match_key(name) in match_key(file)]
+        connection.execute(imports.update().where(imports.c.id.in_(named)).values(file="(name erased)"))
     if engine.dialect.name == "sqlite":
         # The write-ahead log still holds the old pages.
         with engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def name_key(name: str) -> str:
+    """Equal for two spellings of a worker's name: Ann and ann, or 007 and the 7 that Excel makes of it."""
+    return name.lstrip("0") if name.isdigit() else match_key(name)
+
+
+def erased_among(connection: Connection, workers: Iterable[str]) -> set[str]:
+    """Those of these "<platform>:<name>" who were erased."""
+    digests = set(connection.scalars(select(erasures)))
+    return {worker for worker in workers if not digests.isdisjoint(_digests(worker))} if digests else set()
+
+
+def _digests(worker: str) -> list[str]:
+    """The first is stored. Older ones are of a name as it was spelt, and cannot be converted."""
+    platform, _, name = worker.partition(":")
+    spellings = name_key(name), name, name.title(), name.capitalize(), name.upper()
+    return [hashlib.sha256(f"{platform}:{spelling}".encode()).hexdigest() for spelling in spellings]

@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 
 from exports.importing import import_file
 from exports.options import ImportOptions
-from study.store.submissions import logged_submissions
+from study.store.imports import logged_submissions
 from study.store.workers import erase_worker, find_worker
 from tests.exports.crowd import (
     annotation,
