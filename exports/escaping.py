@@ -40,10 +40,6 @@ def without_markup(text: str) -> str:
     return to_full_width(spell_out_controls(text), _MARKUP)
 
 
-def on_one_line(text: str) -> str:
-    return text.replace("\n", " ／ ").replace("\t", " ")
-
-
 def without_emoji(text: str) -> str:
     return "".join(_spelt_out(sign) if sign > "\uffff" else sign for sign in _JOINERS.sub("", text))
 

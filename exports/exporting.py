@@ -63,16 +63,13 @@ def export(
     )
     chosen = platform_named(choice(ExportPlatform, "platform", platform))
     _check_options(chosen, options)
-    return _write_tasks(Study.of(study), chosen, Path(out), options)
-
-
-def _write_tasks(study: Study, platform: Platform, out: Path, options: ExportOptions) -> list[Path]:
+    study, out = Study.of(study), Path(out)
     design = current_design(study.database)
     items = [item for item in load_items(study.database, design.id) if not item.model_only]
     bundle = Bundle(study, design, items, options, out)
-    platform.export(bundle)
-    steps, steps_file = bundle.render(f"steps/{platform.name}.md"), STEPS
-    if platform.shows_tasks:
+    chosen.export(bundle)
+    steps, steps_file = bundle.render(f"steps/{chosen.name}.md"), STEPS
+    if chosen.shows_tasks:
         consent = paragraphs(study.settings.serve.consent)
         bundle.files |= {
             "instructions.html": bundle.render("instructions.html", consent=consent),
@@ -91,11 +88,11 @@ def _write_tasks(study: Study, platform: Platform, out: Path, options: ExportOpt
     new = write_outputs(out, bundle.files, writer="", before_writing=record)
     names = ", ".join(path.name for path in new) if len(new) <= _MOST_NAMES else plural(len(new), "file")
     say(f"Wrote to {out}: {names or 'nothing new'}.")
-    if len(bundle.batches) > 1 and platform.shows_tasks:
+    if len(bundle.batches) > 1 and chosen.shows_tasks:
         say(f"The {len(bundle.batches)} batches hold the same texts. Give each batch to different people.")
     if bundle.changed_texts or bundle.changed_words:
         say(
-            f"Texts changed to fit {platform.name}: {len(bundle.changed_texts):,}; "
+            f"Texts changed to fit {chosen.name}: {len(bundle.changed_texts):,}; "
             f"words changed: {len(bundle.changed_words):,}. {steps_file} says how."
         )
     for note in bundle.notes:

@@ -2,10 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 
@@ -30,7 +29,6 @@ from study.store.ledger import Ledger
 from study.store.reviews import undo_imports
 from study.tables import read_table
 
-_Outcome = TypeVar("_Outcome")
 _WHY_NOT: dict[str, str] = {
     Status.SKIPPED: "skipped, which gives no judgment",
     Status.REPORTED: "reported as offensive, which gives no judgment",
@@ -116,40 +114,28 @@ def import_results(
         tick=(tick,) if isinstance(tick, str) else tuple(tick),
         another_person=another_person,
     )
-    if undo:
-        if options != ImportOptions():
-            raise UserError("--undo takes no other option.")
-        undone, refusals = _each_file(paths, lambda path: undo_import(opened, path))
-        lines = [f"{path}: {effect}" for path, effect in undone]
-        lines += [_describe_round(opened, opened.ledger())] if undone else []
-        rows = [{"file": str(path), "effect": effect} for path, effect in undone]
-    else:
-        received, refusals = _each_file(paths, lambda path: import_file(opened, path, options))
-        lines = _describe_imports(opened, received)
-        rows = [
-            {"file": str(path), "platform": one.platform, **one.stored._asdict()} for path, one in received
-        ]
-    for line in lines:
-        say(line)
-    if refusals:
-        tally = [f"Refused {len(refusals)} of {len(paths)} files."] if len(paths) > 1 else []
-        raise UserError("\n".join([*tally, *refusals]))
-    return pd.DataFrame(rows)
-
-
-def _each_file(
-    files: list[Path], act: Callable[[Path], _Outcome]
-) -> tuple[list[tuple[Path, _Outcome]], list[str]]:
-    """The outcomes and the refusals. One refused file does not hold up the others."""
-    outcomes, refusals = [], []
-    for path in files:
+    if undo and options != ImportOptions():
+        raise UserError("--undo takes no other option.")
+    received, rows, refusals = [], [], []
+    # One refused file does not hold up the others.
+    for path in paths:
         try:
-            outcomes.append((path, act(path)))
+            if undo:
+                say(f"{path}: {(effect := undo_import(opened, path))}")
+                rows.append({"file": str(path), "effect": effect})
+            else:
+                received.append((path, one := import_file(opened, path, options)))
+                rows.append({"file": str(path), "platform": one.platform, **one.stored._asdict()})
         except UserError as error:
             refusals.append(str(error))
         except OSError as error:
             refusals.append(f"{path}: {error.strerror}.")
-    return outcomes, refusals
+    if rows:
+        _say_what_counts(opened, received)
+    if refusals:
+        tally = [f"Refused {len(refusals)} of {len(paths)} files."] if len(paths) > 1 else []
+        raise UserError("\n".join([*tally, *refusals]))
+    return pd.DataFrame(rows)
 
 
 @without_garbage_collection()
@@ -165,15 +151,17 @@ def import_file(study: Study, path: Path, options: ImportOptions) -> Received:
 
 
 @without_garbage_collection()
-def _describe_imports(study: Study, received: Sequence[tuple[Path, Received]]) -> list[str]:
+def _say_what_counts(study: Study, received: Sequence[tuple[Path, Received]]) -> None:
     """What each file did, and what counts now that all are in."""
-    if not received:
-        return []
     ledger, design = study.ledger(), current_design(study.database)
-    lines = [f"{path}: {_describe_file(one, ledger)}" for path, one in received]
-    platforms = map(platform_named, dict.fromkeys(one.platform for _, one in received))
-    needs = [platform.describe_need(design, ledger) for platform in platforms]
-    return [*lines, _describe_round(study, ledger), *filter(None, needs)]
+    for path, one in received:
+        say(f"{path}: {_describe_file(one, ledger)}")
+    progress = ledger.progress(design)
+    counted, _, slots = progress.total
+    say(f"Round {design.id} has {counted:,} of the {slots:,} answers that it needs from people.")
+    for platform in dict.fromkeys(one.platform for _, one in received):
+        if need := platform_named(platform).describe_need(progress.people_needed):
+            say(need)
 
 
 def _describe_file(received: Received, ledger: Ledger) -> str:
@@ -204,14 +192,6 @@ def _what_counts(answers: pd.DataFrame) -> list[str]:
     if checks := len(answers) - len(tasks):
         lines.append(f"{plural(checks, 'attention check')}, {answers['passed'].eq(False).sum():,} failed")
     return lines
-
-
-def _describe_round(study: Study, ledger: Ledger) -> str:
-    design = current_design(study.database)
-    total = ledger.progress(design).total
-    return (
-        f"Round {design.id} has {total.counted:,} of the {total.slots:,} answers that it needs from people."
-    )
 
 
 def _read_rows(path: Path, study: Study, options: ImportOptions) -> pd.DataFrame:

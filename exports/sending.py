@@ -48,21 +48,21 @@ class Bundle:
         self.notes: list[str] = []
         self.record: Callable[[], None] = lambda: None  # stores what the study must remember of this export
 
-    def shown(self, item: Item, fit: Callable[[str], str] = spell_out_controls) -> ShownItem:
-        """The item with its text and words made fit for the platform. Changes are counted."""
+    def shown(
+        self, item: Item, fit: Callable[[str], str] = spell_out_controls, defined: bool = False
+    ) -> ShownItem:
+        """The item with its text and words made fit for the platform. Changes are counted.
+
+        Words can be `defined` where answers come back by position.
+        """
         text, words = fit(item.text), list(map(fit, item.words))
         if text != with_plain_breaks(item.text):
             self.changed_texts.add(item.text_id)
         self.changed_words.update(old for old, new in zip(item.words, words, strict=True) if old != new)
+        if defined:
+            labels = zip(words, map(self.design.definitions.get, item.words), strict=True)
+            words = [f"{word} — {fit(meaning)}" if meaning else word for word, meaning in labels]
         return ShownItem(item.id, text, words)
-
-    def shown_with_definitions(self, item: Item, fit: Callable[[str], str] = spell_out_controls) -> ShownItem:
-        """For a platform whose answers come back by position, so that a label may say more than its word."""
-        shown, meanings = self.shown(item, fit), map(self.design.definitions.get, item.words)
-        labels = zip(shown.words, meanings, strict=True)
-        return shown._replace(
-            words=[f"{word} — {fit(meaning)}" if meaning else word for word, meaning in labels]
-        )
 
     def add_batches(
         self,

@@ -30,9 +30,8 @@ def label_from_own_votes(study: Study, method: str, replace: bool) -> None:
         raise UserError("There are no votes yet. Run `legivec design --task sentiment`, or pass --votes.")
     cast = as_classes(ledger.counting_votes)
     decided = pd.DataFrame(columns=_DECIDED_COLUMNS, dtype=str) if cast.empty else METHODS[method](cast)
-    outcomes = _store_labels(study, decided, replace, method, max(ledger.votes["created_at"], default=0))
-    _print_labels(cast, decided)
-    _conclude(study, outcomes)
+    counted_at = max(ledger.votes["created_at"], default=0)
+    _conclude(study, cast, decided, _store_labels(study, decided, replace, method, counted_at))
 
 
 def label_from_file(
@@ -40,9 +39,7 @@ def label_from_file(
 ) -> None:
     cast = as_classes(cast, mapping)
     decided = METHODS[method](cast)
-    outcomes = _store_labels(study, decided, replace)
-    _print_labels(cast, decided)
-    _conclude(study, outcomes)
+    _conclude(study, cast, decided, _store_labels(study, decided, replace))
 
 
 def count_table(path: Path, cast: pd.DataFrame, mapping: dict[str, str], method: str) -> None:
@@ -68,7 +65,8 @@ def _print_labels(cast: pd.DataFrame, decided: pd.DataFrame) -> None:
         say(f"{plural(len(cast), 'vote')} on {plural(len(decided), 'text')}. Krippendorff's alpha: {alpha}.")
 
 
-def _conclude(study: Study, outcomes: Counter[str]) -> None:
+def _conclude(study: Study, cast: pd.DataFrame, decided: pd.DataFrame, outcomes: Counter[str]) -> None:
+    _print_labels(cast, decided)
     counts = "; ".join(f"{outcome}: {count:,}" for outcome, count in outcomes.most_common())
     say(counts or "No vote counts, so no text has a label from the study's votes.")
     if not scores_are_stale(study):

@@ -7,15 +7,7 @@ import re
 from dataclasses import replace
 from typing import ClassVar
 
-from exports.escaping import (
-    csv_line,
-    fit_encoding,
-    in_quotes,
-    on_one_line,
-    to_full_width,
-    with_numbers,
-    without_markup,
-)
+from exports.escaping import csv_line, fit_encoding, in_quotes, to_full_width, with_numbers, without_markup
 from exports.platforms.platform import Platform
 from exports.receiving.results import Results, ResultsFile
 from exports.sending import Bundle
@@ -32,7 +24,7 @@ class FormPlatform(Platform):
     def export(self, bundle: Bundle) -> None:
         def fit(text: str) -> str:
             safe = to_full_width(without_markup(text), self.reserved_signs)
-            return fit_encoding(on_one_line(safe), bundle.options.encoding)
+            return fit_encoding(safe.replace("\n", " ／ ").replace("\t", " "), bundle.options.encoding)
 
         def line(item: Item) -> str:
             shown = bundle.shown(item, fit)

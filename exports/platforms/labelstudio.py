@@ -1,7 +1,6 @@
 """Label Studio. Tasks go out as JSON, since its CSV import guesses types."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -27,13 +26,12 @@ class LabelStudio(Platform):
 
     def export(self, bundle: Bundle) -> None:
         def line(item: Item) -> str:
-            shown = bundle.shown_with_definitions(item)
+            shown = bundle.shown(item, defined=True)
             choices = [_choice(str(number), word) for number, word in enumerate(shown.words, 1)]
             if not bundle.one_choice:
                 choices.append(_choice(NONE, bundle.wording.none))
-            return json.dumps(
-                {"data": {ITEM: shown.id, "text": shown.text, "words": choices}}, ensure_ascii=False
-            )
+            task = {"data": {ITEM: shown.id, "text": shown.text, "words": choices}}
+            return json.dumps(task, ensure_ascii=False)
 
         bundle.add_batches("json", line, ("[\n", ",\n", "\n]\n"), size=200_000_000)
         bundle.files["config.xml"] = bundle.render("labelstudio.xml")
@@ -61,13 +59,9 @@ class LabelStudio(Platform):
         item, field = options.item_column or ITEM, options.answer_column or TICKS
         try:
             rows = [
-                (
-                    _cell(task["data"].get(item, task["data"].get("item"))),
-                    _ticks(one, field, path),
-                    *_about(one),
-                )
+                _row(task["data"].get(item, task["data"].get("item")), annotation, field, path)
                 for task in tasks
-                for one in task["annotations"]
+                for annotation in task["annotations"]
             ]
         except (KeyError, TypeError, AttributeError) as error:
             raise UserError(
@@ -99,30 +93,20 @@ def _choice(alias: str, word: str) -> dict[str, str]:
     return {"value": word, "alias": alias}
 
 
-def _cell(value: object) -> str:
-    return "" if value is None else str(value)
-
-
-def _ticks(annotation: dict, field: str, path: Path) -> str:
+def _row(item_id: object, annotation: dict, field: str, path: Path) -> list[str]:
     values = {result["from_name"]: result["value"] for result in annotation["result"] or ()}
     if values and field not in values:
         raise UserError(
             f"{path}, annotation {listed([annotation['id']])}: its fields are {listed(values)}, not {field}. "
             "If one of them holds the ticks, name it with --answer-column."
         )
-    return json.dumps(values[field]["choices"]) if values else ""
-
-
-def _about(annotation: dict) -> Iterator[str]:
+    ticks = json.dumps(values[field]["choices"]) if values else ""
     person = annotation["completed_by"]
     # The CSV export names a person by e-mail address whenever the JSON export has one.
     annotator = (person.get("email") or person["id"]) if isinstance(person, dict) else person
-    dates = annotation.get("created_at"), annotation.get("updated_at")
-    return map(_cell, (annotation["id"], annotator, *dates, annotation.get("lead_time"), _status(annotation)))
-
-
-def _status(annotation: dict) -> str:
-    if annotation.get("was_cancelled"):
-        return "skipped"
+    times = map(annotation.get, ("created_at", "updated_at", "lead_time"))
     action = annotation.get("last_action") or ""
-    return "rejected" if action == "rejected" else "accepted" if action.endswith("accepted") else ""
+    review = "rejected" if action == "rejected" else "accepted" if action.endswith("accepted") else ""
+    status = "skipped" if annotation.get("was_cancelled") else review
+    cells = item_id, ticks, annotation["id"], annotator, *times, status
+    return ["" if cell is None else str(cell) for cell in cells]

@@ -12,8 +12,6 @@ from exports.options import ImportOptions
 from exports.receiving.answers import store_answers
 from exports.receiving.results import ANSWER_NAMES, ITEM_NAMES, WORKER_NAMES, Received, Results, ResultsFile
 from exports.sending import Bundle
-from study.records import Design
-from study.store.ledger import Ledger
 
 
 class Platform:
@@ -43,8 +41,8 @@ class Platform:
         """Store all of the file, or raise UserError and store nothing."""
         return store_answers(file, self.name, self.read(file))
 
-    def describe_need(self, design: Design, ledger: Ledger) -> str:
-        """What the user has to do here to fill the round, if anything can be said."""
+    def describe_need(self, sittings: int) -> str:
+        """What the user has to do here to get so many more sittings, if anything can be said."""
         return ""
 
 

@@ -4,14 +4,7 @@ import json
 import re
 from collections import Counter
 
-from exports.escaping import (
-    csv_line,
-    in_quotes,
-    pad_cells,
-    spell_out_controls,
-    to_full_width,
-    with_numbers,
-)
+from exports.escaping import csv_line, in_quotes, pad_cells, spell_out_controls, to_full_width, with_numbers
 from exports.options import Blank
 from exports.platforms.platform import Platform
 from exports.receiving.results import ITEM, TICKS, Results, ResultsFile
@@ -29,9 +22,7 @@ class Toloka(Platform):
 
     def export(self, bundle: Bundle) -> None:
         def line(item: Item) -> str:
-            shown = bundle.shown_with_definitions(
-                item, lambda text: to_full_width(spell_out_controls(text), _ESCAPE)
-            )
+            shown = bundle.shown(item, _fit, defined=True)
             words = pad_cells(with_numbers(shown.words), bundle.width)
             return _line([shown.id, in_quotes(shown.text, bundle.language), *words])
 
@@ -73,6 +64,10 @@ class Toloka(Platform):
             blank=Blank.NONE,
             numbered=not file.options.answer_column,
         )
+
+
+def _fit(text: str) -> str:
+    return to_full_width(spell_out_controls(text), _ESCAPE)
 
 
 def _line(cells: list[str]) -> str:

@@ -1,7 +1,6 @@
 """Turkle, and the results layout that it shares with Mechanical Turk."""
 
 import json
-from collections.abc import Sequence
 
 from exports.escaping import as_html, csv_line, pad_cells
 from exports.options import Blank
@@ -29,7 +28,7 @@ class Turkle(Platform):
 
     def export(self, bundle: Bundle) -> None:
         def line(item: Item) -> str:
-            shown = bundle.shown_with_definitions(item)
+            shown = bundle.shown(item, defined=True)
             return csv_line([shown.id, *map(as_html, [shown.text, *pad_cells(shown.words, bundle.width)])])
 
         header = [ITEM, "text", *(f"word{number}" for number in range(1, bundle.width + 1))]
@@ -45,18 +44,20 @@ class Turkle(Platform):
         workers = file.workers("Turkle.Username", "WorkerId")
         # Without a login, a browser's random mark stands for the worker, or else the one assignment does.
         if receipts and not file.options.worker:
-            rows = zip(
-                workers, file.cells("WorkerId"), file.cells(f"Answer.{_BROWSER}"), receipts, strict=True
-            )
+            numbers, marks = file.cells("WorkerId"), file.cells(f"Answer.{_BROWSER}")
             workers = [
                 name.strip() or number or f"anonymous-{mark or receipt}"
-                for name, number, mark, receipt in rows
+                for name, number, mark, receipt in zip(workers, numbers, marks, receipts, strict=True)
             ]
         name = _answer_name(file)
+        items = file.items(f"Input.{ITEM}", "Input.item")
+        answers = file.answers(f"Answer.{name}") if items else []
+        if (file.options.answer_column or name).casefold().endswith("taskanswers"):
+            answers = file.read(answers, _task_answers)
         return Results(
-            file.items(f"Input.{ITEM}", "Input.item"),
+            items,
             workers,
-            _answers(file, name),
+            answers,
             file.seconds("WorkTimeInSeconds"),
             receipts,
             file.cells("AssignmentStatus", role="status"),
@@ -80,15 +81,6 @@ def _answer_name(file: ResultsFile) -> str:
     names = {column.split(".")[1] for column in file.table if column.casefold().startswith("answer.")}
     names = {name for name in names if name.casefold() not in _NOT_ANSWERS}
     return names.pop() if len(names) == 1 else TICKS
-
-
-def _answers(file: ResultsFile, name: str) -> Sequence[Answer]:
-    if not len(file.table):
-        return []
-    answers = file.answers(f"Answer.{name}")
-    if (file.options.answer_column or name).casefold().endswith("taskanswers"):
-        return file.read(answers, _task_answers)
-    return answers
 
 
 def _task_answers(cell: str) -> Answer:

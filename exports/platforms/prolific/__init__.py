@@ -15,10 +15,10 @@ from exports.sending import Bundle
 from study.design.workload import Workload, reading_load, screen_seconds
 from study.errors import UserError, listed, plural
 from study.folder.links import study_links
-from study.records import Design, ItemKind, Source
+from study.records import ItemKind, Source
 from study.store.counting import Verdict
 from study.store.imports import earlier_imports
-from study.store.ledger import Ledger, SittingRecord
+from study.store.ledger import SittingRecord
 from study.store.reviews import SittingReview, add_reviews
 from study.tables import column_key
 
@@ -68,14 +68,36 @@ class Prolific(Platform):
         return file.has(*COLUMNS)
 
     def receive(self, file: ResultsFile) -> Received:
-        return _store_reviews(file, self.name)
+        if file.options.source not in (None, Source.HUMAN):
+            raise UserError(f"{file.path} holds reviews of people, and no answers. Leave out --source.")
+        if not file.has(COLUMNS[0]):
+            raise UserError(f"{file.path} is not Prolific's export, which has the columns {listed(COLUMNS)}.")
+        sittings = prolific_sittings(file.study.ledger())
+        reviews, unmatched = _listed_reviews(file, sittings)
+        entry = file.as_import(self.name, [Source.HUMAN])
+        # Copying a file makes it look younger than it is.
+        copies = [entry, *earlier_imports(file.study.database, file.digest)]
+        made_at = min(one.made_at or 0 for one in copies)
+        in_file = {review.sitting_id for review in reviews}
+        # Whoever the export names did take part, whatever happened to the submission's id.
+        unreviewed = [one for one in sittings if one.id not in in_file and not one.review]
+        if doubtful := {one.id: one.name for one in unreviewed if one.name in unmatched}:
+            names = listed(doubtful.values())
+            file.remarks.append(f"Not reviewed, since the file has another submission id for them: {names}.")
+        absent = _absent(file, [one for one in sittings if one.id not in doubtful], in_file, made_at)
+        reviews += [SittingReview(sitting.id, Verdict.ABSENT) for sitting in absent]
+        stored = add_reviews(file.study.database, entry, reviews)
+        covers = pd.DataFrame(
+            {"sitting_id": sorted({review.sitting_id for review in reviews})}, dtype="int64"
+        )
+        closing = "Read: each submission's status. Nothing else from the file is stored."
+        return Received(self.name, stored, covers, [*file.remarks, closing])
 
-    def describe_need(self, design: Design, ledger: Ledger) -> str:
-        needed = ledger.progress(design).people_needed
-        if not needed:
+    def describe_need(self, sittings: int) -> str:
+        if not sittings:
             return "Places to add on Prolific: 0."
         return (
-            f"Places to add on Prolific: {needed:,}, less any that are open there now. "
+            f"Places to add on Prolific: {sittings:,}, less any that are open there now. "
             "It reopens a returned or timed-out place by itself only while the study is active."
         )
 
@@ -89,34 +111,6 @@ def _people_and_minutes(bundle: Bundle) -> tuple[int, int]:
     seconds = screen_seconds(sum(reading_load(item.words) for item in tasks) / len(tasks))
     practice = sum(item.kind is ItemKind.PRACTICE for item in bundle.items)
     return people, math.ceil(plan.minutes_each(seconds, design.checks_per_worker + practice))
-
-
-def _store_reviews(file: ResultsFile, platform: str) -> Received:
-    if file.options.source not in (None, Source.HUMAN):
-        raise UserError(f"{file.path} holds reviews of people's work, and no answers. Leave out --source.")
-    if not file.has(COLUMNS[0]):
-        raise UserError(f"{file.path} is not Prolific's export, which has the columns {listed(COLUMNS)}.")
-    sittings = prolific_sittings(file.study.ledger())
-    reviews, unmatched = _listed_reviews(file, sittings)
-    entry = file.as_import(platform, [Source.HUMAN])
-    # Copying a file makes it look younger than it is.
-    made_at = min(one.made_at or 0 for one in [entry, *earlier_imports(file.study.database, file.digest)])
-    in_file = {review.sitting_id for review in reviews}
-    # Whoever the export names did take part, whatever happened to the submission's id.
-    if doubtful := {
-        one.id: one.name
-        for one in sittings
-        if one.name in unmatched and one.id not in in_file and not one.review
-    }:
-        file.remarks.append(
-            f"Not reviewed, since the file has another submission id for them: {listed(doubtful.values())}."
-        )
-    absent = _absent(file, [one for one in sittings if one.id not in doubtful], in_file, made_at)
-    reviews += [SittingReview(sitting.id, Verdict.ABSENT) for sitting in absent]
-    stored = add_reviews(file.study.database, entry, reviews)
-    covers = pd.DataFrame({"sitting_id": sorted({review.sitting_id for review in reviews})}, dtype="int64")
-    closing = "Read: each submission's status. Nothing else from the file is stored."
-    return Received(platform, stored, covers, [*file.remarks, closing])
 
 
 def _listed_reviews(

@@ -65,9 +65,8 @@ def add_pay_lists(bundle: Bundle, failures: int) -> None:
     real = {where: own for where, own in by_study.items() if {one.review for one in own} != {Verdict.ABSENT}}
     for where, own in real.items():
         _add_approvals(bundle, where, f"-{where}" if len(real) > 1 else "", list(filter(_earns_reward, own)))
-    if minutes := [
-        one.minutes for one in sittings if _earns_reward(one) and one.design_id == bundle.design.id
-    ]:
+    this_round = [one for one in sittings if one.design_id == bundle.design.id]
+    if minutes := [one.minutes for one in this_round if _earns_reward(one)]:
         bundle.notes.append(
             f"This round's median time is {median(minutes):.1f} minutes, for which Prolific asks a "
             f"reward of at least {least_reward(median(minutes))}."
@@ -176,18 +175,13 @@ def _stands(bonus: Bonus) -> bool:
 
 def _owed(sitting: SittingRecord, paid: Sequence[Bonus], options: ExportOptions) -> tuple[int, int | None]:
     """Cents, and the screens that they pay for. Another amount never reopens what was settled."""
-    if _earns_reward(sitting):
-        is_settled = any(bonus.screens is None for bonus in paid)
-        cents = round((options.bonus or 0) * 100) - sum(bonus.cents or 0 for bonus in paid)
-        return 0 if is_settled else cents, None
-    # Whoever is approved has the full reward, and whoever is at work may yet earn it.
-    if (
-        sitting.review in (Verdict.APPROVED, Verdict.REJECTED, Verdict.ABSENT)
-        or sitting.stage is Stage.WORKING
-    ):
-        return 0, 0
-    # Someone may have had a finisher's bonus, and returned the submission afterwards.
     if any(bonus.screens is None for bonus in paid):
+        return 0, 0  # a finisher's bonus, which stands even if the submission was returned afterwards
+    if _earns_reward(sitting):
+        return round((options.bonus or 0) * 100) - sum(bonus.cents or 0 for bonus in paid), None
+    # Whoever is approved has the full reward, and whoever is at work may yet earn it.
+    is_decided = sitting.review in (Verdict.APPROVED, Verdict.REJECTED, Verdict.ABSENT)
+    if is_decided or sitting.stage is Stage.WORKING:
         return 0, 0
     screens = sitting.screens_done - sum(bonus.screens or 0 for bonus in paid)
     return round((options.pay_per_screen or 0) * screens * 100), screens
@@ -199,9 +193,8 @@ def _explain_omissions(bundle: Bundle, sittings: Sequence[SittingRecord], bonuse
             f"Not listed again: {listed(f'bonus-{number}.csv' for number in numbers)}. "
             "If such a list was wrong or lost, and never paid, pass --cancel-bonus with its number."
         )
-    if bundle.options.pay_per_screen and (
-        working := sum(sitting.stage is Stage.WORKING for sitting in sittings)
-    ):
+    working = sum(sitting.stage is Stage.WORKING for sitting in sittings)
+    if working and bundle.options.pay_per_screen:
         bundle.notes.append(f"Still at work, and so not paid by the screen yet: {plural(working, 'worker')}.")
 
 
@@ -244,9 +237,8 @@ def _paid_by_old_lists(
                     old[sitting.id] = Bonus(UNRECORDED_LIST, sitting.id, cents, screens)
     newly_paid = {bonus.sitting_id for bonus in set(old.values()) - set(bonuses)}
     later = [bonus for bonus in bonuses if bonus.list_number != UNRECORDED_LIST]
-    if again := sorted(
-        {one.list_number for one in later if one.sitting_id in newly_paid and not one.cancelled}
-    ):
+    again = sorted({one.list_number for one in later if one.sitting_id in newly_paid and not one.cancelled})
+    if again:
         raise UserError(
             f"Workers on these lists are also on {listed(f'bonus-{number}.csv' for number in again)}. "
             "If you have not paid that yet, add --cancel-bonus with its number."
