@@ -1,4 +1,4 @@
-"""The whole commands `train` and `explain`, against gensim and against an earlier legivec, at equal threads.
+"""The commands `train`, `explain` and `design`, against gensim and an earlier legivec, at equal threads.
 
 python benchmarks/training_speed.py STUDY FILE [--threads 2] [--earlier CHECKOUT ITS_STUDY] [--only plain]
 
@@ -43,9 +43,13 @@ def time_commands(run, checkout, source, file, threads, warm_up):
         engine = "gensim" if run == "gensim" else "native"
         *times, _ = measure("-m", "legivec", "train", study, "--threads", threads, "--engine", engine)
         if run != "gensim":
-            for name, texts in {"one text": ["My battery died"], "--input": ["--input", file]}.items():
-                *spent, _ = measure("-m", "legivec", "explain", study, *texts, "--format", "csv")
-                print_row(f"{run}: explain, {name}", *spent)
+            commands = {
+                "explain, one text": ["explain", study, "My battery died"],
+                "explain, --input": ["explain", study, "--input", file, "--format", "csv"],
+                "design": ["design", study],
+            }
+            for name, arguments in commands.items():
+                print_row(f"{run}: {name}", *measure("-m", "legivec", *arguments)[:2])
         # Only now, since opening an earlier release's study upgrades it.
         scores = polarity_f_by_seed(Study(study).read_result(Result.PREDICTIONS))[2].droplevel("seed")
         print_row(f"{run}: train", *times, scores[list(ModelName)])

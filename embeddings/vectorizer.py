@@ -179,6 +179,8 @@ class FeatureWordVectorizer(TransformerMixin, BaseEstimator):
     def _settings(self) -> TrainSettings:
         if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs):
             raise UserError(f"n_jobs must be a number of cores, or -1 for all, not {self.n_jobs!r:.40}.")
+        if not isinstance(self.settings or {}, Mapping):
+            raise UserError(f'settings must be a dict, such as {{"window": 3}}, not {self.settings!r:.40}.')
         threads = self.n_jobs and effective_n_jobs(self.n_jobs)
         flat = {"epochs": self.epochs, "seed": self.random_state, "threads": threads}
         given = {name: value for name, value in flat.items() if value is not None}

@@ -87,7 +87,7 @@ def summed(context: ExperimentContext) -> pd.DataFrame:
     report(1)
     cbow = partial(Hyperparameters, Architecture.CBOW, epochs=settings.cbow_epochs, seed=seed, **_CBOW)
     runs = {
-        f"CBOW, {size} dimensions": partial(_sweep, training, counts, splits, cbow(size))
+        f"CBOW, {size} dimensions": partial(_sweep, training, counts, splits, cbow(dimensions=size))
         for size in sorted(set(settings.dimensions))
     }
     swept = context.run_all(runs).values()

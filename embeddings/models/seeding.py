@@ -27,6 +27,10 @@ class Seeds:
         self._table = np.zeros((len(lemmas), len(dictionary.feature_words)), np.float32)
         self._made: set[int] = set()
 
+    def __reduce__(self) -> tuple:
+        # Without the table, which would be most of a small model that is sent to another process.
+        return Seeds, (self.dictionary, self._lemmas, self._settings)
+
     def __getitem__(self, rows: np.ndarray | list[int] | slice) -> np.ndarray:
         for block in set((np.arange(len(self._table))[rows] // _WORDS_AT_ONCE).tolist()) - self._made:
             some = slice(block * _WORDS_AT_ONCE, (block + 1) * _WORDS_AT_ONCE)

@@ -134,7 +134,7 @@ def with_readouts(model: Model, samples: Sequence[TokenIds]) -> Model:
     mapping = _mapping(model, words, links)
     mapping /= _typical_peak(centre_vectors(model, vectors[0]) @ mapping)
 
-    has_meaning = is_core | list(map(model.tokenizer.is_content_word, model.vocabulary[:trained]))
+    has_meaning = is_core | np.array(list(map(model.tokenizer.is_content_word, model.vocabulary[:trained])))
     learnt = (words @ mapping) * (_reliability(counts) * has_meaning)[:, None]
     # Both vectors of an unseen word are its seed.
     unseen_lengths = 2 * np.maximum(np.linalg.norm(model.unseen_seeds[:], axis=1), np.float32(_NO_SIGNAL))
@@ -163,7 +163,7 @@ def _mapping(model: Model, words: np.ndarray, links: np.ndarray) -> np.ndarray:
     gram = weighted @ words[core]
     gram += np.eye(len(gram), dtype=np.float32) * max(1e-6, _RIDGE * np.trace(gram) / len(gram))
     targets = np.minimum(links[core], 1)
-    directions = np.linalg.solve(gram, weighted @ (targets - targets.mean(axis=0)))
+    directions = np.linalg.solve(gram, weighted @ (targets - targets.sum(axis=0) / max(1, len(core))))
     lengths = np.linalg.norm(directions, axis=0)
     # Evened out, or the feature words with the most core words would lead every list.
     directions /= np.maximum(lengths**0.75 * (lengths**0.25).mean(), 1e-9)

@@ -173,8 +173,8 @@ class Reader:
         candidates, centre, directions = self._neighbourhood
         cosines = directions @ unit_rows(unit_rows(self.model.word_vectors[rows]).mean(axis=0) - centre)
         own = {self.model.tokenizer.lemma(self.model.vocabulary[row]) for row in rows}
-        nearest = ((*candidates[i], float(cosines[i])) for i in np.argsort(-cosines)[: top + len(rows)])
-        return [(word, cosine) for lemma, word, cosine in nearest if lemma not in own][:top]
+        nearest = np.argsort(-cosines)[: top + len(rows)].tolist()
+        return [(candidates[i][1], float(cosines[i])) for i in nearest if candidates[i][0] not in own][:top]
 
     def _word_rows(self, phrase: str) -> list[int]:
         if not isinstance(phrase, str):

@@ -45,3 +45,14 @@ def test_a_grid_search_reaches_the_training_settings(tmp_path):
 def test_an_argument_is_used_or_refused(arguments, message):
     with pytest.raises(UserError, match=message):
         FeatureWordVectorizer(**arguments).fit(["pizza"])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_random_model_is_blended_though_its_texts_have_no_core_word():
+    vectorizer = FeatureWordVectorizer(model="random-dm:blended").fit(["zzq qqz"] * 3)
+    assert vectorizer.get_feature_names_out()[vectorizer.transform(["A guitar"]).argmax()] == "music"
+
+
+def test_settings_must_be_a_dict():
+    with pytest.raises(UserError, match="must be a dict"):
+        FeatureWordVectorizer(settings="window=3").fit(["Great pizza"])
