@@ -122,6 +122,7 @@ def study_inputs(study: Study) -> ReportInputs:
     offensive = {seen.text for (_, text_id), seen in shown.items() if text_id in reported} - {""}
     reported |= {text_id for (_, text_id), seen in shown.items() if seen.text in offensive}
     designs = [design for design in every_design if design.task.judges_methods]
+    facts = _study_facts(study, ledger, designs, items)
     return ReportInputs(
         name=study.path.resolve().name,
         folder=study.report_path,
@@ -129,15 +130,13 @@ def study_inputs(study: Study) -> ReportInputs:
         sittings=_sittings(ledger.quality),
         settings=ReportSettings(**public.allowed(dict(ledger.rules), public.SETTINGS["report"])),
         study=study,
-        facts=_study_facts(study, ledger, designs, items),
+        facts=facts,
         designs=list(map(public.public_round, designs)),
         votes=public.allowed_columns(ledger.counting_votes, public.VOTE_COLUMNS),
         shown={key: seen for key, seen in shown.items() if key[1] not in reported},
         reported_texts=reported,
         unmasked_rounds=[str(design.id) for design in every_design if not design.settings.get("mask")],
-        results=public.public_results(
-            (result, study.read_result(result)) for result in public.RESULT_COLUMNS
-        ),
+        results=public.public_results({one: study.read_result(one) for one in public.RESULT_COLUMNS}, facts),
     )
 
 
@@ -240,7 +239,7 @@ def _from_release_file(stored: dict[str, Any], folder: Path, judgments: pd.DataF
         if not procedure.instructions:
             procedure.model_judges[:] = [replace(judge, prompt="") for judge in procedure.model_judges]
     settings, training = public.public_settings(facts.settings), public.public_training(facts.training)
-    results = ((Result(name), pd.DataFrame(columns)) for name, columns in stored["results"].items())
+    results = {Result(name): pd.DataFrame(columns) for name, columns in stored["results"].items()}
     return ReportInputs(
         name=str(stored["name"]),
         folder=folder.resolve().with_name(f"{folder.resolve().name}-report"),
@@ -251,7 +250,7 @@ def _from_release_file(stored: dict[str, Any], folder: Path, judgments: pd.DataF
         designs=list(map(public.public_round, designs)),
         shown={(round_, name): Shown("", tuple(words)) for round_, name, words in stored["dimensions"]},
         reported_texts=list(stored["withheld_texts"]),
-        results=public.public_results(results),
+        results=public.public_results(results, facts),
     )
 
 

@@ -4,7 +4,7 @@ Whatever the owner can type freely may hold an address, a path or a completion c
 The exceptions are `names` and `pay` under [report], which exist to be printed.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from study.folder.results import Result
+from study.folder.scored_labels import FROM_THE_LABELS
 from study.methods.conditions import Condition
 from study.records import Design, SampledTexts
 
@@ -139,10 +140,11 @@ def public_training(facts: Mapping[str, Any] | None) -> dict[str, Any] | None:
     return allowed(facts, _SIZES) | {"settings": allowed(facts["settings"], SETTINGS["train"])}
 
 
-def public_results(tables: Iterable[tuple[Result, pd.DataFrame | None]]) -> dict[Result, pd.DataFrame]:
-    results = {}
-    for result, table in tables:
-        if table is not None and len(table):
+def public_results(tables: Mapping[Result, Any], facts: StudyFacts) -> dict[Result, pd.DataFrame]:
+    """Without those that rest on labels that have changed since."""
+    results, stale = {}, FROM_THE_LABELS if facts.scores_are_stale else ()
+    for result, table in tables.items():
+        if table is not None and len(table) and result not in stale:
             if result is Result.TRAINING:
                 table = table[table["setting"].isin(f"{SETTINGS['train']} {_SIZES}".split())]
             results[result] = allowed_columns(table, RESULT_COLUMNS[result])

@@ -56,18 +56,28 @@ class RoundRequest:
             flag = f"--{option.replace('_', '-')}"
             raise UserError(f"{flag} is for --task {takers}. Leave out {flag} for --task {self.task}.")
 
+    @property
+    def brought(self) -> list[str]:
+        """The names of the user's own methods."""
+        return [table.condition.name for table in self.topics] + [one.condition.name for one in self.supplied]
+
+    def condition_names(self, defaults: Sequence[str]) -> list[str]:
+        """What the user brought is in the round, unless --conditions chooses among it."""
+        asked = list(dict.fromkeys(self.conditions or defaults))
+        names = asked if set(asked) & set(self.brought) else [*self.brought, *asked]
+        check_condition_names(names)
+        return names
+
     def method_names(self, defaults: Sequence[str]) -> list[str]:
-        """For a task without controls. What the user brought is in, unless --conditions chooses among it."""
-        own = [table.condition.name for table in self.topics] + [one.condition.name for one in self.supplied]
-        asked = list(dict.fromkeys(self.conditions or (() if own else defaults)))
-        others = [name for name in asked if name not in own]
-        check_condition_names([*own, *others])
-        if controls := [name for name in others if ConditionName.parse(name).is_control]:
+        """For a task without controls."""
+        check_condition_names(self.brought)
+        names = self.condition_names(self.brought or defaults)
+        if controls := [n for n in names if n not in self.brought and ConditionName.parse(n).is_control]:
             raise UserError(
                 f"--task {self.task} needs no control, since the report tests each method against chance. "
                 f"Leave {listed(controls)} out of --conditions."
             )
-        return asked if others != asked else [*own, *asked]
+        return names
 
     def require_texts(self, found: int, which: str, advice: str = "") -> None:
         if not found:

@@ -11,7 +11,6 @@ from study.corpus.cleaning import duplicate_key, masked
 from study.design.context import DesignContext
 from study.design.sampling import alternating
 from study.design.wordlists import (
-    check_condition_names,
     choose_donors,
     distinct_share,
     method_lists,
@@ -68,13 +67,12 @@ def _shared_words(group: Sequence[str], methods: Mapping[str, Method]) -> list[s
 
 class Lineup:
     def __init__(self, context: DesignContext) -> None:
-        offered = {method.condition.name: method for method in context.request.supplied}
-        asked = _asked_names(context, list(offered))
-        check_condition_names(asked)
+        request = context.request
+        asked = request.condition_names(() if request.conditions else _default_names(context))
         self.methods: dict[str, Method] = {
-            name: offered.get(name) or context.open_method(name)
+            name: context.method(name)
             for name in asked
-            if name in offered or ConditionName.parse(name).base not in (CONTROL, SHUFFLED)
+            if name in request.brought or ConditionName.parse(name).base not in (CONTROL, SHUFFLED)
         }
         if not self.methods:
             raise UserError(
@@ -88,8 +86,8 @@ class Lineup:
         self.controls = [condition for condition in self.conditions if condition.name not in self.methods]
         self.shuffles = any(condition.kind == SHUFFLED for condition in self.conditions)
         self.shape = replace(
-            RoundShape.of(self.conditions, context.request.contrasts(self.conditions)),
-            layout=context.request.layout,
+            RoundShape.of(self.conditions, request.contrasts(self.conditions)),
+            layout=request.layout,
             control_share=context.study.settings.design.control_share,
         )
         own_length = max(method.list_length or 0 for method in self.methods.values())
@@ -147,13 +145,9 @@ def split_names(names: str) -> list[str]:
     return [name.strip() for name in re.split("[,，、]", names) if name.strip()]
 
 
-def _asked_names(context: DesignContext, offered: Sequence[str]) -> list[str]:
-    """What the user brought is in the design, unless --conditions chooses among it."""
-    named = list(dict.fromkeys(context.request.conditions))
-    if named:
-        return named if set(named) & set(offered) else [*offered, *named]
-    if offered:
-        return list(dict.fromkeys([*offered, *(f"{SHUFFLED}:{name}" for name in offered), CONTROL]))
+def _default_names(context: DesignContext) -> list[str]:
+    if brought := context.request.brought:
+        return [*brought, *(f"{SHUFFLED}:{name}" for name in brought), CONTROL]
     training = read_training_facts(context.study)
     if training is None:
         raise UserError(

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 
-import pandas as pd
-
 from analysis.report.document import Block, Cell, Paragraph, Table
 from analysis.report.findings import ReportSection
 from analysis.report.measures.measure import Record, records_of
@@ -22,23 +20,15 @@ _SCORE_FIELDS = ("model", "classes", "f_score", "low", "high", "sd", "accuracy",
 class Classification(ReportSection):
     name = "sentiment"
 
-    @property
-    def is_stale(self) -> bool:
-        return bool(self.inputs.facts and self.inputs.facts.scores_are_stale)
-
-    @property
-    def predictions(self) -> pd.DataFrame | None:
-        return None if self.is_stale else self.inputs.results.get(Result.PREDICTIONS)
-
     @cached_property
     def scores(self) -> list[Score]:
-        settings = self.inputs.settings
-        return [] if self.predictions is None else scores(self.predictions, settings.resamples, settings.seed)
+        settings, predictions = self.inputs.settings, self.inputs.results.get(Result.PREDICTIONS)
+        return [] if predictions is None else scores(predictions, settings.resamples, settings.seed)
 
     @cached_property
     def tests(self) -> list[Comparison]:
-        settings = self.inputs.settings
-        return comparisons(self.predictions, settings.resamples, settings.seed) if self.scores else []
+        settings, predictions = self.inputs.settings, self.inputs.results.get(Result.PREDICTIONS)
+        return [] if predictions is None else comparisons(predictions, settings.resamples, settings.seed)
 
     @cached_property
     def dev_scores(self) -> list[Record]:
@@ -65,7 +55,7 @@ class Classification(ReportSection):
             yield wording(
                 "Labels have changed since the round was designed. Its F-scores rest on the earlier ones."
             )
-        if self.is_stale:
+        if self.inputs.facts and self.inputs.facts.scores_are_stale:
             yield wording(
                 "Labels have changed since the models were scored, so their sentiment scores are left out. "
                 "Run legivec evaluate to compute them again."

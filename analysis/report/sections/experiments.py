@@ -14,7 +14,6 @@ from analysis.report.measures.measure import Record, records_of
 from analysis.report.wording import NOTHING, ReportWording, cite, decimal, percent
 from analysis.statistics.tallies import TOPS
 from study.folder.results import Result
-from study.folder.scored_labels import FROM_THE_LABELS
 from study.methods.model_names import STUDY_ARCHITECTURES
 
 _SHOWN_TRIALS, _SHOWN_WORDS = 5, 30
@@ -32,9 +31,7 @@ class Experiments(ReportSection):
 
     @cached_property
     def results(self) -> dict[Result, list[Record]]:
-        is_stale = self.inputs.facts and self.inputs.facts.scores_are_stale
-        left_out = FROM_THE_LABELS if is_stale else ()
-        return {r: [] if r in left_out else records_of(self.inputs.results.get(r)) for r in _TABLES}
+        return {result: records_of(self.inputs.results.get(result)) for result in _TABLES}
 
     def stored(self) -> Record:
         tables = {name.replace("-", "_"): rows for name, rows in self.results.items()}
