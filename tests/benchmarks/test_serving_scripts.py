@@ -13,3 +13,8 @@ import pytest
 )
 def test_serving(run_benchmark, scenario, printed):
     assert printed in run_benchmark("serving.py", scenario, "--scale", 0.01, "--seconds", 0.2)
+
+
+def test_judging(run_benchmark):
+    pytest.importorskip("openai")
+    assert run_benchmark("judging.py", "--screens", "5", "--delay", "0").endswith("| 5 |\n")
