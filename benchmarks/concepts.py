@@ -10,8 +10,8 @@
 Each study has a sheet, whose reader sees nothing else and answers NAME.txt in NAME.answers.txt beside it.
 
 Both tools give each group's first three findings. BERTopic runs with its defaults and a fixed seed, on texts
-without handles, with legivec's tokenizer for its words. Its topics are ranked as legivec ranks concepts, by
-how much more the group has of them, since ranking by size would give every group the same ones.
+without handles or links, with legivec's tokenizer for its words. Its topics are ranked as legivec ranks
+concepts, by how much more the group has of them, since ranking by size would give every group the same ones.
 """
 
 import json
@@ -35,7 +35,7 @@ from embeddings.axes.mentions import copy_sets
 from embeddings.axes.space import chosen_method, open_space
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
 from legivec.commands.analysing import compare_groups
-from study.corpus.cleaning import HANDLE, masked
+from study.corpus.cleaning import masked
 from study.folder import Study
 from study.io.files import write_text
 
@@ -76,14 +76,14 @@ def shuffle(study: Path, by: str = "sentiment", runs: int = 300):
 
 
 @app.command()
-def legivec(study: Path, out: Path, by: str = "sentiment"):
+def legivec(study: Path, out: Path, by: str = "sentiment", model: str = ""):
     """The findings in the page's order, under their words alone, as a concept would show the tool."""
-    _, findings = our_findings(study, by)
+    space, findings = our_findings(study, by, model)
     texts, first = findings.corpus["text"].to_numpy()[findings.sample["row"]], []
     for group in findings.differences.compared:
         shown = [finding for side in findings.sides(group, FINDINGS) for finding in side.more]
         first += [(one.heading, texts[one.posts].tolist()) for one in shown[:FINDINGS]]
-    save(out, "legivec", study, first)
+    save(out, space.method.condition.name, study, first)
 
 
 @app.command()
@@ -96,7 +96,7 @@ def bertopic(study: Path, out: Path, by: str = "sentiment"):
     opened = Study(study)
     corpus, tokenizer = opened.corpus(), study_tokenizer(opened, find_dictionary(opened))
     posts = corpus.assign(group=ColumnFilters(opened).groups(by).codes).query("copy_of == '' and group >= 0")
-    texts = [HANDLE.sub("", text) for text in posts["text"]]
+    texts = [re.sub(r"@user|\[link]|\[email]", "", masked(text)) for text in posts["text"]]
 
     def words(text):
         return [
@@ -156,9 +156,9 @@ def answered(key, answers):
     return table
 
 
-def our_findings(path, column):
+def our_findings(path, column, model=None):
     study = Study(path)
-    space = open_space(study, chosen_method(study))
+    space = open_space(study, chosen_method(study, model))
     return space, compare_groups(space, space.columns.groups(column))
 
 

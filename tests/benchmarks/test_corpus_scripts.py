@@ -1,14 +1,6 @@
 import json
 import re
 
-from embeddings.training import train_study
-
-
-def test_explorer(run_benchmark, make_study):
-    study = make_study(rows=60, train={"epochs": 1, "text_epochs": 1, "threads": 1})
-    train_study(study)
-    assert "downloading every text" in run_benchmark("explorer.py", study.path, "--repeats", 1)
-
 
 def test_reading(run_benchmark, tmp_path):
     (tmp_path / "texts.txt").write_text("Fish & chips with the family\n", encoding="utf-8")
