@@ -31,7 +31,7 @@ class ConditionName:
 
     @classmethod
     def parse(cls, name: str) -> ConditionName:
-        base, _, variant = name.partition(":")
+        base, _, variant = str(name).partition(":")  # a ModelName would stay one
         return cls(base, variant)
 
     def __str__(self) -> str:
