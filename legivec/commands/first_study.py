@@ -18,8 +18,8 @@ from study.tasks.relatedness import RELATEDNESS
 from study.text.language import Language
 
 SAMPLES = Path(__file__).parent.parent / "samples"
-# Under the four default conditions, five minutes for one person.
-_DEMO_TEXTS = 4
+# Under the default conditions, five minutes for one person.
+_DEMO_TEXTS = 3
 _DEFAULT_TASK = TaskName(RELATEDNESS.name)
 
 

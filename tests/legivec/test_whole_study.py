@@ -15,6 +15,8 @@ from study.folder import Study
 from study.records import ItemKind
 from study.store.designs import load_items
 
+METHODS = ("seeded-dbow", "seeded-dm", "lookup")
+
 
 @contextmanager
 def serving(*arguments):
@@ -43,14 +45,14 @@ def judge(page, link, rng):
 
 
 def counted_rates(legivec, study, sessions):
-    """Rates from the clicks alone, with ranks from `explain`. Control words have no rank to look up."""
+    """Rates from the clicks alone, with ranks from `explain`. A control's words have no rank to look up."""
     texts = study.corpus().set_index("text_id")["text"]
     ticks = defaultdict(list)
     for item in load_items(study.database):
         if item.kind is not ItemKind.TASK:
             continue
         ranked, tops = item.words, (10,)
-        if item.condition != "control":
+        if item.condition in METHODS:
             options = ("--condition", item.condition, "--format", "csv", "--", texts[item.text_id])
             rows = csv.DictReader(io.StringIO(legivec("explain", study.path, *options).out))
             ranked, tops = [row["word"] for row in rows], (1, 5, 10)
@@ -67,7 +69,7 @@ def reported_rates(study):
     return {
         (row["condition"], row["group"], row["top"]): (row["rate"], row["judgments"])
         for row in rows
-        if row["condition"] != "control" or row["top"] == 10
+        if row["condition"] in METHODS or row["top"] == 10
     }
 
 
@@ -77,8 +79,8 @@ def test_the_demos_report_counts_exactly_the_clicks(legivec, page, tmp_path, lan
         clicks = judge(page, link, random.Random(1))
     study = Study(tmp_path / "demo")
     expected = counted_rates(legivec, study, [clicks])
-    assert len(expected) == 30
+    assert len(expected) == 39
     assert reported_rates(study) == expected
 
     assert legivec("demo", study.path, "--no-serve").code == 0
-    assert legivec("judgments", study.path).out.count("\n") == 161
+    assert legivec("judgments", study.path).out.count("\n") == 211
