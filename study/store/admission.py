@@ -29,6 +29,7 @@ _MOST_REPLACEABLE = 20
 _LATEST_ROUND = select(func.max(designs.c.id))
 _STARTED_SINCE = select(func.count()).where(sittings.c.started_at > bindparam("since"))
 _WORKER_ID = select(workers.c.id).filter_by(platform=bindparam("channel"), name=bindparam("name"))
+_FREE_LOT = select(lots.c.id).where(lots.c.design_id == bindparam("design"), lots.c.free > 0).limit(1)
 _ADD_WORKER = insert(workers).returning(workers.c.id)
 
 
@@ -92,29 +93,37 @@ def refusal(
     elif visitor:
         worker_id = _known_worker_id(connection, channel, visitor.participant)
     try:
-        _find_place(connection, channel, worker_id, now, settings)
+        design_id = _open_round(connection, worker_id, now, settings)
+        # A newcomer has seen nothing, so any free slot will do, and the first page is spared the planning.
+        if worker_id or not connection.scalar(_FREE_LOT, {"design": design_id}):
+            _find_place(connection, design_id, channel, worker_id, now)
     except EntryRefused as refused:
         return refused.refusal
     return None
 
 
-def _find_place(
-    connection: Connection, channel: str, worker_id: int | None, now: float, settings: ServeSettings
-) -> list[str]:
-    """The items of a whole sitting in the latest round, if the round needs this worker. Nothing is leased."""
+def _open_round(connection: Connection, worker_id: int | None, now: float, settings: ServeSettings) -> int:
+    """The latest round, with its slots up to date, if this worker may start at all."""
     if (state := read_collection(connection).state) is not State.OPEN:
         raise EntryRefused(Refusal.PAUSED if state is State.PAUSED else Refusal.CLOSED)
     if worker_id and connection.scalar(select(exclusions).filter_by(worker_id=worker_id, design_id=0)):
         raise EntryRefused(Refusal.BARRED)
     design_id = connection.scalars(_LATEST_ROUND).one()
     update_slots(connection, design_id, now - settings.lease_seconds)
+    return design_id
+
+
+def _find_place(
+    connection: Connection, design_id: int, channel: str, worker_id: int | None, now: float
+) -> list[str]:
+    """The items of a whole sitting, if the round needs this worker. Nothing is leased."""
     plan = plan_sitting(connection, design_id, worker_id)
     if channel == Channel.PROLIFIC and plan.extra:
         plan = _plan_for_replacement(connection, design_id, worker_id, now)
     # The owner chose those with a link of their own, and may want whatever they can still give.
     if plan.needed and (plan.is_full or channel == Channel.LAB):
         return plan.item_ids
-    if connection.scalar(select(lots.c.id).where(lots.c.design_id == design_id, lots.c.free > 0).limit(1)):
+    if connection.scalar(_FREE_LOT, {"design": design_id}):
         raise EntryRefused(Refusal.SEEN)
     at_work = select(sittings.c.id).where(sittings.c.leased, sittings.c.design_id == design_id)
     raise EntryRefused(Refusal.BUSY if connection.scalar(at_work.limit(1)) else Refusal.FULL)
@@ -125,7 +134,8 @@ def start_sitting(connection: Connection, session: Session, now: float, settings
     earlier, design_id = session.sitting, session.latest_design_id
     if earlier and session.channel == Channel.PROLIFIC and earlier.design_id != design_id:
         raise EntryRefused(Refusal.FULL)  # a submission belongs to the round that it was made for
-    plan = _find_place(connection, session.channel, session.worker_id, now, settings)
+    _open_round(connection, session.worker_id, now, settings)
+    plan = _find_place(connection, design_id, session.channel, session.worker_id, now)
     recent = connection.scalars(_STARTED_SINCE, {"since": now - 60}).one()
     if recent >= settings.signups_per_minute:
         raise EntryRefused(Refusal.CROWDED)
