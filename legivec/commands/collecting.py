@@ -11,7 +11,7 @@ import typer
 import legivec
 from exports.options import Blank, UploadEncoding
 from exports.platforms import ExportPlatform, ImportPlatform, platform_named
-from legivec.commands.options import Encoding, StudyPath, column_option
+from legivec.commands.options import Encoding, StudyPath, column_option, given
 from study.errors import UserError, plural
 from study.io.terminal import plain, say, say_next
 from study.records import Source
@@ -24,6 +24,7 @@ class NewState(StrEnum):
 
 
 def export(
+    context: typer.Context,
     study: StudyPath,
     platform: Annotated[
         ExportPlatform, typer.Option(case_sensitive=False, help="Where the tasks will be done.")
@@ -58,17 +59,7 @@ def export(
 ) -> None:
     """Write the tasks and steps for a crowd platform."""
 
-    legivec.export(
-        study,
-        platform,
-        out,
-        template=template,
-        encoding=encoding,
-        bonus=bonus,
-        pay_per_screen=pay_per_screen,
-        cancel_bonus=cancel_bonus,
-        paid=paid or (),
-    )
+    legivec.export(**given(context))
     if platform_named(platform).shows_tasks:
         say_next("import", study, "RESULTS", "--platform", platform)
     else:
@@ -76,6 +67,7 @@ def export(
 
 
 def import_(
+    context: typer.Context,
     study: StudyPath,
     files: Annotated[
         list[Path] | None, typer.Argument(metavar="[FILE]...", help="Results as downloaded or filled in.")
@@ -133,7 +125,7 @@ def import_(
 
     Each file is stored whole or not at all, and may be read again.
     """
-    from exports.importing import import_results, import_table
+    from exports.importing import import_table
     from study.io.spreadsheet import write_csv
 
     if (show_list and files) or (undo and not files):
@@ -142,27 +134,8 @@ def import_(
         write_csv(import_table(legivec.Study(study)), sys.stdout)
         say_next("import", study, "FILE")
         return
-    import_results(
-        study,
-        files,
-        platform=platform,
-        item_column=item_column,
-        worker_column=worker_column,
-        answer_column=answer_column,
-        status_column=status_column,
-        seconds_column=seconds_column,
-        worker=worker,
-        anonymous=anonymous,
-        server=server,
-        blank=blank,
-        skip_unclear=skip_unclear,
-        tick=tick or (),
-        source=source,
-        corrected=corrected,
-        another_person=another_person,
-        encoding=encoding,
-        undo=undo,
-    )
+    del context.params["show_list"]
+    legivec.import_results(**given(context))
     say_next("report", study)
 
 

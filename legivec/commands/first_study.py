@@ -8,9 +8,9 @@ import typer
 
 import legivec
 from analysis.report.__main__ import report_command as report  # noqa: F401
-from legivec.commands.options import Encoding, Host, LabelMap, StudyPath, column_option
+from legivec.commands.options import Encoding, Host, LabelMap, StudyPath, column_option, given
 from study.errors import UserError
-from study.io.terminal import command_line, leaving_garbage_to_exit, progress_bars, say, say_next
+from study.io.terminal import command_line, leaving_garbage_to_exit, progress_bars, resumable, say, say_next
 from study.methods.model_names import EngineName, Preset
 from study.records import Layout
 from study.tasks import TaskName
@@ -71,6 +71,7 @@ def demo(
 
 @leaving_garbage_to_exit()
 def init(
+    context: typer.Context,
     study: StudyPath,
     corpus: Annotated[
         Path,
@@ -122,35 +123,15 @@ def init(
     """Make a study from a file of texts."""
     from embeddings.dictionary.of_study import find_dictionary
 
-    created = legivec.init(
-        study,
-        corpus,
-        lang,
-        unlabelled=unlabelled or [],
-        text_column=text_column,
-        label_column=label_column,
-        id_column=id_column,
-        split_column=split_column,
-        label_file=label_file,
-        label_map=label_map,
-        positive_from=positive_from,
-        classes=classes,
-        no_labels=no_labels,
-        no_ids=no_ids,
-        no_language_check=no_language_check,
-        dictionary=dictionary,
-        concepts=concepts,
-        encoder=encoder,
-        encoding=encoding,
-    )
-    if find_dictionary(created) is not None:
+    if find_dictionary(legivec.init(**given(context))) is not None:
         say_next("train", study)
     else:
         say_next("design", study, "--scores", "NAME=FILE")
 
 
 def train(
-    study_path: StudyPath,
+    context: typer.Context,
+    study: StudyPath,
     preset: Annotated[
         Preset | None,
         typer.Option(
@@ -173,24 +154,16 @@ def train(
     They are seeded-dbow, seeded-dm, random-dbow and random-dm. After a break, run it again to go on.
     """
 
-    try:
-        with progress_bars() as progress:
-            legivec.train(
-                study_path,
-                preset=preset,
-                engine=engine,
-                threads=threads,
-                seed=seed,
-                dask=dask,
-                progress=progress,
-            )
-    except KeyboardInterrupt:
-        say("Stopped. Run the same command again to go on from the last checkpoint.")
-        raise typer.Exit(130) from None
-    say_next("design", study_path)
+    with (
+        resumable("Run it again to go on from the last checkpoint."),
+        progress_bars() as progress,
+    ):
+        legivec.train(**given(context), progress=progress)
+    say_next("design", study)
 
 
 def design(
+    context: typer.Context,
     study: StudyPath,
     texts: Annotated[
         int | None,
@@ -260,25 +233,9 @@ def design(
 ) -> None:
     """Sample texts and freeze what judges will see."""
 
+    files = {"scores": named_files(scores or (), "--scores"), "topics": named_files(topics or (), "--topics")}
     with progress_bars() as progress:
-        frozen = legivec.design(
-            study,
-            scores=named_files(scores or (), "--scores"),
-            lists=lists,
-            topics=named_files(topics or (), "--topics"),
-            conditions=conditions,
-            texts=texts,
-            judges=judges,
-            people=people,
-            layout=layout,
-            task=task,
-            same_texts=same_texts,
-            model_texts=model_texts,
-            compare=compare or (),
-            pilot=pilot,
-            encoding=encoding,
-            progress=progress,
-        )
+        frozen = legivec.design(**given(context) | files, progress=progress)
     say(frozen.summary)
     say(f"For a crowd platform: {command_line('export', study, '--platform', 'csv', '--out', 'tasks')}")
     say_next("serve", study)

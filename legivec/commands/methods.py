@@ -14,7 +14,7 @@ import typer
 import legivec
 from legivec.commands.options import Encoding, StudyPath, column_option
 from study.errors import UserError, listed, plural
-from study.io.terminal import leaving_garbage_to_exit, plain, progress_bars, say, say_next
+from study.io.terminal import leaving_garbage_to_exit, plain, progress_bars, resumable, say, say_next
 from study.methods.model_names import ModelName
 
 if TYPE_CHECKING:
@@ -345,12 +345,13 @@ def evaluate(
     settings = _with_options(study.settings.evaluate, given)
     outcomes: list[tuple[str, str | UserError]] = []  # printed once the progress bars are gone
     try:
-        with dask_cluster(dask), progress_bars() as progress:
+        with (
+            resumable("Finished experiments, seeds and trials are stored."),
+            dask_cluster(dask),
+            progress_bars() as progress,
+        ):
             context = ExperimentContext(study, settings, threads, progress)
             outcomes.extend(evaluate(context, similarity or [], encoding))
-    except KeyboardInterrupt:
-        say("Stopped. Finished experiments, seeds and trials are stored.")
-        raise typer.Exit(130) from None
     finally:
         for experiment, outcome in outcomes:
             if isinstance(outcome, str):

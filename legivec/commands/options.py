@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,3 +17,8 @@ LabelMap = Annotated[
 
 def column_option(role: str) -> object:
     return typer.Option(metavar="COLUMN", help=f"Name or number of the column with {role}.")
+
+
+def given(context: typer.Context) -> dict[str, Any]:
+    """The command's arguments, for the Python function that takes the same names."""
+    return {name: value for name, value in context.params.items() if value is not None}

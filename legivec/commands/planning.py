@@ -11,15 +11,14 @@ import typer
 
 import legivec
 from annotate.model_judges import JudgeKind, JudgeOptions
-from legivec.commands.options import Encoding, StudyPath
+from legivec.commands.options import Encoding, StudyPath, given
 from study.errors import UserError, listed, plural
-from study.io.terminal import plain, progress_bars, say, say_next
+from study.io.terminal import plain, progress_bars, resumable, say, say_next
 from study.records import Layout
 from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
 
 _PREVIEW_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_INTERRUPTED = 130
 
 
 def power(
@@ -230,7 +229,8 @@ def preview(
 
 
 def judge(
-    path: StudyPath,
+    context: typer.Context,
+    study: StudyPath,
     model: Annotated[str, typer.Option(metavar="NAME", help="The model, as its server names it.")],
     url: Annotated[
         str,
@@ -241,7 +241,7 @@ def judge(
             "OPENAI_API_KEY.",
         ),
     ] = "",
-    round_number: Annotated[
+    round: Annotated[
         int | None, typer.Option("--round", metavar="N", help="Default: the latest round.")
     ] = None,
     screens: Annotated[
@@ -274,29 +274,10 @@ def judge(
     A second run asks only for what is missing.
     """
 
-    try:
-        with progress_bars() as progress:
-            judging = legivec.judge(
-                path,
-                model,
-                url=url,
-                kind=kind,
-                round=round_number,
-                screens=screens,
-                dry_run=dry_run,
-                retry=retry,
-                name=name,
-                progress=progress,
-                temperature=temperature,
-                max_tokens=max_tokens,
-                parallel=parallel,
-                timeout=timeout,
-            )
-    except KeyboardInterrupt:
-        say("Stopped. Run the same command again to ask for the rest.")
-        raise typer.Exit(_INTERRUPTED) from None
+    with resumable("Run the same command again to ask for the rest."), progress_bars() as progress:
+        judging = legivec.judge(**given(context), progress=progress)
     if dry_run:
         say("Nothing was sent. Next: the same command without --dry-run.")
     else:
         say(repr(judging))
-        say_next("report", path)
+        say_next("report", study)

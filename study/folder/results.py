@@ -49,11 +49,6 @@ ABOUT_THE_MODELS = (
 )
 
 
-def round_part(round_: int) -> str:
-    """The part of a result that was frozen with a round."""
-    return f"{_ROUND}{round_}"
-
-
 def file_name(result: Result, part: str = "") -> str:
     return f"{result}-{part}.json" if part else f"{result}.json"
 

@@ -81,6 +81,16 @@ def progress_bars() -> Iterator[Progress]:
         yield report
 
 
+@contextmanager
+def resumable(advice: str) -> Iterator[None]:
+    """On Ctrl-C, say what was kept and exit as a shell expects."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        say(f"Stopped. {advice}")
+        sys.exit(130)
+
+
 def run_program(program: Callable[[], object]) -> None:
     """Run a command line in UTF-8, whatever the locale, turning user errors into exit status 2."""
     for stream in (sys.stdout, sys.stderr):

@@ -2,14 +2,14 @@ import pandas as pd
 import pytest
 
 from study.errors import UserError
-from study.folder.results import Result, round_part
+from study.folder.results import Result
 
 
 @pytest.mark.parametrize(
     ("result", "part", "may_delete"),
     [
         (Result.PREDICTIONS, "", True),
-        (Result.PREDICTIONS, round_part(1), False),
+        (Result.PREDICTIONS, "round-1", False),
         (Result.LABELS_BEFORE_VOTES, "", False),
     ],
 )
