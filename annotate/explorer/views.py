@@ -1,5 +1,7 @@
 """What the page is sent: for a query its ranking, map and sentiment mix, and for a text its feature words."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from werkzeug.datastructures import MultiDict
@@ -112,7 +114,7 @@ def _cells(scores: np.ndarray) -> np.ndarray:
     return ((scores - scores.min()) * (CELLS / (np.ptp(scores) or 1))).astype(np.intp)
 
 
-def read_text(space: Space, text: str, row: int | None = None) -> dict[str, object]:
+def read_text(space: Space, text: str, row: int | None = None) -> Mapping[str, object]:
     """The feature words of a typed text, or else of a row of the corpus."""
     neighbours = word_neighbours(space, text)
     if row is not None:
