@@ -104,7 +104,7 @@ def test_the_recipe_for_a_chat_log_leaves_the_messages(follow, stamp):
 def test_the_design_page_runs(follow, trained):
     trained.path.rename("my-study")
     follow((DOCS / "design.md").read_text(encoding="utf-8"))
-    assert pd.read_csv("lookup.csv").shape == (400, 265)
+    assert current_design(Study("my-study").database).contrasts
 
 
 @pytest.mark.parametrize("name", pages())
