@@ -118,9 +118,9 @@ def study_inputs(study: Study) -> ReportInputs:
         if item.kind is ItemKind.TASK
     }
     # Judges may have seen a reported text under another id too.
-    reported = set(ledger.reported_texts)
-    offensive = {seen.text for (_, text_id), seen in shown.items() if text_id in reported} - {""}
-    reported |= {text_id for (_, text_id), seen in shown.items() if seen.text in offensive}
+    marked = ledger.reported_texts
+    offensive = {seen.text for (_, text_id), seen in shown.items() if text_id in marked} - {""}
+    reported = {key[1] for key, seen in shown.items() if key[1] in marked or seen.text in offensive}
     designs = [design for design in every_design if design.task.judges_methods]
     facts = _study_facts(study, ledger, designs, items)
     return ReportInputs(

@@ -78,9 +78,11 @@ class WriteUp:
             yield from map(Paragraph, self._why_unmeasured(wording))
         for number, measure in enumerate(findings.leading):
             first, *further = filter(None, measure.finding(wording))
-            sentences = [wording.marked(measure.rounds.source, first), *further]
+            source, sentences = measure.rounds.source, [first, *further]
             if number == 0:
-                yield Paragraph(sentences.pop(0))
+                yield Paragraph(wording.marked(source, sentences.pop(0)))
+            elif source != findings.leading[0].rounds.source:
+                sentences[0] = wording.marked(source, first)
             if measure not in findings.summarised:
                 sentences.append(
                     wording("The table leaves this out, as its judges or its methods' matrices differ.")

@@ -258,3 +258,17 @@ def test_a_summary_takes_f_from_any_round_of_the_same_matrix(designed_study, sto
     answer_all(study, "bob", round_=2)
     summary = WriteUp(load_inputs(study.path)).stored()["summary"]
     assert {row["condition"]: row["f"] for row in summary} == {"lda": 0.5, "nmf": None}
+
+
+@pytest.mark.parametrize(("second", "begins"), [(0.8, "are readable, with lifts of"), (0.4, "a is readable")])
+def test_only_a_significant_lead_is_the_headline(simulated, read_table, second, begins):
+    rates = {"a": 0.8, "b": second, "shuffled:a": 0.1, "shuffled:b": 0.1}
+    document, text = read_table(simulated(latin_square(16, 60, 4), rates=rates))
+    assert begins in document.finding and re.search("Yes, for (a, b|b, a)", text)
+
+
+def test_a_reported_check_is_no_withheld_text(designed_study):
+    study = designed_study()
+    check = next(item for item in load_items(study.database) if item.expected)
+    add_answers(study.database, "web", Source.HUMAN, [("ann", check.id, "", Status.REPORTED)])
+    assert not load_inputs(study.path).reported_texts

@@ -12,7 +12,7 @@ from analysis.report.measures.measure import Column, Record, f_by_group, records
 from analysis.report.measures.rates import TickRate, oriented, table_of_tests, verdict
 from analysis.report.wording import NOTHING, ReportWording, percent, shortened, with_interval
 from analysis.statistics import words
-from analysis.statistics.contrasts import Contrast
+from analysis.statistics.contrasts import ALPHA, Contrast
 from analysis.statistics.judgments import ALL, combined
 from analysis.statistics.lift import Lift, lift_differences, lifts_of, uncopied_rates
 from analysis.statistics.rates import Rate
@@ -124,7 +124,7 @@ class ListLift(TickRate):
         if not self.lifts:
             yield from self._finding_without_lift(wording)
         elif readable:
-            yield self._headline(wording, self.lifts[readable[0]])
+            yield self._headline(wording, readable)
             yield wording("Yes, for {names}.", names=wording.names(readable))
         else:
             yield wording("No method was shown to be readable: none has a significant lift.")
@@ -144,7 +144,20 @@ class ListLift(TickRate):
             )
         yield from self._comparisons(wording)
 
-    def _headline(self, wording: ReportWording, lift: Lift) -> str:
+    def _headline(self, wording: ReportWording, readable: list[str]) -> str:
+        """The largest lift stands alone only where it was shown to exceed the other readable methods'."""
+        lift = self.lifts[readable[0]]
+        leads = (oriented(self.lift_contrasts, lift.condition, name) for name in readable[1:])
+        beaten = {test.b for test in leads if test and (test.p_adjusted or 1) < ALPHA}
+        if len(tied := [name for name in readable if name not in beaten]) > 1:
+            return wording(
+                "{names} are readable, with lifts of {low} to {high} points in Top-{top}, and none was shown "
+                "to lead.",
+                names=wording.names(tied),
+                low=percent(self.lifts[tied[-1]].test.difference),
+                high=percent(lift.test.difference),
+                top=self.top,
+            )
         return wording(
             "{a} is readable, with a lift of {lift} points ({evidence}): {rate}% of its Top-{top} words were "
             "judged related to their own text, and {shuffled}% to another.",

@@ -45,7 +45,7 @@ def rounds_heading(wording: ReportWording, rounds: AnalysedRounds) -> str:
     remarks = [
         wording.term(rounds.task.name),
         wording("pilot") if rounds.is_pilot else "",
-        wording.mark(rounds.source),
+        wording.mark(rounds.source).lower(),
     ]
     name = wording.rounds(rounds.round_ids) if any(rounds.round_ids) else wording("Judgments")
     return wording.aside(name, wording.series(filter(None, remarks)))
@@ -242,10 +242,9 @@ class _MethodsText:
         if splits["test"] == splits.total():
             yield wording("We drew {texts} from the test split.", texts=wording.texts(splits.total()))
         else:
-            yield wording(
-                "We drew {train:,} training, {dev:,} development and {test:,} test texts.",
-                **{split: splits[split] for split in ("train", "dev", "test")},
-            )
+            names = {"train": wording("training"), "dev": wording("development"), "test": wording("test")}
+            sizes = (wording.aside(name, f"{splits[key]:,}") for key, name in names.items() if splits[key])
+            yield wording("We drew texts from these splits: {splits}.", splits=wording.series(sizes))
         if len(procedures) > 1:
             yield wording("A text that two of these rounds used counts twice.")
         if any(method.model for method in rounds.methods) and 2 * splits["test"] < splits.total():
@@ -259,9 +258,7 @@ class _MethodsText:
             )
             groups = (group for each in procedures for group in each.sample if group.polarity != NEUTRAL)
             if others := sum(group.texts for group in groups if group.label not in ("", POSITIVE, NEGATIVE)):
-                yield wording(
-                    "The corpus gives {texts} among these another label.", texts=wording.texts(others)
-                )
+                yield wording("In the corpus, {count:,} of them are labelled as neither.", count=others)
         masks = {design.settings.get("mask") for design in rounds.designs}
         name = wording.rounds(rounds.round_ids)
         if masks == {True}:
