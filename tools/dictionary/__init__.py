@@ -1,1 +1,1 @@
-"""Builds the bundled dictionary: `python -m tools.dictionary --help`. docs/dictionary.md has the method."""
+"""Builds the bundled dictionary: `python -m tools.dictionary --help`. README.md here has the method."""
