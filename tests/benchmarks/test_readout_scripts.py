@@ -51,3 +51,13 @@ def test_crowd_scores_agree_with_a_count_by_hand(run_benchmark, study, tmp_path)
     assert [float(cell.split()[0]) for cell in (ap, top_1)] == pytest.approx(
         [100 * (4 + 5 / 6) / 5, 100 * 5.5 / 6], abs=0.05
     )
+
+
+def test_the_encoder_stands_beside_its_baselines(run_benchmark, make_study, small_encoder, tmp_path):
+    study = make_study(rows=30, encoder={"model": small_encoder})
+    posts = {"weather": "Rain and thunder on day", "music": "A guitar song, number"}
+    rows = [(f"{name}{n}", f"{post} {n}", name) for name, post in posts.items() for n in range(5)]
+    pd.DataFrame(rows, columns=["text_id", "text", "concept"]).to_csv(labelled := tmp_path / "posts.csv")
+    printed = run_benchmark("encoder.py", "concepts", study.path, labelled, labelled)
+    assert "| Centred cosine | 100.0 |" in printed and "| encoder | 100.0 |" in printed
+    assert "| sentence-transformers |" in run_benchmark("encoder.py", "speed", study.path, "--texts", 4)
