@@ -51,7 +51,7 @@ def find_differences(
     left_out = {"copies": is_copy.sum(), "empty": (~has_group).sum(), "unread": (has_group & ~is_read).sum()}
     codes = groups.codes[rows]
     sizes = np.bincount(codes, minlength=len(groups.names))
-    compared = _compared_groups(groups, sizes)
+    compared = compared_groups(groups, codes)
     first_later = 1 + int(np.abs(sizes.cumsum()[:-1] - len(rows) / 2).argmin()) if groups.period else None
     table = compare_shares(mentions[rows], group_members(codes, compared, first_later))
     return Differences(groups, rows, left_out, sizes, compared, first_later, table)
@@ -78,7 +78,8 @@ def compare_shares(mentions: csr_array, members: Mapping[int, np.ndarray]) -> pd
     return table
 
 
-def _compared_groups(groups: Groups, sizes: np.ndarray) -> list[int]:
+def compared_groups(groups: Groups, codes: np.ndarray) -> list[int]:
+    sizes = np.bincount(codes[codes != NO_GROUP], minlength=len(groups.names))
     filled = np.flatnonzero(sizes)
     if len(filled) < 2:
         found = f"only {groups.names[filled[0]][:40]}" if len(filled) else "no value"

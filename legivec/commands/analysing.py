@@ -59,6 +59,7 @@ def concepts(
 ) -> None:
     """Write a page on what sets groups of posts apart."""
     from analysis.concepts import PAGE, concept_files
+    from analysis.concepts.differences import compared_groups
     from embeddings.axes.columns import ColumnFilters
     from embeddings.axes.mentions import most_per_kind
     from embeddings.axes.space import chosen_method, open_space
@@ -71,6 +72,7 @@ def concepts(
     name = chosen_method(study, model, readout)
     language = Language(lang) if lang else study.language
     groups = group_by(ColumnFilters(study).cells(by), Period(period) if period else None, day_first)
+    compared_groups(groups, groups.codes)  # refuses a useless column before minutes of encoding
     with progress_bars() as progress:
         space = open_space(study, name, progress=progress)
     findings = compare_groups(space, groups, evaluation)

@@ -117,6 +117,11 @@ def test_a_mistake_is_named(study, legivec, options, message):
     assert done.code == 2 and message in done.err
 
 
+def test_a_useless_column_is_refused_before_any_text_is_weighed(study, legivec, tmp_path):
+    copy = shutil.copytree(study, tmp_path / "study", ignore=shutil.ignore_patterns("cache"))
+    assert legivec("concepts", copy).code == 2 and not (copy / "cache/explorer").exists()
+
+
 def test_a_ranking_is_filtered_by_the_same_columns(study, legivec):
     def count(**where):
         return len(rank_texts(study, "food", top=None, model="lookup", where=where))
