@@ -70,7 +70,8 @@ def estimate_variation(judgments: pd.DataFrame) -> Variation:
     total = float(np.square(residuals).mean())
     if scores["text_id"].nunique() < MIN_PILOT_TEXTS or not total > 1e-12:
         raise UserError(
-            f"A pilot needs varied answers on at least {MIN_PILOT_TEXTS} texts. Leave it out for now."
+            f"A pilot needs varied answers on at least {MIN_PILOT_TEXTS} texts. Collect more, or run power "
+            "without it."
         )
 
     def pairs(*shared: str) -> np.ndarray:

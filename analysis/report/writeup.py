@@ -31,8 +31,10 @@ class WriteUp:
 
     def stored(self) -> Record:
         """The content of report.json."""
-        own = {key: value for section in self.sections for key, value in section.stored().items()}
-        return {"format": FORMAT} | self.findings.stored() | own
+        stored = {"format": FORMAT} | self.findings.stored()
+        for section in self.sections:
+            stored = dict(**stored, **section.stored())  # raises, where | would replace another's results
+        return stored
 
     def document(self, wording: ReportWording) -> Document:
         leading = self.findings.leading

@@ -130,7 +130,7 @@ def power(
     advised, *others = options(question, budget)
     remarks = {advised: "advised", **dict.fromkeys(others, "")}
     if not question.dimensions:
-        if layout is Layout.LIST and shape.distinct_share < 1:
+        if "layout" in planned.options and layout is Layout.LIST and shape.distinct_share < 1:
             pooled = options(replace(question, shape=replace(shape, layout=Layout.POOLED)), budget)[0]
             remarks[pooled] = f"shows {shape.distinct_share:.0%} of the lists' words"
         as_published = replace(shape, layout=Layout.LIST, controls=min(1, shape.controls))
@@ -164,7 +164,7 @@ def power(
         "design",
         study.path if study else "STUDY",
         *(f"--{unit(question)}", advised.texts, "--judges", advised.judges, "--people", advised.load.people),
-        *(("--task", planned) if question.dimensions else ("--layout", layout)),
+        *(("--task", planned) if planned is not RELATEDNESS else ("--layout", layout)),
         *(("--conditions", ",".join(request.conditions)) if request.conditions else ()),
         *(part for group in request.compare for part in ("--compare", ",".join(group))),
         *(("--model-texts", model_texts) if advised.model_only_share else ()),

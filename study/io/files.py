@@ -63,8 +63,8 @@ def write_outputs(
         users = [name for name in changed if name not in replaceable]
         if in_the_way := [name for name in users if new[name] not in earlier.get(name, ())]:
             raise UserError(
-                f"{folder} already has {listed(in_the_way, 5)}, which you edited or which came from "
-                "elsewhere. Nothing was written. Move that away, or choose another --out."
+                f"{folder} already has {listed(in_the_way, 5)}, which this command may not replace: "
+                "it may be yours, edited or in use. Nothing was written. Move it, or choose another --out."
             )
         if before_writing:
             before_writing()

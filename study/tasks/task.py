@@ -128,6 +128,7 @@ class Task(ABC):
         """Attention checks without end, in turn by key. Each one's text names a word to tick.
 
         `vocabulary` holds the words of the round's real screens, and `size` is how many a screen has.
+        A check has at least five distinct words, and a guesser passes two less than one time in twenty.
         """
 
     def choices(self, _: Translate) -> tuple[str, ...]:
