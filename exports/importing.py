@@ -24,7 +24,7 @@ from study.folder import Study, StudyOrPath
 from study.io.terminal import say, without_garbage_collection
 from study.records import ItemKind, Source, Status
 from study.store.designs import current_design
-from study.store.imports import ImportedFile, all_imports
+from study.store.imports import all_imports
 from study.store.ledger import Ledger
 from study.store.reviews import undo_imports
 from study.tables import read_table
@@ -237,7 +237,7 @@ def undo_import(study: Study, path: Path) -> str:
 
     The path may also be a number in the list of imports. The file's rows stay in the log.
     """
-    numbers = [one.id for one in _imports_of(study, path)]
+    numbers = _standing_imports(study, path)
     gone, changed, sittings = undo_imports(study.database, numbers)
     effect = (
         f"its reviews of {plural(sittings, 'sitting')} no longer apply"
@@ -247,15 +247,14 @@ def undo_import(study: Study, path: Path) -> str:
     return f"undid import {listed(numbers)}: {effect}. What other files hold still stands."
 
 
-def _imports_of(study: Study, path: Path) -> list[ImportedFile]:
+def _standing_imports(study: Study, path: Path) -> list[int]:
     everything = all_imports(study.database)
     if path.is_file():
         digest = file_digest(path)
         found = [one for one in everything if one.digest == digest]
     else:
         found = [one for one in everything if str(one.id) == str(path)]
-    standing = [one for one in found if one.undone_at is None]
-    if standing:
+    if standing := [one.id for one in found if one.undone_at is None]:
         return standing
     if found:
         raise UserError(f"The import of {path} is undone already.")

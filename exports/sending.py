@@ -3,7 +3,6 @@
 import math
 import random
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import cycle, islice, zip_longest
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from exports.escaping import spell_out_controls, with_plain_breaks
 from exports.options import ExportOptions
 from study.folder import Study
-from study.records import Design, Item, ItemKind
+from study.records import Design, Item, ItemKind, grouped
 from study.wording import wording_for, worker_translator
 
 Run = list[Item]  # one worker's share of the texts, with attention checks mixed in
@@ -148,9 +147,7 @@ def in_one_list(batch: Batch) -> list[Item]:
 
 def _in_turn(checks: Sequence[Item]) -> list[Item]:
     """One check of each passage after another, so that those of one run differ."""
-    by_passage = defaultdict(list)
-    for check in checks:
-        by_passage[check.text_id].append(check)
+    by_passage = grouped((check.text_id, check) for check in checks)
     # The pool is dealt round and round, so it must not end on the passage that it starts with.
     commonest_first = sorted(by_passage.values(), key=len, reverse=True)
     turns = [list(filter(None, turn)) for turn in zip_longest(*commonest_first)]
@@ -159,8 +156,6 @@ def _in_turn(checks: Sequence[Item]) -> list[Item]:
 
 def _texts(tasks: Sequence[Item], rng: random.Random) -> list[list[Item]]:
     """Each text's items. Like texts are neighbours, so that dealing in turn spreads them evenly."""
-    by_text = defaultdict(list)
-    for item in sorted(tasks, key=lambda item: item.condition):
-        by_text[item.text_id].append(item)
+    by_text = grouped((item.text_id, item) for item in sorted(tasks, key=lambda item: item.condition))
     texts = rng.sample(list(by_text.values()), len(by_text))
     return sorted(texts, key=lambda text: ([item.condition for item in text], text[0].polarity))

@@ -10,7 +10,7 @@ from study.errors import UserError, listed, plural
 from study.io.spreadsheet import unescape_formula
 from study.records import COUNTING, Status
 from study.store.imports import Review
-from study.tables import chosen_column, describe_reading, find_column, read_table
+from study.tables import chosen_column, find_column, read_table, reading_of
 from study.text.folding import match_key
 
 COLUMN_NAMES = {
@@ -41,7 +41,7 @@ def read_votes(
     used = {role: column for role, column in found.items() if column}
     if len(set(used.values())) < len(used):
         raise UserError(f"{path}: one column is given two roles ({_roles(used)}).")
-    reading = f"Read {path} as {describe_reading(given)}. Columns: {_roles(used)}."
+    reading = f"Read {path} as {reading_of(given)}. Columns: {_roles(used)}."
 
     given = given[given[used["vote"]].str.strip() != ""]
     if (left_out := _left_out(given, found["status"], path)).any():

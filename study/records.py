@@ -1,14 +1,17 @@
 """The things that a study is made of, as plain values."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 from study.methods.conditions import Condition, Pair
 from study.tasks.task import Task
 
 POSITIVE, NEGATIVE, NEUTRAL = "positive", "negative", "neutral"
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 
 class Layout(StrEnum):
@@ -140,3 +143,11 @@ class Item:
     expected: str = ""  # checks and practice, per word: "1" tick it, "0" leave it, "-" either
     listed: tuple[ListedWord, ...] = field(default=(), repr=False)  # filled only on the way into the store
     model_only: bool = False  # never shown to people
+
+
+def grouped(pairs: Iterable[tuple[_Key, _Value]]) -> defaultdict[_Key, list[_Value]]:
+    """Each key's values, with both in the order in which they came."""
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups

@@ -104,11 +104,10 @@ def _tell_none_from_skips(file: ResultsFile, results: Results) -> list[Answer]:
         last = max((place for place in places if answers[place]), default=len(answers))
         empty = [place for place in places if place < last and not answers[place]]
         gaps += empty if len(empty) > 1 else []
-    if gaps:
-        file.refuse(
-            dict.fromkeys(gaps, f"nothing is ticked, and this worker never used the column {NONE}"),
-            "If no word related there, pass --blank none. If those texts were skipped, pass --blank skipped.",
-        )
+    file.refuse_any(
+        dict.fromkeys(gaps, f"nothing is ticked, and this worker never used the column {NONE}"),
+        "If no word related there, pass --blank none. If those texts were skipped, pass --blank skipped.",
+    )
     return answers
 
 
@@ -122,8 +121,7 @@ def _check_alignment(file: ResultsFile, items: Sequence[SentItem]) -> None:
     for place, (item, *cells) in enumerate(zip(items, *map(file.cells, names), strict=True)):
         if tuple(cells[: len(item.words)]) != item.words and not _mostly_equal(item.words, cells):
             problems[place] = "its words are not those of its item, as if some columns were sorted alone"
-    if problems:
-        file.refuse(problems)
+    file.refuse_any(problems)
 
 
 def _mostly_equal(words: Sequence[str], cells: Sequence[str]) -> bool:

@@ -26,16 +26,18 @@ class Toloka(Platform):
             words = pad_cells(with_numbers(shown.words), bundle.width)
             return _line([shown.id, in_quotes(shown.text, bundle.language), *words])
 
-        words = [f"word{number}" for number in range(1, bundle.width + 1)]
+        numbers = list(map(str, range(1, bundle.width + 1)))
+        words = [f"word{number}" for number in numbers]
         header = [f"INPUT:{name}" for name in (ITEM, "text", *words)]
         bundle.add_batches("tsv", line, (_line(header), "", ""))
         inputs = {ITEM: {"type": "string", "required": True, "hidden": True}, "text": _field("string", True)}
-        outputs = {f"{TICKS}_{choice}": _field("boolean") for choice in _choices(bundle)}
+        outputs = {f"{TICKS}_{choice}": _field("boolean") for choice in (*numbers, NONE)}
         specification = {
             "input_spec": inputs | {word: _field("string") for word in words},
             "output_spec": {TICKS: _field("string", True)} if bundle.one_choice else outputs,
         }
-        for name, content in (("template.json", _interface(bundle)), ("specification.json", specification)):
+        interface = _interface(bundle, numbers)
+        for name, content in (("template.json", interface), ("specification.json", specification)):
             bundle.files[name] = json.dumps(content, ensure_ascii=False, indent=2) + "\n"
 
     def recognises(self, file: ResultsFile) -> bool:
@@ -78,10 +80,6 @@ def _field(kind: str, required: bool = False) -> dict:
     return {"type": kind, "required": required}
 
 
-def _choices(bundle: Bundle) -> list[str]:
-    return [*map(str, range(1, bundle.width + 1)), NONE]
-
-
 def _input(name: str) -> dict:
     return {"type": "data.input", "path": name}
 
@@ -90,20 +88,20 @@ def _output(name: str) -> dict:
     return {"type": "data.output", "path": name}
 
 
-def _interface(bundle: Bundle) -> dict:
+def _interface(bundle: Bundle, numbers: list[str]) -> dict:
     """The configuration for Template Builder."""
     text = {"type": "view.text", "content": _input("text")}
-    answer = _radio_buttons(bundle) if bundle.one_choice else _checkboxes(bundle)
+    answer = _radio_buttons(numbers) if bundle.one_choice else _checkboxes(bundle, numbers)
     return {"view": {"type": "view.list", "items": [text, {"label": bundle.wording.question, **answer}]}}
 
 
-def _radio_buttons(bundle: Bundle) -> dict:
-    options = [{"label": _input(f"word{choice}"), "value": choice} for choice in _choices(bundle)[:-1]]
+def _radio_buttons(numbers: list[str]) -> dict:
+    options = [{"label": _input(f"word{number}"), "value": number} for number in numbers]
     group = {"type": "field.radio-group", "data": _output(TICKS), "options": options}
     return group | {"validation": {"type": "condition.required"}}
 
 
-def _checkboxes(bundle: Bundle) -> dict:
+def _checkboxes(bundle: Bundle, numbers: list[str]) -> dict:
     def box(choice: str, label: object) -> dict:
         return {
             "type": "field.checkbox",
@@ -121,7 +119,6 @@ def _checkboxes(bundle: Bundle) -> dict:
     def unless(condition: dict) -> dict:
         return {"type": "condition.not", "condition": condition}
 
-    numbers = _choices(bundle)[:-1]
     boxes = [
         {
             "type": "helper.if",

@@ -1,7 +1,6 @@
 """Turning a platform's columns into stored answers: all of a file or nothing, and any number of times."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import count
 
@@ -20,7 +19,7 @@ from exports.receiving.identity import History, check_identities, is_anonymous, 
 from exports.receiving.results import Received, Results, ResultsFile
 from exports.receiving.ticks import TickReader, Unclear, is_blank
 from study.errors import listed
-from study.records import Source
+from study.records import Source, grouped
 from study.store.imports import (
     Review,
     Submission,
@@ -110,8 +109,7 @@ def _read_ticks(file: ResultsFile, results: Results, statuses: list[str]) -> lis
                 advice = "With --skip-unclear, answers that contradict themselves are stored as skipped."
         except Unreadable as error:
             problems[place] = str(error)
-    if problems:
-        file.refuse(problems, advice)
+    file.refuse_any(problems, advice)
     return ticks
 
 
@@ -150,8 +148,7 @@ def _worker_sources(file: ResultsFile, workers: list[str]) -> dict[str, Source]:
             problems[place] = f"its source is {source}, but --source says {chosen}"
         elif source and sources.setdefault(worker, source) != source:
             problems[place] = f"the source of {listed([worker])} is both {sources[worker]} and {source}"
-    if problems:
-        file.refuse(problems)
+    file.refuse_any(problems)
     return dict.fromkeys(workers, chosen or Source.HUMAN) | sources
 
 
@@ -187,12 +184,8 @@ def _relate_to_earlier(
     file: ResultsFile, results: Results, given: Sequence[Submission], history: History
 ) -> list[Submission]:
     """The submissions, each with a receipt, and marked where its ticks replace earlier ones."""
-    earlier, places_of = defaultdict(list), defaultdict(list)
-    for rows in history.values():
-        for worker, item_id, version in rows:
-            earlier[worker, item_id].append(version)
-    for place, (worker, item_id, _) in enumerate(given):
-        places_of[worker, item_id].append(place)
+    earlier = grouped((one[:2], one.version) for rows in history.values() for one in rows)
+    places_of = grouped((one[:2], place) for place, one in enumerate(given))
 
     tasks = [one[:2] for one, item in zip(given, results.items, strict=True) if not item.is_check]
     on_new_batch = {worker for worker, _ in tasks} - {key[0] for key in tasks if key in earlier}
@@ -215,11 +208,10 @@ def _relate_to_earlier(
                 elif not results.receipts and before.ticks and version.ticks:
                     problems[place] = f"{listed([key[0]])} has answered this item differently before"
             related[place] = Submission(*key, version)
-    if problems:
-        file.refuse(
-            problems,
-            "For a correction, pass --corrected. For another person, pass --worker with another name.",
-        )
+    file.refuse_any(
+        problems,
+        "For a correction, pass --corrected. For another person, pass --worker with another name.",
+    )
     return related
 
 

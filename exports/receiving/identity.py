@@ -119,11 +119,10 @@ def _check_spellings(file: ResultsFile, workers: Sequence[str], history: History
             if spelling != name and name not in known:
                 where = "in earlier results" if spelling in known else "in another row"
                 twins[name] = f"worker {name} was {spelling} {where}"
-    if twins:
-        file.refuse(
-            {place: twins[name] for place, name in enumerate(workers) if name in twins},
-            f"Spell the name as it was, with its zeros and capitals. {ANOTHER_PERSON}",
-        )
+    file.refuse_any(
+        {place: twins[name] for place, name in enumerate(workers) if name in twins},
+        f"Spell the name as it was, with its zeros and capitals. {ANOTHER_PERSON}",
+    )
 
 
 def _check_server(

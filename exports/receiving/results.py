@@ -2,13 +2,13 @@
 
 import hashlib
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -23,13 +23,13 @@ from exports.receiving.cells import (
     seconds_of,
     tick_among_several,
 )
-from exports.receiving.ticks import NONE, Answer, Spellings, as_shown
+from exports.receiving.ticks import NONE, Answer, Spellings
 from study.errors import UserError, listed
 from study.folder import Study
-from study.records import ItemKind
+from study.records import ItemKind, grouped
 from study.store.designs import all_designs, load_items
 from study.store.imports import Imported, ImportedFile
-from study.tables import chosen_column, column_key, describe_reading, find_column
+from study.tables import chosen_column, column_key, find_column, reading_of
 from study.text.folding import match_key
 
 ITEM, TICKS = "item_id", "ticks"
@@ -68,7 +68,7 @@ class Results:
     changed_at: list[float | None] | None = None
     blank: Blank | None = None
     numbered: bool = True
-    spellings: Spellings = as_shown
+    spellings: Spellings = lambda _: ()
     ids_per_server: bool = False  # every server numbers its users and assignments from 1
 
 
@@ -77,10 +77,9 @@ class ResultsFile:
 
     def __init__(self, study: Study, table: pd.DataFrame, path: Path, options: ImportOptions) -> None:
         self.study, self.table, self.path, self.options = study, table, path, options
-        self.row_name = table.index.name or "row"
         self.is_recognised = False  # whether its header, and not the user, names its platform
         self.remarks: list[str] = []
-        self._keys = {column_key(column): column for column in reversed(table.columns)}
+        self._keys = set(map(column_key, table.columns))
         self._roles: dict[str, str] = {}  # of the columns that were read; empty for a minor one
 
     @cached_property
@@ -108,12 +107,10 @@ class ResultsFile:
         return [column for column in self.table if column not in self._roles]
 
     def describe_reading(self) -> str:
-        by_role = defaultdict(list)
-        for column, role in self._roles.items():
-            by_role[role].append(column)
+        by_role = grouped((role, column) for column, role in self._roles.items())
         read = [f"{role} from {listed(columns, 2)}" for role, columns in by_role.items() if role]
         unused = self.unused_columns()
-        return f"Read as {describe_reading(self.table)}: {'; '.join(read)}." + (
+        return f"Read as {reading_of(self.table)}: {'; '.join(read)}." + (
             f" Not read: {listed(unused, 40)}." if unused else ""
         )
 
@@ -210,9 +207,8 @@ class ResultsFile:
             return dict.fromkeys(workers, chosen)
         is_word = [name != NONE for name in names]
         widths = [len(item.words) for item in items] or [sum(is_word)] * len(rows)
-        by_worker = defaultdict(set)
-        for worker, cells, width in set(zip(workers, rows, widths, strict=True)):
-            by_worker[worker].add((tuple(compress(cells, is_word)), width))
+        distinct = set(zip(workers, rows, widths, strict=True))
+        by_worker = grouped((who, (tuple(compress(cells, is_word)), width)) for who, cells, width in distinct)
         found = self.read(workers, lambda worker: tick_among_several(by_worker[worker]))
         marks = dict(zip(workers, found, strict=True))
         if ticks := {mark for own in marks.values() for mark in own or ()}:
@@ -236,19 +232,21 @@ class ResultsFile:
             except Unreadable as error:
                 problems[cell] = f"{where}{error}"
         if problems:
-            self.refuse({place: problems[cell] for place, cell in enumerate(cells) if cell in problems})
+            self.refuse_any({place: problems[cell] for place, cell in enumerate(cells) if cell in problems})
         return list(map(values.__getitem__, cells))
 
-    def refuse(self, problems: Mapping[int, str], advice: str = "") -> NoReturn:
-        """`problems` holds a reason for each faulty row, by position."""
+    def refuse_any(self, problems: Mapping[int, str], advice: str = "") -> None:
+        """Refuse the file if it has faulty rows. `problems` holds a reason for each, by position."""
+        if not problems:
+            return
         first = {reason: place for place, reason in reversed(list(problems.items()))}
-        counts = Counter(problems.values())
+        counts, row_name = Counter(problems.values()), self.table.index.name or "row"
         lines = [
-            f"  {self.row_name} {self.table.index[first[reason]]}"
+            f"  {row_name} {self.table.index[first[reason]]}"
             f"{f' and {rows - 1:,} more' if rows > 1 else ''}: {reason}."
             for reason, rows in list(counts.items())[:_MOST_PROBLEMS]
         ]
-        heading = f"{self.path} is refused for {len(problems):,} of its {len(self.table):,} {self.row_name}s."
+        heading = f"{self.path} is refused for {len(problems):,} of its {len(self.table):,} {row_name}s."
         raise UserError("\n".join([f"{heading} Nothing from it was stored.", *lines, advice]).rstrip())
 
 

@@ -20,7 +20,7 @@ Answer = str | tuple[str, ...]
 """A cell, or the choices when they are already apart."""
 
 Spellings = Callable[[str], Sequence[str]]
-"""How a platform may have shown a word."""
+"""How else a platform may have shown a word."""
 
 _Meaning = TypeVar("_Meaning")
 
@@ -44,10 +44,6 @@ def is_blank(answer: Answer) -> bool:
     return (_structured(answer) if isinstance(answer, str) else answer) == ()
 
 
-def as_shown(word: str) -> Sequence[str]:
-    return [word]
-
-
 class TickReader:
     """`numbered` says that the answers come from our own template, in which 3 is the third word."""
 
@@ -56,7 +52,7 @@ class TickReader:
         blank: Blank | None,
         *,
         numbered: bool,
-        spellings: Spellings = as_shown,
+        spellings: Spellings = lambda _: (),
         none_labels: Sequence[str] = (),
     ) -> None:
         self._blank, self._numbered = blank, numbered

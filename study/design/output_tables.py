@@ -18,7 +18,7 @@ import pandas as pd
 
 from study.errors import UserError, plural
 from study.io.spreadsheet import unescape_formula
-from study.tables import column_key, delimited, describe_reading, jsonrecords, read_table
+from study.tables import column_key, delimited, jsonrecords, read_table, reading_of
 from study.tables.decoding import decode
 from study.tables.formats import WORKBOOK_SIGNATURES, workbook_rows
 from study.tables.header import TOP_ROWS, Row, aligned, filled, known_names
@@ -146,7 +146,7 @@ def read_output(
     text, name, notes = decode(data, given, language, encoding)
     if jsonrecords.opens_like(text):
         table = read_table(given, language=language, encoding=encoding, wanted=_KNOWN)
-        return OutputTable(str(given), describe_reading(table), list(table), table)
+        return OutputTable(str(given), str(reading_of(table)), list(table), table)
     rows = delimited.rows(text, given, keys)
     return _table_of_rows(given, ", ".join(["CSV", name, *notes]), rows, keys, ragged)
 

@@ -174,8 +174,7 @@ def _known_worker_id(connection: Connection, channel: Channel, name: str) -> int
 
 def _worker_id(connection: Connection, channel: Channel, name: str) -> int:
     new = {"platform": channel, "name": name, "source": Source.HUMAN}
-    known = _known_worker_id(connection, channel, name)
-    return known or connection.scalars(_ADD_WORKER, new).one()
+    return _known_worker_id(connection, channel, name) or connection.scalars(_ADD_WORKER, new).one()
 
 
 def _plan_for_replacement(

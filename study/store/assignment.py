@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, func, select
 
-from study.records import ItemKind, Status
+from study.records import ItemKind, Status, grouped
 from study.store.schema import answers, designs, items, lots, slots
 
 # Seeded by the system: an order that followed from a published seed would give the checks away.
@@ -104,16 +104,12 @@ def _unseen_lots(
     """The neediest lots that are new to the worker, and whether any was passed over as seen."""
     seen_items = {item.id for item in seen}
     seen_texts = reported if design.repeat_texts else reported | {item.text_id for item in seen}
-    found, any_seen = defaultdict(list), False
     # Where texts repeat, a reported one has a lot for each condition.
     most = wanted + len(seen) + len(reported) * max(design.conditions, 1)
-    rows = connection.execute(_OFFERS, {"design": design.id, "most": most}).all()
-    for offer in map(Offer._make, rows):
-        if offer.item_id in seen_items or offer.text_id in seen_texts:
-            any_seen = True
-        else:
-            found[offer.place].append(offer)
-    return list(found.values())[:wanted], any_seen
+    offers = list(map(Offer._make, connection.execute(_OFFERS, {"design": design.id, "most": most}).all()))
+    unseen = [one for one in offers if one.item_id not in seen_items and one.text_id not in seen_texts]
+    by_lot = grouped((offer.place, offer) for offer in unseen)
+    return list(by_lot.values())[:wanted], len(unseen) < len(offers)
 
 
 def _balanced(open_lots: list[list[Offer]], met: Counter[str]) -> list[Offer]:
@@ -145,9 +141,7 @@ def _balanced(open_lots: list[list[Offer]], met: Counter[str]) -> list[Offer]:
 
 def _in_blocks(chosen: list[Offer]) -> list[Offer]:
     """Shuffled, with each condition spread evenly, so that a sitting cut short is balanced too."""
-    by_condition = defaultdict(list)
-    for offer in _secret.sample(chosen, len(chosen)):
-        by_condition[offer.condition].append(offer)
+    by_condition = grouped((offer.condition, offer) for offer in _secret.sample(chosen, len(chosen)))
     spread = [
         ((n + _secret.random()) / len(group), offer)
         for group in by_condition.values()

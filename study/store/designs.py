@@ -1,7 +1,6 @@
 """Freezing a design's items, and reading them back."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from typing import Any
@@ -11,7 +10,7 @@ from sqlalchemy import Engine, Row, delete, exists, func, insert, select, update
 
 from study.errors import UserError
 from study.methods.conditions import Condition
-from study.records import Design, Item, ItemKind, Layout, RoundFacts
+from study.records import Design, Item, ItemKind, Layout, RoundFacts, grouped
 from study.store.database import locked, writing
 from study.store.schema import answers, designs, item_words, items, kept_reports, sittings
 from study.tasks import TASKS
@@ -81,11 +80,8 @@ def texts_by_round(engine: Engine, task: Task, *, people_only: bool = False) -> 
     )
     if people_only:
         query = query.where(~item.model_only)
-    texts: dict[int, set[str]] = defaultdict(set)
     with engine.connect() as connection:
-        for round_, text_id in connection.execute(query):
-            texts[round_].add(text_id)
-    return dict(texts)
+        return {round_: set(text_ids) for round_, text_ids in grouped(connection.execute(query)).items()}
 
 
 def replaceable_round(engine: Engine) -> int | None:

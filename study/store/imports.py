@@ -14,7 +14,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, bindparam, delete, exists, insert, select, update
 
 from study.errors import UserError, listed
-from study.records import Source, Status
+from study.records import Source, Status, grouped
 from study.store.answers import insert_rows, of_workers, put_answers, worker_ids
 from study.store.database import writing
 from study.store.schema import answers, imports, submissions, workers
@@ -201,10 +201,8 @@ def _is_overruled(given: Version, standing: Version) -> bool:
 
 def _log_of(connection: Connection, ids: Collection[int]) -> dict[tuple[int, str], list[Version]]:
     query = select(submissions.c.worker_id, submissions.c.item_id, *_VERSION).join(imports).where(STANDS)
-    log = defaultdict(list)
-    for row in of_workers(connection, query.order_by(submissions.c.id), ids):
-        log[row[:2]].append(Version._make(row[2:]))
-    return log
+    rows = of_workers(connection, query.order_by(submissions.c.id), ids)
+    return grouped((row[:2], Version._make(row[2:])) for row in rows)
 
 
 def _admit_workers(connection: Connection, platform: str, sources: Mapping[str, Source]) -> dict[str, int]:

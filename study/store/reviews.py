@@ -5,13 +5,13 @@ later list pays them again.
 """
 
 import time
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, delete, insert, select
 
 from study.errors import UserError
+from study.records import grouped
 from study.store.counting import VOIDING, Verdict
 from study.store.database import locked, writing
 from study.store.imports import (
@@ -83,10 +83,8 @@ def set_verdicts(connection: Connection, given: Mapping[int, tuple[Verdict, floa
 
 def _log(connection: Connection) -> dict[int, list[SittingReview]]:
     query = select(*(reviews.c[name] for name in SittingReview._fields)).join(imports).where(STANDS)
-    log = defaultdict(list)
-    for sitting_id, verdict, changed_at, prevails in connection.execute(query.order_by(reviews.c.id)):
-        log[sitting_id].append(SittingReview(sitting_id, Verdict(verdict), changed_at, prevails))
-    return log
+    rows = connection.execute(query.order_by(reviews.c.id))
+    return grouped((key, SittingReview(key, Verdict(verdict), *rest)) for key, verdict, *rest in rows)
 
 
 def _standing(logged: Sequence[SittingReview]) -> tuple[Verdict, float | None]:

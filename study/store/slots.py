@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Engine, Row, Select, bindparam, func, insert, select, tuple_, update
 
-from study.records import COUNTING, ItemKind, Source
+from study.records import COUNTING, ItemKind, Source, grouped
 from study.store.counting import REVIEWED_ANSWERS, STANDS, WORKER, Exclusion
 from study.store.database import in_parts, locked, run_prepared
 from study.store.schema import answers, designs, exclusions, items, lots, sessions, sittings, slots, workers
@@ -246,9 +246,7 @@ def _interleaved(unordered: list[list[tuple[Row, int]]]) -> list[list[tuple[Row,
 
     Like lots come in runs as long as a lot, so that each run is one turn of the Latin square.
     """
-    alike = defaultdict(list)
-    for lot in unordered:
-        alike[tuple(sorted(item.condition for item, _ in lot))].append(lot)
+    alike = grouped((tuple(sorted(item.condition for item, _ in lot)), lot) for lot in unordered)
     spread = [
         ((n // len(key) + 0.5) * len(key) / len(group), key, lot)
         for key, group in alike.items()

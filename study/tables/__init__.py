@@ -11,12 +11,12 @@ from study.io.terminal import without_garbage_collection
 from study.tables.archives import archive_table, with_long_posts
 from study.tables.formats import parse_table
 from study.tables.networks import POSTS_IN_ARCHIVE
-from study.tables.request import Reading, TableRequest, column_key, describe_reading, with_reading
+from study.tables.request import Reading, TableRequest, column_key, reading_of, with_reading
 from study.tables.typed import frame_table
 from study.tables.unpacking import Archive, open_source, read_bytes
 from study.text.language import Language
 
-__all__ = ["column_key", "describe_reading"]
+__all__ = ["column_key", "reading_of"]
 
 
 def read_table(

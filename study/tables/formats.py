@@ -1,10 +1,9 @@
 """One file's content as a table, whatever its format."""
 
-import io
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from io import BytesIO
+from io import BytesIO, StringIO
 from itertools import islice
 from pathlib import Path
 
@@ -31,8 +30,8 @@ def parse_table(data: bytes, path: Path, request: TableRequest) -> pd.DataFrame:
         return with_reading(table, Reading("a workbook", rows_above=above, may_lack_header=True))
     if data.startswith(b"PAR1\x15"):
         return with_reading(parquet_table(data, path, request), Reading("Parquet"))
-    if networks.is_bluesky_repository(data):
-        table = jsonrecords.records_table(enumerate(networks.bluesky_posts(data, path), 1), path, request)
+    if networks.BLUESKY_HEADER.match(data):
+        table = jsonrecords.table(enumerate(networks.bluesky_posts(data, path), 1), path, request)
         return with_reading(table, Reading("a Bluesky repository"))
     text, encoding, notes = decode(data, path, request.language, request.encoding)
     table, reading = _parse_text(text, path, request)
@@ -43,10 +42,10 @@ def _parse_text(text: str, path: Path, request: TableRequest) -> tuple[pd.DataFr
     suffix = content_suffix(path.name)
     if suffix in jsonrecords.SUFFIXES or jsonrecords.opens_like(text):
         name = "an X archive" if networks.X_ASSIGNMENT.match(text) else "JSON"
-        return jsonrecords.table(text, path, request), Reading(name)
+        return jsonrecords.table(jsonrecords.records_in(text, path, request), path, request), Reading(name)
     check_shape(path, max(text.count("\n"), text.count("\r")))
     if request.posts and suffix not in _DELIMITED_SUFFIXES and not delimited.looks_like_table(text, request):
-        lines = enumerate(io.StringIO(text, newline=None), 1)
+        lines = enumerate(StringIO(text, newline=None), 1)
         texts = {number: line.rstrip("\n") for number, line in lines if line.strip()}
         table = pd.Series(texts, dtype=str).to_frame(request.text_names[0])
         return table, Reading("one text per line", bare_texts=True, bare_lines=True)

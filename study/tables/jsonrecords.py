@@ -40,11 +40,7 @@ def opens_like(text: str) -> bool:
     return bool(_OPENING.match(text) or X_ASSIGNMENT.match(text))
 
 
-def table(text: str, path: Path, request: TableRequest) -> pd.DataFrame:
-    return records_table(_records(text, path, request), path, request)
-
-
-def records_table(records: Iterable[tuple[int, Record]], path: Path, request: TableRequest) -> pd.DataFrame:
+def table(records: Iterable[tuple[int, Record]], path: Path, request: TableRequest) -> pd.DataFrame:
     """From each record's line and the record."""
     records = iter(records)
     lines: list[int] = []
@@ -64,7 +60,7 @@ def records_table(records: Iterable[tuple[int, Record]], path: Path, request: Ta
     return text_table(batches, lines if len(set(lines)) == len(lines) else range(1, len(lines) + 1))
 
 
-def _records(text: str, path: Path, request: TableRequest) -> Iterator[tuple[int, Record]]:
+def records_in(text: str, path: Path, request: TableRequest) -> Iterator[tuple[int, Record]]:
     objects = _objects(text, path, request)
     first = list(islice(objects, _BATCH))
     keys = set(map(column_key, request.text_names or (name for name in request.wanted if "." not in name)))

@@ -20,7 +20,7 @@ _X_NAMES = {
 X_REFERENCES = {"includes", *_X_NAMES["referenced_tweets"]}
 """An object with one of these may hold a retweet that is cut short."""
 
-_CAR_HEADER = re.compile(rb".\xa2eroots", re.DOTALL)
+BLUESKY_HEADER = re.compile(rb".\xa2eroots", re.DOTALL)
 
 
 def complete_retweets(page: dict[str, Any]) -> None:
@@ -41,10 +41,6 @@ def complete_retweets(page: dict[str, Any]) -> None:
 
 def _field(record: dict[str, Any], name: str) -> Any:
     return next(filter(None, map(record.get, _X_NAMES[name])), None)
-
-
-def is_bluesky_repository(data: bytes) -> bool:
-    return _CAR_HEADER.match(data) is not None
 
 
 def bluesky_posts(data: bytes, path: Path) -> list[dict[str, Any]]:

@@ -63,16 +63,12 @@ def with_reading(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
 
 
 def reading_of(table: pd.DataFrame) -> Reading:
+    """How a table from `read_table` was read. It prints as "CSV, UTF-8", for example."""
     return table.attrs["reading"]
 
 
 def add_note(table: pd.DataFrame, note: str) -> pd.DataFrame:
     return with_reading(table, replace(reading_of(table), notes=(*reading_of(table).notes, note)))
-
-
-def describe_reading(table: pd.DataFrame) -> str:
-    """For a table from `read_table`, such as "CSV, UTF-8"."""
-    return str(reading_of(table))
 
 
 def check_size(path: Path, size: int) -> None:

@@ -18,7 +18,7 @@ import pytest
 from study.corpus.columns import Columns
 from study.corpus.reading import ReadOptions, read_corpus
 from study.errors import UserError
-from study.tables import describe_reading, read_table, request, unpacking
+from study.tables import read_table, reading_of, request, unpacking
 from study.text.language import Language
 
 POSTS = [["1500000000000000001", "Tea & toast ☕"], ["1500000000000000002", "Ferry delayed"]]
@@ -340,7 +340,7 @@ def test_a_loss_is_told_and_a_wrong_encoding_is_refused(read, tmp_path):
     with pytest.raises(UserError, match="line 1: not text in utf-8"):
         read("a.txt", b"\xef\xbb\xbf" + cut, "ja", encoding="cp932")
     (tmp_path / "a.txt").write_bytes("晴れです\n雨が降る".encode()[:-1])
-    assert "first on line 2" in describe_reading(read_table(tmp_path / "a.txt"))
+    assert "first on line 2" in str(reading_of(read_table(tmp_path / "a.txt")))
 
 
 @pytest.mark.parametrize("given", ["x.zip", "data", "data/tweets.js"])

@@ -1,7 +1,7 @@
 """Prolific sends workers to `legivec serve`. Links and pay lists go out, and reviews come back."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import pandas as pd
@@ -15,7 +15,7 @@ from exports.sending import Bundle
 from study.design.workload import Workload, reading_load, screen_seconds
 from study.errors import UserError, listed, plural
 from study.folder.links import study_links
-from study.records import ItemKind, Source
+from study.records import ItemKind, Source, grouped
 from study.store.counting import Verdict
 from study.store.imports import earlier_imports
 from study.store.ledger import SittingRecord
@@ -117,9 +117,7 @@ def _listed_reviews(
     file: ResultsFile, sittings: Sequence[SittingRecord]
 ) -> tuple[list[SittingReview], list[str]]:
     """The reviews, and the participants of the rows that match no sitting."""
-    by_visit = defaultdict(list)
-    for sitting in sittings:
-        by_visit[sitting.name, sitting.submission].append(sitting.id)
+    by_visit = grouped(((sitting.name, sitting.submission), sitting.id) for sitting in sittings)
     statuses = file.required("status", "Status")
     verdicts = file.read(statuses, _verdict)
     names = file.read(file.required("worker", "Participant id"), worker_name)
@@ -132,7 +130,7 @@ def _listed_reviews(
         reviews += [SittingReview(sitting_id, verdict, moment, file.options.corrected) for sitting_id in own]
     if strangers and not reviews:
         reason = "this submission never started here, so the file seems to be from another study"
-        file.refuse(dict.fromkeys(range(len(strangers)), reason))
+        file.refuse_any(dict.fromkeys(range(len(strangers)), reason))
     counts = Counter(cell.strip().lower() for cell in statuses)
     file.remarks.append(f"Submissions: {listed(f'{count:,} {status}' for status, count in counts.items())}.")
     if strangers:

@@ -17,6 +17,7 @@ from exports.options import ExportOptions
 from exports.sending import Bundle
 from study.errors import UserError, listed, plural
 from study.io.spreadsheet import escape_formula
+from study.records import grouped
 from study.store.counting import VOIDING, Verdict
 from study.store.ledger import Ledger, SittingRecord, Stage
 from study.store.reviews import UNRECORDED_LIST, Bonus, all_bonuses, record_bonuses
@@ -143,9 +144,7 @@ def _after_cancelling(bundle: Bundle, bonuses: Sequence[Bonus]) -> list[Bonus]:
 def _add_new_lists(
     bundle: Bundle, by_study: Mapping[str, Sequence[SittingRecord]], bonuses: Sequence[Bonus]
 ) -> list[Bonus]:
-    paid = defaultdict(list)
-    for bonus in filter(_stands, bonuses):
-        paid[bonus.sitting_id].append(bonus)
+    paid = grouped((bonus.sitting_id, bonus) for bonus in bonuses if _stands(bonus))
     owed = defaultdict(list)
     for where, sittings in by_study.items():
         for sitting in sittings:
@@ -215,10 +214,8 @@ def _paid_by_old_lists(
 ) -> list[Bonus]:
     """The bonuses, with the amounts that --paid gives. An amount that was given before stays."""
     old = {bonus.sitting_id: bonus for bonus in bonuses if bonus.list_number == UNRECORDED_LIST}
-    by_name = defaultdict(list)
-    for sitting in sorted(sittings, key=lambda sitting: not sitting.rewarded):
-        if sitting.id in old:
-            by_name[sitting.name].append(sitting)
+    finishers_first = sorted(sittings, key=lambda sitting: not sitting.rewarded)
+    by_name = grouped((sitting.name, sitting) for sitting in finishers_first if sitting.id in old)
     names = set(by_name)
     for path in sorted({path.resolve() for path in bundle.options.paid if path != _NOTHING_PAID}):
         lines = [(name, cents) for name, cents in _read_list(path) if name in names]
