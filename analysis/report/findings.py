@@ -1,5 +1,6 @@
 """What all sections share: every group of rounds with its measure, and the summary that joins the tasks."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import is_dataclass
 from functools import cached_property
@@ -7,8 +8,9 @@ from typing import ClassVar
 
 from analysis.report.document import Paragraph
 from analysis.report.inputs import ReportInputs
-from analysis.report.measures import MEASURES, measure_of
+from analysis.report.measures import MEASURES
 from analysis.report.measures.measure import AnalysedRounds, Measure, Record, ReportPart, f_by_group
+from analysis.report.measures.rates import TickRate
 from analysis.report.wording import ReportWording
 from analysis.statistics.judgments import leading_source, sources
 from analysis.statistics.rounds import round_groups
@@ -23,11 +25,12 @@ class Findings:
     def __init__(self, inputs: ReportInputs, round_: str | None = None) -> None:
         """`round_` is the round that leads, by default the latest that was judged."""
         table, self.inputs, self._is_chosen = inputs.judgments, inputs, round_ is not None
-        self.measures = [
-            measure_of(AnalysedRounds.of(inputs, source, round_ids), inputs)
+        every = (
+            AnalysedRounds.of(inputs, source, round_ids)
             for source in dict.fromkeys([leading_source(table, round_), *sources(table)])
             for round_ids in round_groups(table, source, round_) or [()]
-        ]
+        )
+        self.measures = [MEASURES.get(one.task.name, TickRate)(one, inputs, one.counted) for one in every]
         self.latest = self.measures[0]
 
     @cached_property
@@ -72,16 +75,13 @@ class Findings:
 
     @cached_property
     def summary(self) -> list[Record]:
-        rows: dict[str, Record] = {}
-        for values in (measure.summary() for measure in self.summarised):
-            for name, own in values.items():
-                rows.setdefault(name, {}).update(own)
+        rows: dict[str, Record] = defaultdict(dict)
+        for measure in self.summarised:
+            for name, own in measure.summary().items():
+                rows[name].update(own)
         for name, method in self.methods.items():
-            score = method.f_score
-            rows.setdefault(name, {}).update({"f": score.mean, "f_shown": score.shown} if score else {})
-        return [
-            {"condition": name} | {key: row.get(key) for key in SUMMARY_KEYS} for name, row in rows.items()
-        ]
+            rows[name].update({"f": f.mean, "f_shown": f.shown} if (f := method.f_score) else {})
+        return [{"condition": name} | {key: rows[name].get(key) for key in SUMMARY_KEYS} for name in rows]
 
     @cached_property
     def missing(self) -> list[str]:
@@ -119,34 +119,25 @@ _ALWAYS_STORED = ("readability", "contrasts", "lifts", "examples", "against_chan
 def _stored(measure: Measure) -> Record:
     rounds = measure.rounds
     latest = rounds.designs[-1].id if rounds.designs else None
-    values = (
-        measure.primary_results()
-        | measure.stored()
-        | {
-            "source": rounds.source,
-            "task": rounds.task.name,
-            "round_ids": rounds.round_ids,
-            "sample": rounds.sample,
-            "conditions": [vars(c) | {"round": latest, "f_scores": f_by_group(c)} for c in rounds.conditions],
-            "rounds": rounds.designs,
-            "agreement": rounds.agreement,
-            "exclusions": rounds.exclusions,
-            "sensitivity": [
-                {"rows": name} | other.primary_results() for name, other in measure.alternatives.items()
-            ],
-            "workers": rounds.numbered_sittings,
-        }
-    )
-    return {key: with_source(value, rounds.source) for key, value in values.items()}
-
-
-def with_source(rows: object, source: str) -> object:
-    """Each row of a list says who judged, so that it cannot be quoted without that."""
-    if not (isinstance(rows, list) and all(isinstance(row, dict) or is_dataclass(row) for row in rows)):
-        return rows
-    return [
-        (row if isinstance(row, dict) else vars(row)) | ({"source": source} if source else {}) for row in rows
-    ]
+    values = {
+        **measure.primary_results(),
+        **measure.stored(),
+        "source": rounds.source,
+        "task": rounds.task.name,
+        "round_ids": rounds.round_ids,
+        "sample": rounds.sample,
+        "conditions": [vars(c) | {"round": latest, "f_scores": f_by_group(c)} for c in rounds.conditions],
+        "rounds": rounds.designs,
+        "agreement": rounds.agreement,
+        "exclusions": rounds.exclusions,
+        "sensitivity": [{"rows": name} | one.primary_results() for name, one in measure.alternatives.items()],
+        "workers": rounds.numbered_sittings,
+    }
+    # Each row of a list says who judged, so that it cannot be quoted without that.
+    for key, rows in values.items():
+        if isinstance(rows, list) and all(isinstance(row, dict) or is_dataclass(row) for row in rows):
+            values[key] = [(r if isinstance(r, dict) else vars(r)) | {"source": rounds.source} for r in rows]
+    return values
 
 
 class ReportSection(ReportPart):

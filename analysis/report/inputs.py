@@ -24,21 +24,15 @@ from study.records import Design, Item, ItemKind, SampledTexts, Source, Status
 from study.settings.sections import ReportSettings
 from study.store.designs import load_items
 from study.store.ledger import Ledger
-from study.store.model_judges import JudgeRecord, judge_records
+from study.store.model_judges import judge_records
 from study.store.quality import table_quality
 from study.tables import read_table
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
-from study.text.language import Language
 from study.wording import WorkerTranslator, wording_for
 
-RELEASE_FILE, JUDGMENTS_FILE, TEXTS_FILE, VOTES_FILE = (
-    "release.json",
-    "judgments.csv",
-    "texts.csv",
-    "votes.csv",
-)
-RELEASE_FORMAT = 2
+RELEASE_FILE, RELEASE_FORMAT = "release.json", 2
+JUDGMENTS_FILE, TEXTS_FILE, VOTES_FILE = "judgments.csv", "texts.csv", "votes.csv"
 _SKIPS = (Status.SKIPPED, Status.REPORTED)
 
 
@@ -67,10 +61,6 @@ class ReportInputs:
     unmasked_rounds: Collection[str] = ()  # of a study, its rounds of votes included
     results: Mapping[Result, pd.DataFrame] = field(default_factory=dict)
 
-    @property
-    def language(self) -> Language:
-        return Language(self.facts.language) if self.facts else Language.EN
-
     def counted_rows(self, source: str, round_ids: Collection[str]) -> pd.DataFrame:
         rows = self.judgments[self.judgments["design_id"].isin(round_ids)]
         return rows[(rows["source"] == source) & (rows["excluded"] == 0)]
@@ -97,9 +87,8 @@ def _table_inputs(path: Path, encoding: str | None, task: str | None) -> ReportI
     if table.empty:
         raise UserError(f"{path} has a header but no judgments.")
     name = Path(path.name.removesuffix(".gz")).stem
-    return ReportInputs(
-        name, Path(f"{name}-report"), table, _sittings(table_quality(table, ReportSettings()))
-    )
+    sittings = _sittings(table_quality(table, ReportSettings()))
+    return ReportInputs(name, Path(f"{name}-report"), table, sittings)
 
 
 def _sittings(quality: pd.DataFrame) -> pd.DataFrame:
@@ -174,15 +163,13 @@ def _procedure(
     # The owner can reword the task after its design, so neither then nor now may show any change.
     is_reworded = design.settings.get("own_wording") or wording_for(study, design.task) != bundled
     polarity = {item.text_id: item.polarity for item in items if item.kind is ItemKind.TASK}
-
-    def judge_facts(judge: JudgeRecord) -> JudgeFacts:
+    judges = []
+    for judge in (one for one in judge_records(study.database) if one.design_id == design.id):
         is_bundled = "\n\n".join(bundled.guide_with_example) in judge.prompt and not is_reworded
-        return JudgeFacts(
-            *(design.id, judge.name, judge.kind, judge.model, judge.prompt if is_bundled else ""),
-            public.allowed(judge.settings, public.JUDGE_SETTINGS),
-            public.allowed(judge.observations, "unsupported model_versions"),
-        )
-
+        prompt = judge.prompt if is_bundled else ""
+        settings = public.allowed(judge.settings, public.JUDGE_SETTINGS)
+        observed = public.allowed(judge.observations, "unsupported model_versions")
+        judges.append(JudgeFacts(design.id, judge.name, judge.kind, judge.model, prompt, settings, observed))
     return Procedure(
         round=design.id,
         sample=design.facts.sample if design.facts else _sample(polarity, corpus),
@@ -193,9 +180,7 @@ def _procedure(
         median_minutes=float(seconds.median() / 60) if len(seconds) else None,
         skips=int(answers["status"][answers["kind"] == ItemKind.TASK].isin(_SKIPS).sum()),
         reported_texts=len(polarity.keys() & ledger.reported_texts),
-        model_judges=[
-            judge_facts(one) for one in judge_records(study.database) if one.design_id == design.id
-        ],
+        model_judges=judges,
     )
 
 
@@ -229,7 +214,10 @@ def _from_release_file(stored: dict[str, Any], folder: Path, judgments: pd.DataF
         raise ValueError(stored["format"])
     sittings = pd.DataFrame(stored["workers"])
     if stored["format"] == 1:
-        sittings = _as_sittings(sittings, judgments)
+        # It has one row for all of a worker's rounds, which then stands in each of them.
+        screens = judgments.drop_duplicates(["worker", "item_id"]).astype({"worker": str, "design_id": str})
+        counted = screens["excluded"].eq(0).groupby([screens["worker"], screens["design_id"]]).sum()
+        sittings = sittings.merge(counted.reset_index(name="counted"), on="worker")
     rounds = [design | {"task": TASKS[design["task"]]} for design in stored["rounds"]]
     facts, designs = TypeAdapter(
         tuple[StudyFacts, list[Design]], config={"arbitrary_types_allowed": True}
@@ -252,13 +240,6 @@ def _from_release_file(stored: dict[str, Any], folder: Path, judgments: pd.DataF
         reported_texts=list(stored["withheld_texts"]),
         results=public.public_results(results, facts),
     )
-
-
-def _as_sittings(workers: pd.DataFrame, judgments: pd.DataFrame) -> pd.DataFrame:
-    """Format 1 has one row for all of a worker's rounds, which then stands in each of them."""
-    screens = judgments.drop_duplicates(["worker", "item_id"]).astype({"worker": str, "design_id": str})
-    counted = screens["excluded"].eq(0).groupby([screens["worker"], screens["design_id"]]).sum()
-    return workers.merge(counted.reset_index(name="counted"), on="worker")
 
 
 def _read(path: Path, columns: str) -> pd.DataFrame:

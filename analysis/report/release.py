@@ -22,7 +22,6 @@ from study.records import Source, Status
 from study.store.model_judges import PLATFORM as MODEL_PLATFORM
 from templates import bare_environment
 
-DATASHEET = "README.md"
 # Whoever withdrew, or never took part as a worker, did not agree to publication.
 _WITHDRAWN = (Status.RETURNED, Status.ABSENT)
 
@@ -80,19 +79,16 @@ def _screen_codes(table: pd.DataFrame) -> pd.Series:
 
 def released_texts(inputs: ReportInputs) -> pd.DataFrame:
     """text_id, text and rounds. An id has a second row only if it was shown differently in another round."""
-    rows = [
-        (text_id, seen.text, round_) for (round_, text_id), seen in inputs.shown.items() if not seen.words
-    ]
-    shown = pd.DataFrame(rows, columns=["text_id", "text", "rounds"], dtype=str)
+    rows = [(*key, seen.text) for key, seen in inputs.shown.items() if not seen.words]
+    shown = pd.DataFrame(rows, columns=["rounds", "text_id", "text"], dtype=str)
     texts = shown.groupby(["text_id", "text"], as_index=False)["rounds"].agg(" ".join)
     return texts if texts["text"].ne("").any() else texts.drop(columns="text")
 
 
 def unmasked_rounds(inputs: ReportInputs) -> list[str]:
     """Those whose released texts may hold handles and addresses."""
-    return sorted(
-        {round_ for (round_, _), seen in inputs.shown.items() if seen.text} & set(inputs.unmasked_rounds)
-    )
+    with_texts = {round_ for (round_, _), seen in inputs.shown.items() if seen.text}
+    return sorted(with_texts.intersection(inputs.unmasked_rounds))
 
 
 def write_release(inputs: ReportInputs, withdrawn: int, wording: ReportWording, folder: Path) -> None:
@@ -116,28 +112,21 @@ def write_release(inputs: ReportInputs, withdrawn: int, wording: ReportWording, 
     tables |= {files.VOTES_FILE: inputs.votes} if len(inputs.votes) else {}
     contents: dict[str, Content] = {name: partial(write_csv, table) for name, table in tables.items()}
     contents[files.RELEASE_FILE] = to_json(stored, indent=None)
-    contents[DATASHEET] = _datasheet(inputs, withdrawn, wording)
-    write_outputs(folder, contents, writer="release")
-
-
-def _datasheet(released: ReportInputs, withdrawn: int, wording: ReportWording) -> str:
-    document = WriteUp(released).document(wording)
-    return (
-        bare_environment()
-        .get_template("report/datasheet.md")
-        .render(
-            wording=wording,
-            say=lambda *sentences: markdown_text(wording.sentences(sentences)),
-            released=released,
-            document=document,
-            summary=markdown_table(document.summary) if document.summary else "",
-            rounds=markdown_table(_rounds_table(released, wording)),
-            methods=markdown_methods(document),
-            has_texts="text" in released_texts(released),
-            withdrawn=withdrawn,
-            unmasked=unmasked_rounds(released),
-        )
+    document = WriteUp(inputs).document(wording)
+    template = bare_environment().get_template("report/datasheet.md")
+    contents["README.md"] = template.render(
+        wording=wording,
+        say=lambda *sentences: markdown_text(wording.sentences(sentences)),
+        released=inputs,
+        document=document,
+        summary=markdown_table(document.summary) if document.summary else "",
+        rounds=markdown_table(_rounds_table(inputs, wording)),
+        methods=markdown_methods(document),
+        has_texts="text" in tables[files.TEXTS_FILE],
+        withdrawn=withdrawn,
+        unmasked=unmasked_rounds(inputs),
     )
+    write_outputs(folder, contents, writer="release")
 
 
 def _rounds_table(released: ReportInputs, wording: ReportWording) -> Table:

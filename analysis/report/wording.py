@@ -78,9 +78,8 @@ class ReportWording:
 
     def units(self, count: int, unit: str) -> str:
         """Of what a task's `text_id` stands for."""
-        return (
-            self.texts(count) if unit == "text" else self.count(count, "{n:,} dimension", "{n:,} dimensions")
-        )
+        dimensions = self.count(count, "{n:,} dimension", "{n:,} dimensions")
+        return self.texts(count) if unit == "text" else dimensions
 
     def judgments(self, count: int) -> str:
         return self.count(count, "{n:,} judgment", "{n:,} judgments")
@@ -165,14 +164,13 @@ class ReportWording:
         return self("Random {model}", model=architecture)
 
 
-def report_language(asked: str | None, of_study: Language) -> Language:
+def report_language(asked: str | None, of_study: str | None) -> Language:
     """The study's language if the report is translated into it, and otherwise English."""
     offered = [Language.EN, *sorted(path.parent.name for path in ROOT.glob("locales/*/report.po"))]
-    if asked and Language(asked) not in offered:
-        raise UserError(
-            f"There is no report in {Language(asked).english_name}. Choose from: {listed(offered)}."
-        )
-    return Language(asked or (of_study if of_study in offered else Language.EN))
+    language = Language(asked or of_study or Language.EN)
+    if asked and language not in offered:
+        raise UserError(f"There is no report in {language.english_name}. Choose from: {listed(offered)}.")
+    return language if language in offered else Language.EN
 
 
 def one_line(text: object) -> str:
@@ -228,9 +226,7 @@ def _reference(entry: str) -> Reference:
     fields = {name: re.sub(r"[{}\\]", "", value) for name, value in re.findall(r"(\w+) = \{(.*)\}", entry)}
     surnames = [author.partition(",")[0] for author in fields["author"].split(" and ")]
     short = f"{surnames[0]} et al." if len(surnames) > 2 else " and ".join(surnames)
-    venue = next(
-        fields[key] for key in ("journal", "booktitle", "publisher", "howpublished") if key in fields
-    )
+    venue = next(filter(None, map(fields.get, ("journal", "booktitle", "publisher", "howpublished"))))
     doi = f" DOI {fields['doi']}." if "doi" in fields else ""
     return Reference(
         key=entry[entry.index("{") + 1 : entry.index(",")],

@@ -79,23 +79,21 @@ class WriteUp:
         if not findings.leading:
             yield from map(Paragraph, self._why_unmeasured(wording))
         for number, measure in enumerate(findings.leading):
-            first, *further = filter(None, measure.finding(wording))
-            source, sentences = measure.rounds.source, [first, *further]
+            source, sentences = measure.rounds.source, list(filter(None, measure.finding(wording)))
             if number == 0:
                 yield Paragraph(wording.marked(source, sentences.pop(0)))
             elif source != findings.leading[0].rounds.source:
-                sentences[0] = wording.marked(source, first)
+                sentences[0] = wording.marked(source, sentences[0])
             if measure not in findings.summarised:
                 sentences.append(
                     wording("The table leaves this out, as its judges or its methods' matrices differ.")
                 )
             yield Paragraph(wording.sentences(sentences), measure.question(wording))
         tasks = {measure.rounds.task.name for measure in findings.leading}
-        if tasks and self.inputs.facts:
-            for task, kind in MEASURES.items():
-                if task not in tasks and kind.is_expected:
-                    advice = wording("Not measured: that takes a round of the task {task}.", task=task)
-                    yield Paragraph(advice, kind.question(wording))
+        for task, kind in MEASURES.items():
+            if tasks and self.inputs.facts and kind.is_expected and task not in tasks:
+                advice = wording("Not measured: that takes a round of the task {task}.", task=task)
+                yield Paragraph(advice, kind.question(wording))
         for section in self.sections:
             yield from section.opening(wording)
 
@@ -133,21 +131,14 @@ class WriteUp:
 
     def _facts(self, wording: ReportWording) -> Iterator[str]:
         for rounds in (measure.rounds for measure in self.findings.leading):
-            sample, excluded = rounds.sample, len(rounds.given) - len(rounds.counted)
-            sizes = [
-                wording.judges(sample.workers, rounds.source),
-                wording.units(sample.texts, rounds.task.unit),
-            ]
-            sizes.append(wording.judgments(sample.judgments))
+            sizes = list(rounds.sizes(wording).values())
             if flagged := rounds.flagged["worker"].nunique():
                 sizes.append(wording("{workers} flagged", workers=wording.workers(flagged)))
-            if excluded:
+            if excluded := len(rounds.given) - len(rounds.counted):
                 sizes.append(wording("{judgments} excluded", judgments=wording.judgments(excluded)))
             yield f"{rounds_heading(wording, rounds)}: {wording.series(sizes)}"
-        if others := [
-            m.rounds for m in self.findings.measures if m not in self.findings.leading and m.is_measured
-        ]:
-            names = wording.series(rounds_heading(wording, rounds) for rounds in others)
+        others = (m for m in self.findings.measures if m.is_measured and m not in self.findings.leading)
+        if names := wording.series(rounds_heading(wording, measure.rounds) for measure in others):
             yield wording("In the appendix: {names}", names=names)
 
     def _summary_table(self, wording: ReportWording) -> Table | None:
@@ -165,15 +156,11 @@ class WriteUp:
             Column(wording("F shown"), scores("f_shown"), wording("F shown: from the listed weights alone.")),
             *(column for own in later for column in own),
         ]
-        columns = sorted(
-            (column for column in columns if column.cells), key=lambda column: not column.is_label
-        )
+        columns = sorted((c for c in columns if c.cells), key=lambda column: not column.is_label)
         if not (columns and summary):
             return None
         names = [row["condition"] for row in summary]
-        rows = [
-            [wording.name(name), *(column.cells.get(name, NOTHING) for column in columns)] for name in names
-        ]
+        rows = [[wording.name(name), *(c.cells.get(name, NOTHING) for c in columns)] for name in names]
         header = [wording("Method"), *(column.heading for column in columns)]
         labels, note = 1 + sum(c.is_label for c in columns), wording.sentences(c.meaning for c in columns)
         caption = wording("Each method's results (%), with 95% intervals")
@@ -187,9 +174,8 @@ class WriteUp:
             if measure in self.findings.leading or not measure.is_measured:
                 continue
             heading, round_ids = rounds_heading(wording, measure.rounds), measure.rounds.round_ids
-            yield Paragraph(
-                wording.sentences([*measure.finding(wording), *measure.cautions(wording)]), heading
-            )
+            sentences = [*measure.finding(wording), *measure.cautions(wording)]
+            yield Paragraph(wording.sentences(sentences), heading)
             suffix = _file_suffix(measure, leaders[measure.rounds.task], number)
             for table in (block for block in measure.blocks(wording) if isinstance(block, Table)):
                 caption = wording.aside(table.caption, wording.rounds(round_ids) if any(round_ids) else "")
@@ -264,7 +250,7 @@ def report(
     """
     inputs = load_inputs(source if isinstance(source, Study) else Path(source), encoding, task)
     names = inputs.settings.names | dict(name or {})
-    wording = ReportWording(report_language(lang, inputs.language), names)
+    wording = ReportWording(report_language(lang, inputs.facts.language if inputs.facts else None), names)
     writeup = WriteUp(inputs, None if round is None else str(round))
     every = (one for measure in writeup.findings.measures for one in measure.rounds.conditions)
     conditions = list(dict.fromkeys(condition.name for condition in every))

@@ -6,7 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.report.document import Block, Dot, Dots, Figure, Table
-from analysis.report.measures.measure import Column, Measure, Record, records_of
+from analysis.report.measures.measure import Column, Measure, Record, grouped, records_of
 from analysis.report.wording import ReportWording, between, cite, p_value, percent, shortened, with_interval
 from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.fit import FitTest, dimension_fits, fit_tests
@@ -41,15 +41,13 @@ class NameFit(Measure):
     def worst(self) -> list[Record]:
         """Each with texts from its top range, those that least often got its name first."""
         top, shown, worst = self.rows[self.rows["rank"] == Range.TOP], self.inputs.shown, []
-        for row in (row for name in self.fits for row in self._dimensions_of(name)[:_WORST_DIMENSIONS]):
+        by_method = grouped(self.dimensions, "condition")
+        for row in (row for name in self.fits for row in by_method[name][:_WORST_DIMENSIONS]):
             own = top[(top["condition"] == row["condition"]) & (top["word"] == row["dimension"])]
             rates = own.groupby(["design_id", "text_id"], observed=True)["related"].mean()
             texts = [shown[key].text for key in rates.sort_values(kind="stable").index if key in shown]
             worst.append(row | {"texts": list(dict.fromkeys(filter(None, texts)))})
         return worst
-
-    def _dimensions_of(self, condition: str) -> list[Record]:
-        return [row for row in self.dimensions if row["condition"] == condition]
 
     @property
     def is_measured(self) -> bool:
@@ -126,16 +124,15 @@ class NameFit(Measure):
         labels, rows = 3 if any(row["texts"] for row in self.worst) else 2, []
         for row in self.worst:
             texts = " ".join(f"“{shortened(text, _QUOTED_LENGTH)}”" for text in row["texts"][:_QUOTED_TEXTS])
-            rows.append(
-                [*[wording.name(row["condition"]), row["dimension"], texts][:labels], percent(row["fit"])]
-            )
+            names = wording.name(row["condition"]), row["dimension"], texts
+            rows.append([*names[:labels], percent(row["fit"])])
         header = [*wording.each("Method", "Dimension", "Texts from its top range")[:labels], wording("Fit")]
         caption = wording("The dimensions whose names fit worst")
         note = wording("With few texts a dimension, some come last by luck.")
         return Table("fit-worst", caption, header, rows, self.worst, labels, note)
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
-        every, rows = [row for name in self.fits for row in self._dimensions_of(name)], []
+        every, rows = [row for name in self.fits for row in self.dimensions if row["condition"] == name], []
         for row in every:
             fit = between(row["fit"], row["low"], row["high"])
             ticks = (row[range_.name.lower()] for range_ in Range)

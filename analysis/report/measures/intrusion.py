@@ -58,11 +58,9 @@ class Precision(TickRate):
         yield self._precision_table(wording)
         yield from self.contrast_tables(wording)
         least = [row for name in self.rates for row in self._dimensions_of(name)[:_NAMED_DIMENSIONS]]
-        table = self._dimension_table(
-            wording, "least-readable", wording("The least readable dimensions"), least
-        )
+        caption = wording("The least readable dimensions")
         note = wording("With few judges a dimension, some come last by luck, or through a hard intruder.")
-        yield replace(table, note=note)
+        yield replace(self._dimension_table(wording, "least-readable", caption, least), note=note)
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         every = [row for name in self.rates for row in reversed(self._dimensions_of(name))]

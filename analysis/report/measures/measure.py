@@ -1,9 +1,11 @@
 """A group of rounds that is analysed together, and the interface by which its task says what it shows."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import pandas as pd
@@ -27,6 +29,13 @@ _Block = TypeVar("_Block", bound=Block)
 def records_of(table: pd.DataFrame | None) -> list[Record]:
     """With None for an empty cell."""
     return [] if table is None else table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def grouped(rows: Iterable[Record], *columns: str) -> dict[Any, list[Record]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[itemgetter(*columns)(row)].append(row)
+    return groups
 
 
 def f_by_group(condition: Condition) -> dict[str, float | None] | None:
@@ -94,15 +103,21 @@ class AnalysedRounds:
     def flagged(self) -> pd.DataFrame:
         return self.sittings[self.sittings["flags"] != ""]
 
+    def sizes(self, wording: ReportWording) -> dict[str, str]:
+        return {
+            "workers": wording.judges(self.sample.workers, self.source),
+            "texts": wording.units(self.sample.texts, self.task.unit),
+            "judgments": wording.judgments(self.sample.judgments),
+        }
+
     @cached_property
     def agreement(self) -> Agreement:
         return word_agreement(self.counted)
 
     @cached_property
     def exclusions(self) -> list[Record]:
-        by_reason = self.given[self.given["excluded"] == 1].groupby("reason", observed=True)
-        counts = by_reason.agg(workers=("worker", "nunique"), judgments=("worker", "size"))
-        return records_of(counts.reset_index())
+        by_reason = self.given[self.given["excluded"] == 1].groupby("reason", observed=True)["worker"]
+        return records_of(by_reason.agg(workers="nunique", judgments="size").reset_index())
 
     @cached_property
     def numbered_sittings(self) -> list[Record]:

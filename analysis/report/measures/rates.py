@@ -133,15 +133,13 @@ class TickRate(Measure):
         if rival is None:
             ends = {"low": percent(rate.low), "high": percent(rate.high)}
             return wording("{statement} (95% interval {low} to {high}).", statement=statement, **ends)
-        test = oriented(self.contrasts, condition, rival) or contrast_of(
-            self.tallies, condition, rival, self.top
-        )
+        planned = oriented(self.contrasts, condition, rival)
         return wording(
             "{statement}, against {other}% for {b}: {verdict}.",
             statement=statement,
             b=wording.name(rival),
             other=percent(self.rates[rival].rate),
-            verdict=verdict(wording, test),
+            verdict=verdict(wording, planned or contrast_of(self.tallies, condition, rival, self.top)),
         )
 
     def cautions(self, wording: ReportWording) -> Iterator[str]:
@@ -214,7 +212,11 @@ def verdict(wording: ReportWording, test: Contrast) -> str:
 
 
 def table_of_tests(
-    wording: ReportWording, name: str, caption: str, header: list[str], named: list[LabelledTest]
+    wording: ReportWording,
+    name: str,
+    caption: str,
+    header: list[str],
+    named: list[LabelledTest],
 ) -> Table:
     """Each test comes with its labels. `header` names their columns, and then that of the differences."""
     tests = [test for _, test in named]

@@ -1,14 +1,14 @@
 """Do the words belong to this text? Lift, the Top-k rates behind it, and the lists themselves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
-from operator import itemgetter
 
 import pandas as pd
+from scipy.sparse import csr_array
 
 from analysis.report.document import Block, Cell, Dot, Dots, Examples, Figure, Table
-from analysis.report.measures.measure import Column, Record, f_by_group, records_of
+from analysis.report.measures.measure import Column, Record, f_by_group, grouped, records_of
 from analysis.report.measures.rates import TickRate, oriented, table_of_tests, verdict
 from analysis.report.wording import NOTHING, ReportWording, percent, shortened, with_interval
 from analysis.statistics import words
@@ -17,7 +17,7 @@ from analysis.statistics.judgments import ALL, combined
 from analysis.statistics.lift import Lift, lift_differences, lifts_of, uncopied_rates
 from analysis.statistics.rates import Rate
 from study.methods.conditions import CONTROL, LOOKUP, own_control
-from study.records import Collapse, Layout, Overlap
+from study.records import Collapse, Layout
 
 READABLE, NO_LIFT, UNTESTED = "readable", "no lift found", "untested"
 _EXAMPLE_METHODS, _SHOWN_WORDS, _FULL_LENGTH = 2, 10, 10
@@ -95,9 +95,8 @@ class ListLift(TickRate):
     def summary(self) -> dict[str, Record]:
         rows: dict[str, Record] = {name: {"rate": self.rates[name].rate} for name in self.verdicts}
         for name, lift in self.lifts.items():
-            rows[name].update(
-                shuffled=lift.shuffled_rate, lift=lift.test.difference, lift_p=lift.test.p_adjusted
-            )
+            test = lift.test
+            rows[name].update(shuffled=lift.shuffled_rate, lift=test.difference, lift_p=test.p_adjusted)
         for name in rows.keys() & self.uncopied.keys():
             rows[name]["uncopied"] = self.uncopied[name].rate
         return rows
@@ -316,12 +315,16 @@ class ListLift(TickRate):
             yield table_of_tests(wording, "contrasts-other-tops", caption, header, named)
         yield from super().appendix(wording)
         yield from self._by_rank_and_word(wording)
-        for (name, kind), lists in groupby(self.examples, itemgetter("condition", "kind")):
+        for (name, kind), lists in grouped(self.examples, "condition", "kind").items():
             best, worst = wording.each("Best lists of {a}", "Worst lists of {a}")
-            yield Examples((best if kind == "best" else worst).format(a=wording.name(name)), list(lists))
+            yield Examples((best if kind == "best" else worst).format(a=wording.name(name)), lists)
         for design in self.rounds.designs[-1:]:
-            if design.facts and design.facts.overlaps:
-                yield _overlap_table(wording, design.facts.overlaps)
+            if design.facts and (pairs := design.facts.overlaps):
+                rows = [[wording.name(p.first), wording.name(p.second), percent(p.share)] for p in pairs]
+                caption = wording("Words that two methods both give a text")
+                header = wording.each("Condition", "Other condition", "Shared (%)")
+                note = wording("Methods that share most of their words cannot differ much in readability.")
+                yield Table("list-overlap", caption, header, rows, pairs, 2, note)
 
     def _by_rank_and_word(self, wording: ReportWording) -> Iterator[Block]:
         ranks = sorted({row["rank"] for row in self.by_rank})[:_FULL_LENGTH]
@@ -356,9 +359,8 @@ class ListLift(TickRate):
                 "A screen showed one text and one condition's words, in random order and without condition "
                 "or rank."
             )
-            lengths = [
-                n for d in self.rounds.designs for c in d.conditions for n in (c.shortest, c.longest) if n
-            ]
+            conditions = (condition for one in self.rounds.designs for condition in one.conditions)
+            lengths = [length for c in conditions for length in (c.shortest, c.longest) if length]
             if lengths and min(lengths) < max(*lengths, design.settings.get("words", _FULL_LENGTH)):
                 yield wording(
                     "Each text's lists were cut to its shortest ({lengths} words), so that length did not "
@@ -378,8 +380,6 @@ class ListLift(TickRate):
 
 def _collapse(listed: pd.DataFrame, condition: str) -> Collapse | None:
     """`listed` has a row for each word of every judged list."""
-    from scipy.sparse import csr_array
-
     from study.design.diagnostics import find_collapse
 
     vocabulary, own = listed["word"].cat.remove_unused_categories(), listed["condition"] == condition
@@ -389,11 +389,3 @@ def _collapse(listed: pd.DataFrame, condition: str) -> Collapse | None:
     cells = 1 / listed["rank"][own].to_numpy(float), (rows, vocabulary[own].cat.codes.to_numpy())
     weights = csr_array(cells, shape=(rows.max() + 1, len(vocabulary.cat.categories)))
     return find_collapse(weights, vocabulary.cat.categories.tolist())
-
-
-def _overlap_table(wording: ReportWording, overlaps: Sequence[Overlap]) -> Table:
-    rows = [[wording.name(pair.first), wording.name(pair.second), percent(pair.share)] for pair in overlaps]
-    caption = wording("Words that two methods both give a text")
-    header = wording.each("Condition", "Other condition", "Shared (%)")
-    note = wording("Methods that share most of their words cannot differ much in readability.")
-    return Table("list-overlap", caption, header, rows, overlaps, 2, note)

@@ -102,7 +102,5 @@ def print_first_page(document: Document) -> None:
             grid.add_row(f"… tables/{table.name}.csv")
         console.print("", grid, "")
     for answer in document.answers:
-        console.print(
-            Text.assemble((answer.heading, "bold"), " " * bool(answer.heading), one_line(answer.text)),
-            soft_wrap=True,
-        )
+        line = Text.assemble((answer.heading, "bold"), " " * bool(answer.heading), one_line(answer.text))
+        console.print(line, soft_wrap=True)

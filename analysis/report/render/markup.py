@@ -78,7 +78,9 @@ def latex_methods(document: Document) -> str:
 
 def latex_table(table: Table) -> str:
     """One float or, for a table too long for a page, several. LaTeX shrinks what is too wide."""
-    parts = _pages(table)
+    longest = max((cell_len(str(cell)) for row in table.rows for cell in row), default=0)
+    step = max(1, _LINES_A_FLOAT // (1 + longest // _LONGEST_LABEL))
+    parts = [replace(table, rows=table.rows[at : at + step]) for at in range(0, len(table.rows) or 1, step)]
     lines = [r"% Needs \usepackage{booktabs,graphicx}.", _SCRIPTS]
     for number, part in enumerate(shown := parts[:_MOST_FLOATS], 1):
         environment = "table" if _width(part) <= _COLUMN_WIDTH else "table*"
@@ -98,12 +100,6 @@ def latex_table(table: Table) -> str:
     if len(parts) > _MOST_FLOATS:
         lines.append(f"% The rest is in {table.name}.csv.")
     return "\n".join(lines) + "\n"
-
-
-def _pages(table: Table) -> list[Table]:
-    lines = max((1 + cell_len(str(cell)) // _LONGEST_LABEL for row in table.rows for cell in row), default=1)
-    step = max(1, _LINES_A_FLOAT // lines)
-    return [replace(table, rows=table.rows[at : at + step]) for at in range(0, len(table.rows) or 1, step)]
 
 
 def _width(table: Table) -> int:

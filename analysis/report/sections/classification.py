@@ -69,15 +69,13 @@ class Classification(ReportSection):
             yield Paragraph(wording.sentences(self._results(wording)))
 
     def _f_shown(self, wording: ReportWording) -> Iterator[str]:
-        changes = {name: f.shown - f.mean for name, f in self.frozen.items() if f.shown is not None}
+        changes = wording.series(
+            wording("{points} for {a}", points=percent(score.shown - score.mean), a=wording.name(name))
+            for name, score in self.frozen.items()
+            if score.shown is not None
+        )
         if changes:
-            named = (
-                wording("{points} for {a}", points=percent(change), a=wording.name(name))
-                for name, change in changes.items()
-            )
-            yield wording(
-                "With the listed weights alone, F changes by {points}.", points=wording.series(named)
-            )
+            yield wording("With the listed weights alone, F changes by {points}.", points=changes)
         else:
             yield wording(
                 "Not measured: the round was designed before legivec scored the listed weights alone."
@@ -135,13 +133,12 @@ class Classification(ReportSection):
 
     def _score_table(self, wording: ReportWording) -> Table:
         dev = {(row["model"], row["classes"]): row["f_score"] for row in self.dev_scores}
-        rows: list[list[Cell]] = []
-        records = []
+        rows, records = [], []
         for score in self.scores:
             on_dev, seeds = dev.get((score.model, score.classes)), len(score.seeds)
             figures = percent(score.accuracy), str(seeds), percent(score.sd), f"{score.texts:,}"
             tested = with_interval(score.f_score, score)
-            rows.append([str(score.classes), wording.name(score.model), percent(on_dev), tested, *figures])
+            rows.append((str(score.classes), wording.name(score.model), percent(on_dev), tested, *figures))
             stored = {key: getattr(score, key) for key in _SCORE_FIELDS}
             records.append(stored | {"seeds": seeds, "dev_f_score": on_dev})
         header = wording.each("Classes", "Model", "Dev F", "Test F", "Accuracy", "Seeds", "SD", "Texts")
@@ -149,9 +146,8 @@ class Classification(ReportSection):
             "F is the mean of the positive and negative F-scores, averaged over training seeds; SD is their "
             "spread. “Both” joins the PV-DBOW and PV-DM vectors."
         )
-        return Table(
-            "sentiment", wording("Sentiment scores (%), with 95% intervals"), header, rows, records, 2, note
-        )
+        caption = wording("Sentiment scores (%), with 95% intervals")
+        return Table("sentiment", caption, header, rows, records, 2, note)
 
     def _test_table(self, wording: ReportWording) -> Table:
         rows: list[list[Cell]] = []
@@ -196,9 +192,8 @@ def _verdicts(wording: ReportWording, classes: int, tests: list[Comparison]) -> 
     results = []
     for test in (test for test in twins if test in significant):
         a, b = map(wording.name, (test.a, test.b) if test.difference > 0 else (test.b, test.a))
-        results.append(
-            wording("{a} beats {b} by {points} points", a=a, b=b, points=percent(abs(test.difference)))
-        )
+        points = percent(abs(test.difference))
+        results.append(wording("{a} beats {b} by {points} points", a=a, b=b, points=points))
     if results:
         yield wording(
             "On {classes}-class sentiment, {results}.", classes=classes, results=wording.series(results)
@@ -210,7 +205,5 @@ def _verdicts(wording: ReportWording, classes: int, tests: list[Comparison]) -> 
             "On {classes}-class sentiment, seeded and random models tie: no difference is significant.",
             classes=classes,
         )
-    if beaten := [test.a for test in significant if test.b == BASELINE and test.difference < 0]:
-        yield wording(
-            "With {classes} classes, tf-idf beats {models}.", classes=classes, models=wording.names(beaten)
-        )
+    if beaten := wording.names(test.a for test in significant if test.b == BASELINE and test.difference < 0):
+        yield wording("With {classes} classes, tf-idf beats {models}.", classes=classes, models=beaten)

@@ -1,16 +1,13 @@
 """The experiments of the two papers that legivec builds on, as `legivec evaluate` stored them."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from operator import itemgetter
 from statistics import fmean
-from typing import Any
 
 from analysis.report.document import Block, Figure, Lines, Table
 from analysis.report.findings import ReportSection
-from analysis.report.measures.measure import Record, records_of
+from analysis.report.measures.measure import Record, grouped, records_of
 from analysis.report.wording import NOTHING, ReportWording, cite, decimal, percent
 from analysis.statistics.tallies import TOPS
 from study.folder.results import Result
@@ -66,11 +63,10 @@ def _published(wording: ReportWording) -> Table:
 
 def _architecture_settings(wording: ReportWording, settings: Record, trials: list[Record]) -> Table:
     """The settings that each architecture was trained with, and those of its own best trial."""
-    columns = {
-        str(name): settings | ({} if name == "dm" else {"dm_mean": None}) for name in STUDY_ARCHITECTURES
-    }
+    without_mean = settings | {"dm_mean": None}
+    columns = {str(name): settings if name == "dm" else without_mean for name in STUDY_ARCHITECTURES}
     header = [wording("Setting"), *map(_pv, columns)]
-    for name, own in _grouped(trials, "architecture").items():
+    for name, own in grouped(trials, "architecture").items():
         best = max(own, key=lambda trial: trial["dev_f_score"] or 0)
         columns[f"{name}_tuned"] = columns[name] | json.loads(best["settings"])
         header.append(wording("{model}, tuned", model=_pv(name)))
@@ -78,24 +74,20 @@ def _architecture_settings(wording: ReportWording, settings: Record, trials: lis
     rows = [[name, *(NOTHING if v is None else json.dumps(v) for v in own)] for name, own in values.items()]
     records = [{"setting": name, **dict(zip(columns, own, strict=True))} for name, own in values.items()]
     note = wording("Tuned: the trial with the best dev F for that architecture.") if trials else ""
-    return Table(
-        "architecture-settings", wording("Settings per architecture"), header, rows, records, note=note
-    )
+    caption = wording("Settings per architecture")
+    return Table("architecture-settings", caption, header, rows, records, note=note)
 
 
 def _correlations(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
     tests = ("closed", "open", "control-start", "control-seeds")
     header = wording.each("Model", "Vectors", "Closed", "Open", "Control: own start", "Control: seeds")
-    sizes = {"weights": rows[0].get("weights"), "words": rows[0]["words"]}
-    size = (
-        wording("Each figure pools {weights:,} weights of {words:,} words.", **sizes)
-        if sizes["weights"]
-        else ""
-    )
+    size = ""
+    if rows[0].get("weights"):
+        size = wording("Each figure pools {weights:,} weights of {words:,} words.", **rows[0])
 
     def table(name: str, caption: str, column: str, note: str) -> Table:
         cells = []
-        for (architecture, side), own in _grouped(rows, "architecture", "vectors").items():
+        for (architecture, side), own in grouped(rows, "architecture", "vectors").items():
             values = {row["test"]: row[column] for row in own}
             cells.append([_pv(architecture), wording.term(side), *(decimal(values.get(t)) for t in tests)])
         return Table(name, caption, header, cells, rows, 2, wording.sentences([note, size]))
@@ -116,7 +108,7 @@ def _correlations(wording: ReportWording, rows: list[Record]) -> Iterator[Block]
 
 
 def _correlation_words(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
-    by_word = _grouped(rows, "word")
+    by_word = grouped(rows, "word")
     shown = list(by_word.items())[:_SHOWN_WORDS]
     cells = [
         [word, f"{own[0]['count']:,}", *(decimal(row[test]) for row in own for test in ("closed", "open"))]
@@ -135,7 +127,7 @@ def _correlation_words(wording: ReportWording, rows: list[Record]) -> Iterator[B
 
 def _tradeoff(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
     _, epoch, dev_f, correlation = header = wording.each("Model", "Epoch", "Dev F (%)", "Correlation")
-    by_model = {wording.name(name): own for name, own in _grouped(rows, "model").items()}
+    by_model = {wording.name(name): own for name, own in grouped(rows, "model").items()}
     panels = [
         Lines(epoch, dev_f, _series(by_model, "epoch", "f_score", 100)),
         Lines(epoch, correlation, _series(by_model, "epoch", "correlation")),
@@ -155,7 +147,7 @@ def _tradeoff(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
 
 def _macro_averages(rows: list[Record]) -> dict[str, float | None]:
     """Each set counts equally. With one set there is nothing to average."""
-    found = {model: [row["spearman"] for row in own] for model, own in _grouped(rows, "model").items()}
+    found = {model: [row["spearman"] for row in own] for model, own in grouped(rows, "model").items()}
     return {model: None if None in own else fmean(own) for model, own in found.items() if len(own) > 1}
 
 
@@ -177,7 +169,7 @@ def _similarity(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
 def _tuning(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
     best_first = sorted(rows, key=lambda row: (row["architecture"], -(row["dev_f_score"] or 0)))
     cells = []
-    for name, own in _grouped(best_first, "architecture").items():
+    for name, own in grouped(best_first, "architecture").items():
         for row in own[:_SHOWN_TRIALS]:
             settings = row["settings"].strip("{}").replace('"', "")
             cells.append([_pv(name), settings, str(row["trial"]), percent(row["dev_f_score"])])
@@ -196,14 +188,13 @@ def _summed(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
         return wording("Network, hidden layers: {layers}", layers=int(row["hidden_layers"] or 0))
 
     named = [row | {"name": classifier(row)} for row in sorted(rows, key=lambda row: row["features"])]
-    sweep = _grouped((row for row in named if (row["features"], row["split"]) == ("summed", "dev")), "name")
-    if series := _series(
-        {name: own for name, own in sweep.items() if len(own) > 1}, "dimensions", "accuracy", 100
-    ):
+    sweep = grouped((row for row in named if (row["features"], row["split"]) == ("summed", "dev")), "name")
+    sweep = {name: own for name, own in sweep.items() if len(own) > 1}
+    if series := _series(sweep, "dimensions", "accuracy", 100):
         lines = Lines(wording("Dimensions"), wording("Dev accuracy (%)"), series)
         yield Figure("summed", wording("Accuracy of summed word vectors by their size."), [lines])
     cells = []
-    for (features, name, size), own in _grouped(named, "features", "name", "dimensions").items():
+    for (features, name, size), own in grouped(named, "features", "name", "dimensions").items():
         accuracy = {row["split"]: row["accuracy"] for row in own}
         figures = (percent(accuracy.get(split)) for split in ("dev", "test"))
         cells.append([wording.term(features), name, f"{int(size):,}" if size else NOTHING, *figures])
@@ -225,13 +216,6 @@ _TABLES = {
 
 def _pv(architecture: str) -> str:
     return f"PV-{architecture.upper()}"
-
-
-def _grouped(rows: Iterable[Record], *columns: str) -> dict[Any, list[Record]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[itemgetter(*columns)(row)].append(row)
-    return groups
 
 
 def _series(groups: dict[str, list[Record]], x: str, y: str, scale: int = 1) -> dict[str, list]:

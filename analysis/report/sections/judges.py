@@ -56,18 +56,14 @@ class Workers(ReportSection):
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         every = [measure.rounds for measure in self.findings.measures]
-        exclusions: list[Record] = [
-            {"rounds": rounds.round_ids, "source": rounds.source} | row
-            for rounds in every
-            for row in rounds.exclusions
-        ]
+        rows, exclusions = [], []
+        for rounds in every:
+            name = wording.marked(rounds.source, wording.series(rounds.round_ids))
+            for row in rounds.exclusions:
+                sizes = f"{row['workers']:,}", f"{row['judgments']:,}"
+                rows.append([name, wording.term(row["reason"]), *sizes])
+                exclusions.append({"rounds": rounds.round_ids, "source": rounds.source, **row})
         if exclusions:
-            rows = []
-            for row in exclusions:
-                name = wording.marked(row["source"], wording.series(row["rounds"]))
-                rows.append(
-                    [name, wording.term(row["reason"]), f"{row['workers']:,}", f"{row['judgments']:,}"]
-                )
             caption, *header = wording.each("Judgments left out", "Round", "Reason", "Workers", "Judgments")
             yield Table("exclusions", caption, header, rows, exclusions, labels=2)
         if sittings := [sitting for rounds in every for sitting in rounds.numbered_sittings]:
@@ -93,9 +89,8 @@ def _sensitivity(wording: ReportWording, measure: Measure) -> Table:
         for key, found in other.primary_results().items()
         for row in found
     ]
-    caption = wording(
-        "{measure} with and without exclusions, and 95% intervals", measure=measure.result(wording).heading
-    )
+    heading = results["as reported"].heading
+    caption = wording("{measure} with and without exclusions, and 95% intervals", measure=heading)
     header = [wording("Condition"), *(wording.term(choice).capitalize() for choice in results)]
     return measure.marked(wording, Table(measure.file_name("sensitivity"), caption, header, rows, records))
 
@@ -136,9 +131,7 @@ class ModelJudges(ReportSection):
 
     @cached_property
     def models(self) -> list[CheckedModel]:
-        return [*self._on_methods(), *self._on_votes()]
-
-    def _on_methods(self) -> Iterator[CheckedModel]:
+        models = []
         for measure in self.findings.leading:
             rounds, people = measure.rounds, measure.rows
             if rounds.source is not Source.HUMAN:
@@ -148,18 +141,16 @@ class ModelJudges(ReportSection):
             for judge, model in _each_model(self.inputs.counted_rows(Source.MODEL, rounds.round_ids)):
                 if agreement := agreements.model_agreement(people, model, top):
                     obstacle = why_unassisted(people, model) if top else None
-                    assisted = (
-                        assisted_estimates(people, model, top, conditions) if top and not obstacle else []
-                    )
-                    yield CheckedModel(judge, rounds.task.name, agreement, assisted, obstacle)
-
-    def _on_votes(self) -> Iterator[CheckedModel]:
-        if self.inputs.study is None or self.inputs.votes.empty:
-            return
-        votes = self.inputs.study.ledger().votes
-        for judge, model in _each_model(votes[(votes["source"] == Source.MODEL) & (votes["excluded"] == 0)]):
-            if agreement := agreements.vote_agreement(self.inputs.votes, model):
-                yield CheckedModel(judge, SENTIMENT.name, agreement, [])
+                    is_assisted = top and not obstacle
+                    assisted = assisted_estimates(people, model, top, conditions) if is_assisted else []
+                    models.append(CheckedModel(judge, rounds.task.name, agreement, assisted, obstacle))
+        if self.inputs.study and len(self.inputs.votes):
+            votes = self.inputs.study.ledger().votes
+            by_models = votes[(votes["source"] == Source.MODEL) & (votes["excluded"] == 0)]
+            for judge, model in _each_model(by_models):
+                if agreement := agreements.vote_agreement(self.inputs.votes, model):
+                    models.append(CheckedModel(judge, SENTIMENT.name, agreement, []))
+        return models
 
     def stored(self) -> Record:
         return {"models_against_people": self.models}
@@ -173,7 +164,7 @@ class ModelJudges(ReportSection):
             number = sum(other.task == model.task for other in self.models[:place])
             measure = measures.get(model.task)
             name = measure.file_name("model") if measure else f"{model.task}-model"
-            sentences = wording.sentences([*_ranking(wording, model), *_stand_in(wording, model)])
+            sentences = wording.sentences(_verdict(wording, model))
             yield Paragraph(sentences, wording.aside(model.judge, wording.term(model.task)))
             yield _agreement_table(wording, model, f"{name}-agreement-{number}")
             if model.assisted and isinstance(measure, TickRate):
@@ -213,7 +204,7 @@ def _each_model(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         yield judge.removeprefix("model:"), rows[rows["worker"] == judge]
 
 
-def _ranking(wording: ReportWording, model: CheckedModel) -> Iterator[str]:
+def _verdict(wording: ReportWording, model: CheckedModel) -> Iterator[str]:
     ranking = model.agreement.ranking
     if ranking.pairs and ranking.pairs_alike == ranking.pairs:
         yield wording("On the screens that both judged, the model ranks the conditions as people do.")
@@ -224,13 +215,8 @@ def _ranking(wording: ReportWording, model: CheckedModel) -> Iterator[str]:
             alike=ranking.pairs_alike,
             pairs=ranking.pairs,
         )
-    if model.unassisted:
-        yield wording(
-            "There is no model-assisted estimate, as {reason}.", reason=wording.term(model.unassisted)
-        )
-
-
-def _stand_in(wording: ReportWording, model: CheckedModel) -> Iterator[str]:
+    if reason := model.unassisted:
+        yield wording("There is no model-assisted estimate, as {reason}.", reason=wording.term(reason))
     if (test := model.agreement.alternative_annotator) is None:
         yield wording(
             "The alternative annotator test is not defined: it needs {workers} workers who each share "

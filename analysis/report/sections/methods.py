@@ -69,10 +69,8 @@ class _MethodsText:
                 yield sentence
 
     def _procedures(self, every: Iterable[AnalysedRounds]) -> list[public.Procedure]:
-        ids = {design.id for rounds in every for design in rounds.designs}
-        return (
-            [each for each in self.inputs.facts.procedures if each.round in ids] if self.inputs.facts else []
-        )
+        ids, facts = {design.id for rounds in every for design in rounds.designs}, self.inputs.facts
+        return [each for each in facts.procedures if each.round in ids] if facts else []
 
     def corpus(self, facts: public.StudyFacts) -> Iterator[str]:
         wording, corpus, code = self.wording, facts.corpus, Language(facts.language)
@@ -216,19 +214,15 @@ class _MethodsText:
         yield from self._once(self._instructions(rounds, procedures))
         if rounds.source is Source.MODEL:
             yield from self._model_judges(rounds, procedures)
-        sample, unit = rounds.sample, wording.units(rounds.sample.texts, rounds.task.unit)
-        sizes = {"judgments": wording.judgments(sample.judgments), "texts": unit}
-        judges = wording.judges(sample.workers, rounds.source)
-        yield wording("We analysed {judgments} by {workers} on {texts}.", workers=judges, **sizes)
+        yield wording("We analysed {judgments} by {workers} on {texts}.", **rounds.sizes(wording))
         if (alpha := rounds.agreement.alpha) is not None:
             work = cite("krippendorff2004")
             yield wording("Krippendorff's alpha {work} was {alpha}.", work=work, alpha=decimal(alpha))
         if rounds.source is not Source.MODEL:
             yield from self._screening(rounds)
-        if reasons := [f"{wording.term(row['reason'])} ({row['judgments']:,})" for row in rounds.exclusions]:
-            yield wording(
-                "Judgments were left out for these reasons: {reasons}.", reasons=wording.series(reasons)
-            )
+        counts = (f"{wording.term(row['reason'])} ({row['judgments']:,})" for row in rounds.exclusions)
+        if reasons := wording.series(counts):
+            yield wording("Judgments were left out for these reasons: {reasons}.", reasons=reasons)
         else:
             yield wording("No judgment was excluded.")
 
@@ -330,10 +324,8 @@ class _MethodsText:
             )
             if refused := judge.observations.get("unsupported"):
                 yield wording("The server did not apply {settings}.", settings=wording.series(refused))
-            if versions := judge.observations.get("model_versions"):
-                yield wording(
-                    "The server named its version as {versions}.", versions=wording.series(versions)
-                )
+            if versions := wording.series(judge.observations.get("model_versions") or ()):
+                yield wording("The server named its version as {versions}.", versions=versions)
             given, missing = wording.each("Its prompt is given with the settings.", "[Quote its prompt.]")
             yield given if judge.prompt else missing
         if rounds.sample.workers > 1:
@@ -345,17 +337,12 @@ class _MethodsText:
         if not procedures:
             return
         platforms = sorted({platform for each in procedures for platform in each.platforms})
-        ways = dict.fromkeys(
-            wording.translated(public.PLATFORMS.get(name, public.PLATFORMS["csv"])) for name in platforms
-        )
-        yield wording("Workers took part through {ways}.", ways=wording.series(ways))
+        ways = dict.fromkeys(public.PLATFORMS.get(name, public.PLATFORMS["csv"]) for name in platforms)
+        yield wording("Workers took part through {ways}.", ways=wording.series(wording.each(*ways)))
         yield wording("[Say who could take part, how they consented, and which ethics review applied.]")
-        if minutes := [
-            decimal(each.median_minutes, 1) for each in procedures if each.median_minutes is not None
-        ]:
-            yield wording(
-                "The median worker spent {minutes} minutes on a round's screens.", minutes=" / ".join(minutes)
-            )
+        medians = (each.median_minutes for each in procedures)
+        if minutes := " / ".join(decimal(median, 1) for median in medians if median is not None):
+            yield wording("The median worker spent {minutes} minutes on a round's screens.", minutes=minutes)
         if rules.pay:
             yield wording("The pay was {pay}.", pay=rules.pay.rstrip(".。"))
         else:
@@ -407,9 +394,7 @@ class Provenance(ReportSection):
 
     @cached_property
     def versions(self) -> dict[str, str]:
-        installed = {
-            name: found.version for name in _LIBRARIES for found in metadata.distributions(name=name)
-        }
+        installed = {name: one.version for name in _LIBRARIES for one in metadata.distributions(name=name)}
         return {"python": platform.python_version()} | installed
 
     def stored(self) -> Record:
