@@ -25,7 +25,6 @@ from study.text.language import Language
 _CONCEPTS_SHOWN = 20
 _COVERAGE_SAMPLE = 1_000
 
-
 Texts: TypeAlias = str | PathLike[str] | pd.DataFrame | pd.Series
 
 
@@ -150,9 +149,8 @@ def _link_concepts(draft: Study, concepts: Sequence[Concept], path: Path) -> str
     from embeddings.encoder.linking import install_concepts
 
     links = install_concepts(draft, concepts)
-    defined, exemplified = (
-        sum(bool(getattr(one, part)) for one in concepts) for part in ("definition", "examples")
-    )
+    defined = sum(bool(concept.definition) for concept in concepts)
+    exemplified = sum(bool(concept.examples) for concept in concepts)
     lines = [f"Concepts: {len(concepts):,}; {defined:,} with a definition, {exemplified:,} with examples."]
     for concept in concepts[:_CONCEPTS_SHOWN]:
         words = links.loc[links["concept"] == concept.name, "word"]

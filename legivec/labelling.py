@@ -106,9 +106,7 @@ def _store_labels(
         from_a_file = record.index[record["method"] == ""]
         texts = texts.union(corpus.index[corpus.index.isin(asked)].difference(from_a_file))
     corpus.loc[texts, "label"] = labels_after(own[texts], decided, replace)
-    counted = pd.DataFrame(
-        {"label": own[texts], "method": method, "replace": replace, "counted_at": counted_at}
-    )
+    counted = own[texts].to_frame("label").assign(method=method, replace=replace, counted_at=counted_at)
     record = pd.concat([record.drop(texts, errors="ignore").fillna(_FROM_A_FILE), counted])
     # The record goes first: it is the only copy of the labels that are replaced.
     study.write_result(Result.LABELS_BEFORE_VOTES, record.rename_axis("text_id").reset_index())

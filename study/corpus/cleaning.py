@@ -1,17 +1,10 @@
 """A post as its readers saw it, and what counts as a link, a handle and a copy."""
 
-from __future__ import annotations
-
 import html
 import re
 from html.entities import html5
-from typing import TYPE_CHECKING
 
 from study.text.folding import fold_width, fold_width_and_case
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from markdown_it.token import Token
 
 # Latin letters only, so that Japanese written right after a URL or a handle is left alone.
 URL = re.compile(r"(?:https?://|(?<![a-z0-9])(?:www\.|pic\.twitter\.com/))[!#-;=?-~]+", re.IGNORECASE)
@@ -73,7 +66,6 @@ _ESCAPE = re.compile(
 )
 # Slack's links and channels, and Discord's emoji.
 _CHAT_TAG = re.compile(r"<(?:https?://[^|<>\s]+\|([^<>]+)|#C\w+\|([\w-]+)|a?(:\w+:)\d{5,})>")
-_HEADING_OR_SPOILER = re.compile(r"^#{1,6} +|>!(.{1,500}?)!<", re.MULTILINE)
 
 
 def masked(text: str) -> str:
@@ -120,32 +112,6 @@ def as_displayed(text: str) -> str:
     if "&" in text or "\\u" in text:
         text = _ESCAPE.sub(_unescaped, text)
     return text
-
-
-def all_as_displayed(texts: pd.Series) -> pd.Series:
-    displayed, is_marked_up = texts.copy(), texts.str.contains(r"[<&\\]")
-    displayed[is_marked_up] = list(map(as_displayed, texts[is_marked_up].tolist()))
-    return displayed
-
-
-def without_markdown(texts: pd.Series) -> pd.Series:
-    """A link becomes its words. The marks of a quotation or a list stay, since plain text has no others."""
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("js-default")
-
-    def rendered(text: str) -> str:
-        # Line by line, so that a stray star does not pair with one in the next paragraph.
-        lines = (parser.parseInline(line)[0] for line in _HEADING_OR_SPOILER.sub(r"\1", text).split("\n"))
-        plain = "\n".join("".join(map(_shown, line.children or ())) for line in lines)
-        return plain.replace("\u200b", "").strip()
-
-    is_marked_up = texts.str.contains(r"[*`\\]|\]\(|~~|>!|&#|(?:^|\s)_|(?:^|\n)#")
-    return texts.mask(is_marked_up, texts[is_marked_up].map(rendered))
-
-
-def _shown(token: Token) -> str:
-    return "" if token.type == "image" else token.content
 
 
 def _unescaped(found: re.Match[str]) -> str:

@@ -145,7 +145,5 @@ def _is_named_like_labels(name: str, values: set[str]) -> bool:
 
 def _likely_split(table: pd.DataFrame, path: Path) -> str | None:
     named = [name for name in table if re.fullmatch(r"train\W*(?:(?:dev|val\w*)\W*)?test", column_key(name))]
-    filled = [
-        name for name, values in _few_values(table).items() if len(values) > 1 and are_split_names(values)
-    ]
+    filled = [name for name, cells in _few_values(table).items() if len(cells) > 1 and are_split_names(cells)]
     return _only(named or filled, path, "split")

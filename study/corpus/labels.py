@@ -78,8 +78,10 @@ def label_classes(
     other_ways: str | None = None,
 ) -> dict[str, str]:
     """The class of each distinct label. Codes that could be read two ways are an error."""
-    keys = {label: _key(label) for label in set(labels)}
-    classes = _CLASSES | _sentiment_map(mapping or {})
+    keys, mapping = {label: _key(label) for label in set(labels)}, mapping or {}
+    if wrong := listed(name for name in mapping.values() if _key(name) not in _CLASSES):
+        raise UserError(f"--label-map: {wrong} is not a class from {listed(filter(None, _SPELLINGS))}.")
+    classes = _CLASSES | {_key(label): _CLASSES[_key(name)] for label, name in mapping.items()}
     unknown = set(keys.values()) - set(classes)
     if positive_from is not None:
         grades = {key: grade for key in unknown if (grade := _number(key)) is not None}
@@ -98,14 +100,6 @@ def label_classes(
             f"{shlex.join(['--label-map', _example_map(unknown)])}{other_ways}."
         )
     return {label: classes[key] for label, key in keys.items()}
-
-
-def _sentiment_map(mapping: Mapping[str, str]) -> dict[str, str]:
-    if unknown := [name for name in mapping.values() if _key(name) not in _CLASSES]:
-        raise UserError(
-            f"--label-map: {listed(unknown)} is not a class from {listed(filter(None, _SPELLINGS))}."
-        )
-    return {_key(label): _CLASSES[_key(name)] for label, name in mapping.items()}
 
 
 def _example_map(labels: set[str]) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from study.corpus.cleaning import all_as_displayed, without_markdown
+from study.corpus.cleaning import as_displayed
 from study.corpus.columns import Columns, read_text_table, role_column, text_column
 from study.errors import UserError
 from study.tables import column_key, find_column
@@ -36,6 +36,7 @@ _STAMP_AND_SENDER = re.compile(rf"\W*\d*{_DATE_AND_TIME}[^\]-]{{0,8}}[\]-] [^:]{
 # Signs of Markdown, and the share of texts that shows it. People also type stars where nothing renders them.
 _MARKDOWN = {r"\]\((?:https?://|/|giphy\|)": 0.005, r"(?:^|\s)\*\*\w[^*\n]*\*\*(?:\W|$)": 0.05}
 _MARKDOWN_SITES = {"subreddit", "selftext", "created_utc", "body_html"}
+_HEADING_OR_SPOILER = re.compile(r"^#{1,6} +|>!(.{1,500}?)!<", re.MULTILINE)
 _PLACEHOLDER = (
     r"(?i)\s*(?:[\[<][\w ]{0,30}(?:removed|deleted|omitted|unavailable|flagged)[\w ]{0,40}[\]>]"
     r"|\[(?:写真|動画|スタンプ)\]|open-ended response"
@@ -61,10 +62,10 @@ class Posts:
     reading: Reading
     second_headers: int  # rows under the header that were left out as part of it
 
-    def ids(self, column: str | None) -> pd.Series:
+    def identified(self, column: str | None) -> pd.DataFrame:
         numbers = pd.Series(range(1, len(self.table) + 1), self.table.index).astype(str)
         ids = numbers if column is None else self.table[column].str.strip()
-        return ids.where(ids != "", "row-" + numbers)
+        return pd.DataFrame({"text_id": ids.where(ids != "", "row-" + numbers), "text": self.texts})
 
     def id_column(self, path: Path, chosen: str | None = None) -> str | None:
         if column := role_column(self.table, path, "id", chosen, self.column):
@@ -134,8 +135,26 @@ def _as_readers_saw(texts: pd.Series, is_markdown: bool) -> tuple[pd.Series, lis
         texts = mended.reindex(texts.index).fillna(texts)
         notes.append("characters that were encoded twice restored")
     is_markdown |= any(sample.str.contains(sign).mean() > share for sign, share in _MARKDOWN.items())
-    texts = all_as_displayed(texts.str.replace(r"\r\n?", "\n", regex=True))
-    return (without_markdown(texts), [*notes, "Markdown removed"]) if is_markdown else (texts, notes)
+    texts = texts.str.replace(r"\r\n?", "\n", regex=True)
+    is_marked_up = texts.str.contains(r"[<&\\]")
+    texts[is_marked_up] = list(map(as_displayed, texts[is_marked_up].tolist()))
+    return (_without_markdown(texts), [*notes, "Markdown removed"]) if is_markdown else (texts, notes)
+
+
+def _without_markdown(texts: pd.Series) -> pd.Series:
+    """A link becomes its words. The marks of a quotation or a list stay, since plain text has no others."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("js-default")
+
+    def rendered(text: str) -> str:
+        # Line by line, so that a stray star does not pair with one in the next paragraph.
+        lines = (parser.parseInline(line)[0] for line in _HEADING_OR_SPOILER.sub(r"\1", text).split("\n"))
+        shown = ((part.content for part in line.children or () if part.type != "image") for line in lines)
+        return "\n".join(map("".join, shown)).replace("\u200b", "").strip()
+
+    is_marked_up = texts.str.contains(r"[*`\\]|\]\(|~~|>!|&#|(?:^|\s)_|(?:^|\n)#")
+    return texts.mask(is_marked_up, texts[is_marked_up].map(rendered))
 
 
 def sample_of(texts: pd.Series, size: int) -> list[str]:

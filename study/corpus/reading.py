@@ -76,16 +76,14 @@ def read_texts(
 ) -> pd.DataFrame:
     """`text_id` and `text` of every row of a file, empty texts included."""
     posts = read_posts(path, language, encoding, Columns(text=text_column, id=id_column))
-    return pd.DataFrame({"text_id": posts.ids(posts.id_column(path, id_column)), "text": posts.texts})
+    return posts.identified(posts.id_column(path, id_column))
 
 
 def read_corpus(source: Path | pd.DataFrame, options: ReadOptions) -> Corpus:
     path = source_name(source)
     posts = read_posts(source, options.language, options.encoding, options.columns)
     table, columns = _find_columns(posts, path, options)
-    corpus = pd.DataFrame(
-        {"text_id": posts.ids(columns.id), "text": posts.texts, "label": "", "split": TRAIN}
-    )
+    corpus = posts.identified(columns.id).assign(label="", split=TRAIN)
     keys = pd.Series([duplicate_key(text) for text in corpus["text"].tolist()], corpus.index, dtype=str)
 
     kept, dropped = _usable_rows(corpus, keys, posts)
@@ -155,7 +153,9 @@ def _find_columns(posts: Posts, path: Path, options: ReadOptions) -> tuple[pd.Da
         table = table.assign(**{label: _labels_in_file(options.label_file, posts, options.language)})
     elif options.use_labels:
         label = role_column(table, path, "class" if options.classes else "label", chosen.label, posts.column)
-        if not label and (beside := _labels_beside(path)):
+        # Such as val_labels.txt for val_text.txt.
+        files = (path.with_name(re.sub("texts?", word, path.name, count=1)) for word in ("labels", "label"))
+        if not label and (beside := next((file for file in files if file != path and file.is_file()), None)):
             raise UserError(
                 f"{beside} seems to hold the labels of {path}. Pass --label-file {beside}, or --no-labels."
             )
@@ -231,12 +231,6 @@ def _check_ids(corpus: pd.DataFrame, path: Path) -> None:
     )
 
 
-def _labels_beside(path: Path) -> Path | None:
-    """val_labels.txt for val_text.txt."""
-    names = (re.sub("texts?", word, path.name, count=1) for word in ("labels", "label"))
-    return next((file for file in map(path.with_name, names) if file != path and file.is_file()), None)
-
-
 def _labels_in_file(path: Path, posts: Posts, language: Language) -> pd.Series:
     """A label on each line. Beside a file of bare texts, line matches line even where a text is blank."""
     labels = [line.strip() for line in read_text(path, language).rstrip().splitlines()]
@@ -289,12 +283,10 @@ def describe_corpus(corpus: Corpus, path: Path) -> list[str]:
         lines.append("No labels, so the F-scores will be left out. --label-column names a column of them.")
     lines += [f"Split: {_counts(table['split'].value_counts().to_dict())}", "Texts as stored:"]
     shown = table.iloc[sorted({0, len(table) // 2, len(table) - 1})]
-    return lines + [f"  {row.text_id[:40]}: {_one_line(row.text)}" for row in shown.itertuples()]
-
-
-def _one_line(text: str) -> str:
-    line = text.replace("\n", " ⏎ ")
-    return line if len(line) <= _SHOWN_CHARACTERS else line[:_SHOWN_CHARACTERS] + "…"
+    for text_id, text in shown[["text_id", "text"]].to_numpy():
+        line = text.replace("\n", " ⏎ ")
+        lines.append(f"  {text_id[:40]}: {line[:_SHOWN_CHARACTERS]}{'…' if line[_SHOWN_CHARACTERS:] else ''}")
+    return lines
 
 
 def _counts(counts: Mapping[str, int]) -> str:

@@ -1,16 +1,10 @@
 """F-scores: the paper's for sentiment, and macro F for any classes."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from study.records import NEGATIVE, POSITIVE
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def class_f(labels: ArrayLike, predicted: ArrayLike, name: str) -> float:

@@ -57,6 +57,5 @@ def assign_splits(corpus: pd.DataFrame, keys: pd.Series) -> pd.DataFrame:
             place = place[~taken] - share
 
     first_ids = groups.map(firsts["text_id"])
-    return corpus.assign(
-        split=groups.map(firsts["split"]), copy_of=first_ids.where(first_ids != corpus["text_id"], "")
-    )
+    copy_of = first_ids.where(first_ids != corpus["text_id"], "")
+    return corpus.assign(split=groups.map(firsts["split"]), copy_of=copy_of)

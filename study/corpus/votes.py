@@ -83,10 +83,7 @@ def dawid_skene(votes: pd.DataFrame, iterations: int = 200, tolerance: float = 1
     return ballots.decided(belief)
 
 
-METHODS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
-    "majority": majority_vote,
-    "dawid-skene": dawid_skene,
-}
+METHODS: dict[str, Callable] = {"majority": majority_vote, "dawid-skene": dawid_skene}
 
 
 class _Ballots:
@@ -97,9 +94,8 @@ class _Ballots:
             raise UserError("Give the votes as a DataFrame with the columns worker, text_id and vote.")
         if votes.empty:
             raise UserError("There are no votes to count.")
-        if missing := [
-            name for name in ("worker", "text_id", "vote") if name not in votes or votes[name].isna().any()
-        ]:
+        columns = "worker", "text_id", "vote"
+        if missing := [name for name in columns if name not in votes or votes[name].isna().any()]:
             raise UserError(f"Every vote needs a value in the column {listed(missing)}.")
         worker, _ = _numbered(votes["worker"])
         text, self.texts = _numbered(votes["text_id"])
@@ -125,9 +121,8 @@ class _Ballots:
         votes = np.bincount(self.text)
         checked = np.bincount(self.worker, votes[self.text] >= _VOTES_FOR_A_MAJORITY)
         known = np.bincount(self.text, checked[self.worker] >= _VOTES_TO_KNOW_A_WORKER)
-        return (votes == 1) | (
-            ((votes < _VOTES_FOR_A_MAJORITY) | _tied(self.shares())) & (2 * known <= votes)
-        )
+        is_open = (votes < _VOTES_FOR_A_MAJORITY) | _tied(self.shares())
+        return (votes == 1) | (is_open & (2 * known <= votes))
 
     def decided(self, belief: np.ndarray) -> pd.DataFrame:
         tied = _tied(belief)
@@ -135,15 +130,8 @@ class _Ballots:
         if tied.any():
             # NaN would turn whole numbers into floats, and a comparison with pd.NA would skip the ties.
             label = label.mask(tied, "") if is_string_dtype(label) else label.astype(object).mask(tied, None)
-        return pd.DataFrame(
-            {
-                "text_id": self.texts,
-                "label": label,
-                "confidence": belief.max(axis=1),
-                "votes": np.bincount(self.text),
-                "tied": tied,
-            }
-        )
+        decided = pd.DataFrame({"text_id": self.texts, "label": label})
+        return decided.assign(confidence=belief.max(axis=1), votes=np.bincount(self.text), tied=tied)
 
 
 def _tied(belief: np.ndarray) -> np.ndarray:

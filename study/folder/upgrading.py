@@ -8,7 +8,7 @@ import re
 import shutil
 from pathlib import Path
 
-from study.corpus.cleaning import all_as_displayed
+from study.corpus.cleaning import as_displayed
 from study.corpus.storage import CORPUS_COLUMNS, read_json_lines, save_corpus
 from study.folder import SETTINGS_FILE, Study
 from study.folder.results import Result
@@ -33,7 +33,7 @@ def _decode_corpus(study: Study) -> None:
         import pandas as pd
 
         corpus = pd.DataFrame(read_json_lines(study.corpus_path), columns=CORPUS_COLUMNS, dtype=str)
-        save_corpus(study.corpus_path, corpus.assign(text=all_as_displayed(corpus["text"])))
+        save_corpus(study.corpus_path, corpus.assign(text=corpus["text"].map(as_displayed)))
 
 
 def _complete_vote_record(study: Study) -> None:
