@@ -154,7 +154,7 @@ def _find_columns(posts: Posts, path: Path, options: ReadOptions) -> tuple[pd.Da
     elif options.use_labels:
         label = role_column(table, path, "class" if options.classes else "label", chosen.label, posts.column)
         # Such as val_labels.txt for val_text.txt.
-        files = (path.with_name(re.sub("texts?", word, path.name, count=1)) for word in ("labels", "label"))
+        files = (path.parent / re.sub("texts?", word, path.name, count=1) for word in ("labels", "label"))
         if not label and (beside := next((file for file in files if file != path and file.is_file()), None)):
             raise UserError(
                 f"{beside} seems to hold the labels of {path}. Pass --label-file {beside}, or --no-labels."

@@ -8,6 +8,7 @@ import json
 import lzma
 import tarfile
 import zipfile
+from pathlib import Path
 
 import libipld
 import pandas as pd
@@ -379,6 +380,13 @@ def test_a_folder_of_many_files_is_measured_as_it_is_read(tmp_path, monkeypatch,
         (tmp_path / f"{number}.txt").write_text("a" * size)
     with pytest.raises(UserError, match="holds more than"):
         read_corpus(tmp_path, ReadOptions(Language.EN))
+
+
+def test_the_current_folder_is_read_though_it_has_no_name(tmp_path, monkeypatch):
+    (tmp_path / "1.txt").write_text("Warm soup")
+    (tmp_path / "2.txt").write_text("Late bus")
+    monkeypatch.chdir(tmp_path)
+    assert read_corpus(Path(), ReadOptions(Language.EN)).table["text"].tolist() == ["Warm soup", "Late bus"]
 
 
 def test_private_posts_are_dropped_whoever_they_name_and_whichever_field_is_read(read):
