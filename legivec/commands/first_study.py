@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -234,8 +234,9 @@ def design(
     """Sample texts and freeze what judges will see."""
 
     files = {"scores": named_files(scores or (), "--scores"), "topics": named_files(topics or (), "--topics")}
+    options: dict[str, Any] = given(context) | files
     with progress_bars() as progress:
-        frozen = legivec.design(**given(context) | files, progress=progress)
+        frozen = legivec.design(**options, progress=progress)
     say(frozen.summary)
     say(f"For a crowd platform: {command_line('export', study, '--platform', 'csv', '--out', 'tasks')}")
     say_next("serve", study)
