@@ -4,6 +4,7 @@ A model is compared on the lists that both judged, from the counted rows of peop
 """
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -110,9 +111,8 @@ def word_agreement(table: pd.DataFrame) -> Agreement:
     In the pooled layout one tick stands in several rows, which must not agree with themselves. A worker
     who met the word again on another screen counts with their answer in the first round and condition.
     """
-    unit = combined(
-        table, ["text_id", "word"] if (table["word"] != "").all() else ["text_id", "condition", "rank"]
-    )
+    word = ["word"] if (table["word"] != "").all() else ["condition", "rank"]
+    unit = combined(table, ["text_id", *word])
     answers = table[["worker", "design_id", "condition", "rank", "related"]].assign(unit=unit)
     if answers.duplicated(["unit", "worker"]).any():
         answers = answers.sort_values(["design_id", "condition", "rank", "related"])
@@ -127,11 +127,7 @@ def model_agreement(people: pd.DataFrame, model: pd.DataFrame, top: int) -> Mode
     if answers.empty:
         return None
     answers = answers.sort_values(["worker", *_WORD, "related"])
-    listed = answers[answers["rank"] <= top]
-    ranking = _ranking(
-        listed.groupby("condition", observed=True)["related"].mean(),
-        listed.drop_duplicates(_WORD).groupby("condition", observed=True)["model"].mean(),
-    )
+    ranking = _ranking(answers[answers["rank"] <= top])
     # In the pooled layout one tick stands in several lists, and must not count as agreeing with itself.
     word = ["text_id", "word"] if (answers["word"] != "").all() else _WORD
     answers = answers.drop_duplicates(["worker", *word])
@@ -192,15 +188,15 @@ def _beats_chance(answers: pd.DataFrame, own: pd.DataFrame, model: pd.DataFrame)
     return bool(by_text.mean() > stdtrit(len(by_text) - 1, 1 - ALPHA) * by_text.sem())
 
 
-def _ranking(people: pd.Series, model: pd.Series) -> Ranking:
-    first, second = np.triu_indices(len(people), 1)
-    orders = [
-        np.sign(np.round(rates.to_numpy()[first] - rates.to_numpy()[second], 12)) for rates in (people, model)
+def _ranking(answers: pd.DataFrame) -> Ranking:
+    people = answers.groupby("condition", observed=True)["related"].mean()
+    model = answers.drop_duplicates(_WORD).groupby("condition", observed=True)["model"].mean()
+    alike = [
+        np.sign(round(people[a] - people[b], 12)) == np.sign(round(model[a] - model[b], 12))
+        for a, b in combinations(people.index, 2)
     ]
-    by_people, by_model = (
-        rates.sort_values(ascending=False, kind="stable").to_dict() for rates in (people, model)
-    )
-    return Ranking(by_people, by_model, len(first), int(np.sum(orders[0] == orders[1])))
+    people, model = (rates.sort_values(ascending=False, kind="stable") for rates in (people, model))
+    return Ranking(people.to_dict(), model.to_dict(), len(alike), int(sum(alike)))
 
 
 def _alternative_annotator_test(leads: pd.Series, beats_chance: bool) -> AlternativeAnnotatorTest | None:

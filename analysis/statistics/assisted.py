@@ -88,11 +88,8 @@ class AssistedTally:
         return cls(people, by_worker, by_text, by_meeting, gap, model.clusters, int(shared))
 
     def corrected(self, weight: float) -> Tally:
-        parts = (
-            (self.people.workers, self.by_worker),
-            (self.people.texts, self.by_text),
-            (self.people.meetings, self.by_meeting),
-        )
+        margins = self.people.workers, self.people.texts, self.people.meetings
+        parts = zip(margins, (self.by_worker, self.by_text, self.by_meeting), strict=True)
         return Tally(*(_CorrectedMargin(own.ticked, own.shown, weight * part) for own, part in parts))
 
 
@@ -107,10 +104,8 @@ def tuned(*sides: AssistedTally) -> Tuned | None:
     """One side's rate, or the first of two minus the second. None where there is nothing to go by."""
     own = signed_sum([side.people.texts.influence for side in sides])
     predicted = signed_sum([side.by_text for side in sides])
-    if (
-        min(side.shared_texts for side in sides) < MIN_ASSISTED_TEXTS
-        or predicted @ predicted < ROUNDING_ERROR
-    ):
+    shared_texts = min(side.shared_texts for side in sides)
+    if shared_texts < MIN_ASSISTED_TEXTS or predicted @ predicted < ROUNDING_ERROR:
         return None
     weight = float(np.clip(own @ predicted / (predicted @ predicted), 0, _LARGEST_WEIGHT))
     spread = clustered_variance(*(side.corrected(weight) for side in sides))
@@ -176,7 +171,7 @@ def _contrast(
     alone = AssistedEstimate(a, b, top, *own, 0, *own, test.texts, model_texts, test.p)
     if not (found := tuned(first, second)) or abs(difference := found.estimate) > 1:
         return alone
-    half = found.spread.critical_t * found.spread.variance**0.5
+    half = found.spread.half_width
     low, high, p = max(-1, difference - half), min(1, difference + half), found.spread.p(difference)
     return _narrower(alone, replace(alone, estimate=difference, low=low, high=high, weight=found.weight, p=p))
 

@@ -5,7 +5,7 @@ text_id, label, predicted. A model's score is the mean over its seeds.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,11 @@ import pandas as pd
 from scipy.special import bdtr
 
 from analysis.statistics.clustering import LEVEL, SMALLEST_P
-from analysis.statistics.contrasts import Undefined, holm
+from analysis.statistics.contrasts import Undefined, with_holm
 from study.corpus.scores import class_f, polarity_f
 from study.records import NEGATIVE, NEUTRAL, POSITIVE
 
 BASELINE = "tfidf"
-_CLASS_ORDER = {POSITIVE: 0, NEGATIVE: 1, NEUTRAL: 2}
 _BATCH_CELLS = 2_000_000
 
 
@@ -81,8 +80,7 @@ def comparisons(predictions: pd.DataFrame, resamples: int = 2000, seed: int = 1)
                 for a, b in pairs
                 if b in runs and np.isin(runs[a].texts, runs[b].texts).any()
             ]
-            adjusted = holm([test.p for test in tests])
-            found += [replace(test, p_adjusted=p) for test, p in zip(tests, adjusted, strict=True)]
+            found += with_holm(tests)
     return found
 
 
@@ -98,7 +96,8 @@ def _score(model: str, classes: int, run: _Run, resamples: int, seed: int) -> Sc
     labels, predicted = run.labels, run.predicted
     by_seed = [polarity_f(labels, row) for row in predicted]
     low, high = _interval(*_resampled(labels, [predicted], resamples, seed))
-    names = sorted({*np.unique(labels).tolist(), *np.unique(predicted).tolist()}, key=_class_place)
+    found = np.union1d(labels, predicted).tolist()
+    names = sorted(found, key=lambda name: (name != POSITIVE, name != NEGATIVE, name != NEUTRAL))
     confusion = {
         label: {name: float((predicted[:, labels == label] == name).sum(axis=1).mean()) for name in names}
         for label in names
@@ -184,12 +183,10 @@ def _resampled(labels: np.ndarray, models: list[np.ndarray], resamples: int, see
     counts = pd.DataFrame(polarity).value_counts().sort_index()
     kinds, sizes = counts.index.to_frame().to_numpy(), counts.to_numpy()
     rng, batch = np.random.default_rng(seed), max(1, _BATCH_CELLS // len(kinds))
+    hits = [(kinds[:, :1] == sign, kinds[:, 1:] == sign) for sign in (1, -1)]
     batches = []
     for done in range(0, resamples, batch):
-        weights = rng.multinomial(len(labels), sizes / len(labels), min(batch, resamples - done)).astype(
-            float
-        )
-        hits = [(kinds[:, :1] == sign, kinds[:, 1:] == sign) for sign in (1, -1)]
+        weights = 1.0 * rng.multinomial(len(labels), sizes / len(labels), min(batch, resamples - done))
         batches.append(
             sum(weights @ (is_ & said) / np.maximum(1, weights @ (1.0 * is_ + said)) for is_, said in hits)
         )
@@ -203,10 +200,6 @@ def _interval(drawn: np.ndarray) -> tuple[float, float] | tuple[None, None]:
     """None where the resamples do not vary, as an interval of no width would claim certainty."""
     low, high = np.quantile(drawn, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
     return (float(low), float(high)) if low < high else (None, None)
-
-
-def _class_place(name: str) -> tuple[int, str]:
-    return _CLASS_ORDER.get(name, len(_CLASS_ORDER)), name
 
 
 def _model_place(model: str) -> tuple[bool, bool, str, bool]:

@@ -33,6 +33,10 @@ class ClusteredVariance:
     def critical_t(self) -> float:
         return float(stdtrit(self.df, (1 + LEVEL) / 2))
 
+    @property
+    def half_width(self) -> float:
+        return self.critical_t * self.variance**0.5
+
     def p(self, difference: float) -> float:
         """Two-sided, and never rounded down to 0."""
         return max(float(2 * stdtr(self.df, -abs(difference) / self.variance**0.5)), SMALLEST_P)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from study.errors import UserError, listed
 from study.records import Source
 
 ALPHA = 0.05
+Test = TypeVar("Test", bound=Any)  # a dataclass with `p` and `p_adjusted`
 
 
 class Undefined(StrEnum):
@@ -77,8 +79,8 @@ class Contrast:
         }
         if reason := next((reason for reason, holds in obstacles.items() if holds), None):
             return replace(contrast, undefined=reason)
-        se, limit = clustered.variance**0.5, len(sides) / 2
-        low, high = np.clip(difference + np.array([-se, se]) * clustered.critical_t, -limit, limit).tolist()
+        se, half, limit = clustered.variance**0.5, clustered.half_width, len(sides) / 2
+        low, high = np.clip([difference - half, difference + half], -limit, limit).tolist()
         return replace(contrast, se=se, p=clustered.p(difference), low=low, high=high, df=clustered.df)
 
 
@@ -146,7 +148,7 @@ def contrast_of(tallies: Tallies, a: str, b: str, top: int) -> Contrast:
     return blank.tested(tallies.of(a, top), tallies.of(b, top))
 
 
-def with_holm(tests: Sequence[Contrast]) -> list[Contrast]:
+def with_holm(tests: Sequence[Test]) -> list[Test]:
     adjusted = holm([test.p for test in tests])
     return [replace(test, p_adjusted=p) for test, p in zip(tests, adjusted, strict=True)]
 

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.statistics.clustering import clustered_variance
-from analysis.statistics.contrasts import Undefined, holm
+from analysis.statistics.contrasts import Undefined, with_holm
+from analysis.statistics.judgments import combined
 from analysis.statistics.rates import wilson
-from analysis.statistics.tallies import Margin, Tally
+from analysis.statistics.tallies import Tally
 from study.tasks.fit import Range
 
 _DIMENSION = ["condition", "word"]
@@ -43,20 +44,13 @@ def fit_tests(judgments: pd.DataFrame, pairs: Sequence[tuple[str, str]] | None =
     """
     table = _scored(judgments)
     # Two methods' dimensions of the same name are one cluster.
-    worker, dimension, meeting = (
-        table.groupby(columns).ngroup().to_numpy() for columns in (["worker"], ["word"], ["worker", "word"])
-    )
+    clusters = [combined(table, columns) for columns in (["worker"], ["word"], ["worker", "word"])]
     tallies, floors = {}, {}
     for condition, rows in table.groupby("condition"):
         # Every dimension weighs the same, and so do its active and its inactive texts.
         weight = np.where(table["condition"] == condition, table["weight"], 0)
         weight *= len(rows) / weight.sum()
-        tallies[str(condition)] = Tally(
-            *(
-                Margin(np.bincount(cluster, weight * table["score"]), np.bincount(cluster, weight))
-                for cluster in (worker, dimension, meeting)
-            )
-        )
+        tallies[str(condition)] = Tally.summed(weight * table["score"], weight, clusters)
         floors[condition] = sum(_independent_variance(side) for _, side in rows.groupby("active")["related"])
 
     def test(*names: str) -> FitTest:
@@ -78,8 +72,7 @@ def fit_tests(judgments: pd.DataFrame, pairs: Sequence[tuple[str, str]] | None =
 
     names = sorted(tallies, key=lambda name: -round(tallies[name].rate, 12))
     planned = combinations(names, 2) if pairs is None else [pair for pair in pairs if {*pair} <= {*names}]
-    tests = [*map(test, names), *(test(*pair) for pair in planned)]
-    return [replace(one, p_adjusted=p) for one, p in zip(tests, holm([one.p for one in tests]), strict=True)]
+    return with_holm([*map(test, names), *(test(*pair) for pair in planned)])
 
 
 def dimension_fits(judgments: pd.DataFrame) -> pd.DataFrame:

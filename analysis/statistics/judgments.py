@@ -148,7 +148,7 @@ def screen_columns(table: pd.DataFrame) -> list[str]:
 
 def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
     rename = "(rename the column if it means something else)"
-    flag = f"0, 1 or empty {rename}"
+    flag, tasks = f"0, 1 or empty {rename}", listed(sorted(_TASKS))
     # For each column: how a cell is read, what it must be, and its type.
     rules: dict[str, tuple[Callable[[str], object], str, type]] = {
         "worker": (_filled, "a name or id", str),
@@ -157,11 +157,7 @@ def _typed(given: dict[str, pd.Series], origin: str, task: str) -> pd.DataFrame:
         **dict.fromkeys(("word", "item_id", "reason", "picked", "tested_against"), (str, "text", str)),
         # pandas writes round 3 as 3.0 once its column has held an empty cell.
         **dict.fromkeys(("design_id", "series"), (partial(re.sub, r"^(\d+)\.0$", r"\1"), "text", str)),
-        "task": (
-            lambda cell: _one_of(_TASKS, cell or task),
-            f"one of {listed(sorted(_TASKS))} {rename}",
-            str,
-        ),
+        "task": (lambda cell: _one_of(_TASKS, cell or task), f"one of {tasks} {rename}", str),
         "group": (lambda cell: "" if match_key(cell) == ALL else match_key(cell), "text", str),
         "source": (lambda cell: _one_of(Source, cell or "human"), f"one of {listed(Source)} {rename}", str),
         "status": (lambda cell: _one_of(Status, cell or "counted"), f"one of {listed(Status)} {rename}", str),

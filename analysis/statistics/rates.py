@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from numbers import Integral
 from typing import Any
 
@@ -65,14 +66,12 @@ def readability(
 
 def rates_of(tallies: Tallies, tops: Sequence[int] = TOPS, groups: Sequence[str] = ()) -> list[Rate]:
     rates = []
-    for condition in tallies.conditions:
-        for group in groups or tallies.groups:
-            for top in tops:
-                if (tally := tallies.of(condition, top, group)).judgments:
-                    low, high = interval(tally)
-                    sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters
-                    basis = has_few_workers(tally), tallies.source, tallies.rounds
-                    rates.append(Rate(condition, group, top, tally.rate, low, high, *sizes, *basis))
+    for condition, group, top in product(tallies.conditions, groups or tallies.groups, tops):
+        if (tally := tallies.of(condition, top, group)).judgments:
+            low, high = interval(tally)
+            sizes = tally.judgments, tally.workers.clusters, tally.texts.clusters
+            basis = has_few_workers(tally), tallies.source, tallies.rounds
+            rates.append(Rate(condition, group, top, tally.rate, low, high, *sizes, *basis))
     return rates
 
 

@@ -49,6 +49,12 @@ class Tally:
     texts: Margin
     meetings: Margin
 
+    @classmethod
+    def summed(cls, ticked: np.ndarray, shown: np.ndarray, by: list[np.ndarray], texts: int = 0) -> "Tally":
+        """`by` numbers each entry's worker, text and meeting. `texts` may count some that nobody judged."""
+        sizes = zip(by, (0, texts, 0), strict=True)
+        return cls(*(Margin(np.bincount(own, ticked, n), np.bincount(own, shown, n)) for own, n in sizes))
+
     @property
     def judgments(self) -> int:
         return round(self.workers.shown.sum())

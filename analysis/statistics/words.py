@@ -12,14 +12,9 @@ from analysis.statistics.rates import wilson
 from study.methods.conditions import ConditionName
 
 
-def by_rank(table: pd.DataFrame) -> pd.DataFrame:
-    """condition, rank, rate, judgments"""
-    return _rates(table, ["condition", "rank"])
-
-
 def by_word(table: pd.DataFrame) -> pd.DataFrame:
     """condition, word, rate, judgments, texts, share (of the condition's texts that list the word)"""
-    words = _rates(table[table["word"] != ""], ["condition", "word"], texts=("text_id", "nunique"))
+    words = rates_by(table[table["word"] != ""], ["condition", "word"], texts=("text_id", "nunique"))
     texts = table.groupby("condition", observed=True)["text_id"].nunique().to_dict()
     return words.assign(share=words["texts"] / words["condition"].map(texts).astype(float))
 
@@ -45,14 +40,14 @@ def extreme_lists(
 ) -> list[dict[str, Any]]:
     """A condition's best and worst lists by their Top-k rate. `texts` is keyed by round and text id."""
     rows = table[table["condition"] == condition]
-    lists = _rates(rows[rows["rank"] <= top], ["text_id", "design_id"])
+    lists = rates_by(rows[rows["rank"] <= top], ["text_id", "design_id"])
     lists = lists.sort_values(["rate", "text_id", "design_id"], ascending=[False, True, True])
     count = min(count, len(lists) // 2)
     best, worst = lists.head(count).assign(kind="best"), lists.iloc[::-1].head(count).assign(kind="worst")
     examples = pd.concat([best, worst]).drop(columns="judgments").to_dict("records")
     shown = rows[rows["text_id"].isin([example["text_id"] for example in examples])]
     words = defaultdict(list)
-    for word in _rates(shown, ["design_id", "text_id", "rank", "word"]).to_dict("records"):
+    for word in rates_by(shown, ["design_id", "text_id", "rank", "word"]).to_dict("records"):
         words[word.pop("design_id"), word.pop("text_id")].append(word)
     for example in examples:
         key = example["design_id"], example["text_id"]
@@ -70,7 +65,7 @@ def dimension_rates(
     """
     last = {"round": ("design_id", "last"), "intruder": ("word", "last")}
     ordered = table.sort_values(["design_id", "word"]).astype({"design_id": str, "word": str})
-    rows = _rates(ordered.rename(columns={"text_id": "dimension"}), ["condition", "dimension"], **last)
+    rows = rates_by(ordered.rename(columns={"text_id": "dimension"}), ["condition", "dimension"], **last)
     rows[["low", "high"]] = list(map(wilson, rows["rate"], rows["judgments"]))
     shown = (screens.get(key, ()) for key in zip(rows.pop("round"), rows["dimension"], strict=True))
     pairs = zip(shown, rows["intruder"], strict=True)
@@ -80,7 +75,8 @@ def dimension_rates(
     return rows.sort_values(["rate", "high", "condition", "dimension"])
 
 
-def _rates(table: pd.DataFrame, keys: list[str], **more: tuple[str, str]) -> pd.DataFrame:
+def rates_by(table: pd.DataFrame, keys: list[str], **more: tuple[str, str]) -> pd.DataFrame:
+    """The `keys`, rate, judgments, and any `more` aggregates."""
     rates = table.groupby(keys, observed=True).agg(
         rate=("related", "mean"), judgments=("related", "size"), **more
     )

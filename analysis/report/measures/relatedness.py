@@ -59,7 +59,7 @@ class ListLift(TickRate):
 
     @cached_property
     def by_rank(self) -> list[Record]:
-        return records_of(words.by_rank(self.rows))
+        return records_of(words.rates_by(self.rows, ["condition", "rank"]))
 
     @cached_property
     def by_word(self) -> pd.DataFrame:
