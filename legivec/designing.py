@@ -34,6 +34,7 @@ from study.folder.training_facts import read_training_facts
 from study.io.terminal import Progress, no_progress
 from study.methods.conditions import CONTROL, SHUFFLED, Condition, default_contrasts
 from study.records import Design, Layout, RoundFacts
+from study.settings.sections import DesignSettings
 from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
 
@@ -187,9 +188,7 @@ def design_context(study: Study, request: RoundRequest, progress: Progress = no_
         f_score=partial(method_f_score, study, progress=progress),
         tokenizer=cache(lambda: study_tokenizer(study, find_dictionary(study))),
         require_finished_training=partial(require_finished_training, study, progress),
-        definitions={
-            concept.name: concept.definition for concept in study_concepts(study) if concept.definition
-        },
+        definitions={one.name: one.definition for one in study_concepts(study) if one.definition},
     )
 
 
@@ -217,22 +216,16 @@ def planned_round(
         raise UserError("There is no difference to find without a method and a second condition.")
     if planned and not request.compare and set(planned) != set(default_contrasts(known)):
         request = replace(request, compare=planned)
-    shape = replace(
-        RoundShape.of(known, request.contrasts(known)), layout=request.layout, distinct_share=share
-    )
-    if study:
-        shape = replace(shape, control_share=study.settings.design.control_share)
-    return shape, replace(request, conditions=names), basis
+    shape = request.shape(known, study.settings.design if study else DesignSettings())
+    return replace(shape, distinct_share=share), replace(request, conditions=names), basis
 
 
 def _unopened_conditions(names: list[str], count: int | None, has_controls: bool) -> list[Condition]:
     """As far as their names tell, or else `count` of them, with all controls as one."""
     if not 2 <= (count := 2 + 2 * has_controls if count is None else count) <= MAX_CONDITIONS:
         raise UserError(f"--conditions is from 2 to {MAX_CONDITIONS}, or the conditions' names.")
-    names = names or [
-        *(f"method-{n + 1}" for n in range(count - has_controls)),
-        *[SHUFFLED, CONTROL] * has_controls,
-    ]
+    methods = [f"method-{n + 1}" for n in range(count - has_controls)]
+    names = names or ([*methods, SHUFFLED, CONTROL] if has_controls else methods)
     known = [Condition.named(name) for name in names if name != SHUFFLED]
     shuffled = [f"{SHUFFLED}:{one.name}" for one in known if not one.is_control and SHUFFLED in names]
     return [*known, *map(Condition.named, shuffled)]

@@ -10,15 +10,7 @@ from scipy.special import stdtr, stdtrit
 
 from analysis.statistics.clustering import LEVEL
 from analysis.statistics.contrasts import ALPHA
-from study.design.workload import (
-    MIN_ASSISTED_TEXTS,
-    MIN_JUDGES,
-    MIN_WORKERS,
-    RoundShape,
-    Workload,
-    screen_seconds,
-    workload,
-)
+from study.design.workload import MIN_ASSISTED_TEXTS, MIN_JUDGES, RoundShape, Workload, shared_workload
 from study.errors import UserError
 from study.records import Layout
 from study.settings.sections import DesignSettings
@@ -83,6 +75,10 @@ class Question:
         return ALPHA / (1 + (self.shape.close_contrasts - 1) * (1 - self.power))
 
     @property
+    def unit(self) -> str:
+        return "dimensions" if self.dimensions else "texts"
+
+    @property
     def sizes(self) -> Sequence[int]:
         """The numbers of texts that a plan may have."""
         return range(2, self.dimensions + 1) if self.dimensions else TEXTS
@@ -110,12 +106,10 @@ class SizePlan:
 
     @cached_property
     def load(self) -> Workload:
-        """Shared among enough workers for the result to hold for other judges too."""
-        question, team = self.question, self.items_per_text * self.judges
+        question = self.question
         # A pooled screen is longer, so a worker gets fewer of them.
         most = math.ceil(question.settings.screens_per_worker / question.shape.lists_per_screen)
-        size = self.texts * question.screens_per_item, self.items_per_text, self.judges, most
-        return workload(*size, people=max(workload(*size).people, team * math.ceil(MIN_WORKERS / team)))
+        return shared_workload(self.texts * question.screens_per_item, self.items_per_text, self.judges, most)
 
     @property
     def word_judgments(self) -> int:
@@ -124,11 +118,9 @@ class SizePlan:
 
     @property
     def minutes(self) -> float:
-        settings = self.question.settings
-        seconds = self.question.pace * screen_seconds(self.question.words_per_screen)
-        return self.load.people * self.load.minutes_each(
-            seconds, settings.checks_per_worker + settings.practice_items
-        )
+        question = self.question
+        extra = question.settings.checks_per_worker + question.settings.practice_items
+        return self.load.people * self.load.minutes_each(question.words_per_screen, extra, question.pace)
 
     @property
     def cost(self) -> float:
@@ -156,9 +148,8 @@ class SizePlan:
         if self.question.shape.against_controls or not self.control_texts:
             return None
         shape = replace(self.question.shape, against_controls=True)
-        return replace(
-            self, question=replace(self.question, shape=shape, variation=Variation())
-        ).rough_half_width
+        question = replace(self.question, shape=shape, variation=Variation())
+        return SizePlan(question, self.texts, self.judges).rough_half_width
 
     @property
     def _rough_error(self) -> tuple[float, int]:
@@ -169,9 +160,8 @@ class SizePlan:
         unexplained = 1 - _FORESIGHT_MARGIN * self.question.model_foresight * self.model_only_share
         per_list = unexplained * parts.text_by_condition + noise / self.judges
         # How easy a text is cancels only where both conditions have it.
-        by_text = per_list * (1 / self.texts + 1 / shared) + unexplained * parts.text * (
-            1 / shared - 1 / self.texts
-        )
+        by_ease = unexplained * parts.text * (1 / shared - 1 / self.texts)
+        by_text = per_list * (1 / self.texts + 1 / shared) + by_ease
         by_worker = 2 * parts.worker_by_condition / self.load.people
         return math.sqrt(by_text + by_worker), min(shared, self.load.people) - 1
 
@@ -182,8 +172,12 @@ def options(question: Question, budget: float | None = None) -> list[SizePlan]:
     The best comes first: the cheapest that reaches the power, or else the most powerful.
     """
     wanted = question.power + _POWER_MARGIN * (1 - question.power)
-    limit = math.inf if budget is None else budget
-    plans = [plan for judges in JUDGES if (plan := _smallest(question, judges, wanted, limit))]
+    plans = []
+    for judges in JUDGES:
+        own = [SizePlan(question, texts, judges) for texts in question.sizes]
+        enough = bisect_left(own, wanted, key=lambda plan: plan.rough_power)
+        if affordable := bisect_right(own, math.inf if budget is None else budget, key=lambda one: one.cost):
+            plans.append(own[min(enough, affordable - 1)])
     if not plans:
         least = SizePlan(question, question.sizes[0], JUDGES[0]).cost
         raise UserError(f"The smallest design costs {least:,.2f}. Raise --budget or check --hourly-pay.")
@@ -192,15 +186,7 @@ def options(question: Question, budget: float | None = None) -> list[SizePlan]:
 
 def as_precise_as(reference: SizePlan, question: Question) -> SizePlan:
     """The cheapest plan whose interval is no wider."""
+    plans = [SizePlan(question, texts, JUDGES[0]) for texts in TEXTS]
     width = reference.rough_half_width * _WIDTH_MARGIN
-    enough = bisect_left(
-        TEXTS, -width, key=lambda texts: -SizePlan(question, texts, JUDGES[0]).rough_half_width
-    )
-    return SizePlan(question, TEXTS[min(enough, len(TEXTS) - 1)], JUDGES[0])
-
-
-def _smallest(question: Question, judges: int, power: float, budget: float) -> SizePlan | None:
-    sizes = question.sizes
-    enough = bisect_left(sizes, power, key=lambda texts: SizePlan(question, texts, judges).rough_power)
-    affordable = bisect_right(sizes, budget, key=lambda texts: SizePlan(question, texts, judges).cost) - 1
-    return SizePlan(question, sizes[min(enough, affordable)], judges) if affordable >= 0 else None
+    enough = bisect_left(plans, True, key=lambda plan: plan.rough_half_width <= width)
+    return plans[min(enough, len(plans) - 1)]

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.power.advice import JUDGES, Question, SizePlan
+from analysis.power.advice import JUDGES, SizePlan
 from analysis.report.document import Figure, Lines
 from analysis.report.render.charts import as_svg
 from analysis.statistics.assisted import AssistedTally, tuned
-from analysis.statistics.clustering import ClusteredVariance, clustered_variance
+from analysis.statistics.clustering import clustered_variance
 from analysis.statistics.tallies import Margin, Tally
 from study.records import Layout
 
@@ -69,7 +69,7 @@ def forecast(plan: SizePlan, seed: int = 0) -> Forecast:
         text = 2 * text + condition
     texts = question.model_texts if plan.model_only_share else text.max() + 1
     pairs, meeting = np.unique(worker * texts + text, return_inverse=True)
-    parts = question.variation
+    parts, foresight = question.variation, question.model_foresight
     effects = (
         (worker, parts.worker),
         (text, parts.text),
@@ -78,50 +78,28 @@ def forecast(plan: SizePlan, seed: int = 0) -> Forecast:
         (np.arange(len(text)), parts.rest),
     )
     means = 0.5 + question.effect * (0.5 - condition)
-    clusters = (worker, 0), (text, texts), (meeting, 0)
-
-    def tally(scores: np.ndarray, shown: np.ndarray) -> Tally:
-        return Tally(
-            *(
-                Margin(np.bincount(cluster, scores * shown, size), np.bincount(cluster, shown, size))
-                for cluster, size in clusters
-            )
-        )
-
+    shown = [1.0 * (condition == side) for side in (0, 1)]
     rng = np.random.default_rng(seed)
     p_values, half_widths = [], []
     for _ in range(int(np.clip(_SIMULATED_LISTS // max(len(text), texts), 100, _MOST_STUDIES))):
         quality = rng.normal(size=(2, texts))
         scores = means + parts.text_by_condition**0.5 * quality[condition, text]
         scores += sum(rng.normal(0, size**0.5, level.max() + 1)[level] for level, size in effects)
-        a, b = (tally(scores, 1.0 * (condition == side)) for side in (0, 1))
+        a, b = (Tally.summed(scores * own, own, [worker, text, meeting], texts) for own in shown)
         results = [(a.rate - b.rate, clustered_variance(a, b))]
         if plan.model_only_share:
-            said = _model_scores(quality, plan, rng)
+            guesses = foresight**0.5 * quality + (1 - foresight) ** 0.5 * rng.normal(size=quality.shape)
+            said = [Margin(0.5 + parts.text_by_condition**0.5 * row, np.ones(texts)) for row in guesses]
             sides = (AssistedTally.of(own, said[n], *np.divmod(pairs, texts)) for n, own in enumerate((a, b)))
             if assisted := tuned(*sides):
                 results.append((assisted.estimate, assisted.spread))
-        difference, spread = min(results, key=lambda result: _half_width(result[1]))
+        difference, spread = min(results, key=lambda result: result[1].half_width)
         p_values.append(spread.p(difference) if difference > 0 else 1)
-        half_widths.append(_half_width(spread))
+        half_widths.append(spread.half_width)
     # A weak plan misses the other close contrasts too, which leaves it less of Holm's level.
     for _ in range(3):
         question = replace(question, power=float(np.mean(np.array(p_values) < question.alpha)))
     return Forecast(question.power, float(np.mean(half_widths)))
-
-
-def _model_scores(quality: np.ndarray, plan: SizePlan, rng: np.random.Generator) -> list[Margin]:
-    foresight, size = plan.question.model_foresight, plan.question.variation.text_by_condition**0.5
-    scores = size * (foresight**0.5 * quality + (1 - foresight) ** 0.5 * rng.normal(size=quality.shape))
-    return [Margin(0.5 + row, np.ones(len(row))) for row in scores]
-
-
-def _half_width(spread: ClusteredVariance) -> float:
-    return spread.critical_t * spread.variance**0.5
-
-
-def unit(question: Question) -> str:
-    return "dimensions" if question.dimensions else "texts"
 
 
 def plan_table(plans: Mapping[SizePlan, str]) -> pd.DataFrame:
@@ -131,7 +109,7 @@ def plan_table(plans: Mapping[SizePlan, str]) -> pd.DataFrame:
         expected = forecast(plan)
         rows.append(
             {
-                unit(plan.question): plan.texts,
+                plan.question.unit: plan.texts,
                 "judges": plan.judges,
                 "layout": plan.question.shape.layout,
                 "people": plan.load.people,
@@ -152,11 +130,10 @@ def power_chart(advised: SizePlan) -> str:
     question, series = advised.question, {}
     for judges in JUDGES:
         most = min(max(20, 2 * advised.texts * advised.judges // judges), question.sizes[-1])
-        plans = [
-            SizePlan(question, int(texts), judges) for texts in np.linspace(question.sizes[0], most, _POINTS)
-        ]
+        sizes = np.linspace(question.sizes[0], most, _POINTS)
+        plans = [SizePlan(question, int(texts), judges) for texts in sizes]
         series[f"{judges} judges per item"] = [(plan.cost, 100 * plan.rough_power) for plan in plans]
-    label = f"Advised: {advised.texts:,} {unit(question)} × {advised.judges}"
+    label = f"Advised: {advised.texts:,} {question.unit} × {advised.judges}"
     series[label] = [(advised.cost, 100 * advised.rough_power)]
     axis = f"Chance of finding {100 * question.effect:g} points (%)"
     cost = f"Cost, at a pay of {question.hourly_pay:,g} an hour"

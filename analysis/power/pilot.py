@@ -33,11 +33,8 @@ def informed_by(question: Question, pilot: pd.DataFrame, task: Task) -> tuple[Qu
     tallies = Tallies(pilot)
     if len(tallies.conditions) < 2:
         raise UserError("A pilot needs judgments under two conditions.")
-    pairs = [
-        (a, b)
-        for a, b in tallies.planned
-        if ConditionName.parse(b).is_control == question.shape.against_controls
-    ]
+    of_controls = question.shape.against_controls
+    pairs = [(a, b) for a, b in tallies.planned if ConditionName.parse(b).is_control == of_controls]
     each = {
         pair: estimate_variation(task.dimension_scores(pilot[pilot["condition"].isin(pair)]))
         for pair in pairs or [(tallies.conditions[0], tallies.conditions[1])]
@@ -56,9 +53,8 @@ def informed_by(question: Question, pilot: pd.DataFrame, task: Task) -> tuple[Qu
         if question.dimensions:
             # Not every word on such a screen has a row.
             screens["words"] = question.words_per_screen
-        question = replace(
-            question, pace=float((screens["seconds"] / screens["words"].map(screen_seconds)).median())
-        )
+        paces = screens["seconds"] / screens["words"].map(screen_seconds)
+        question = replace(question, pace=float(paces.median()))
     return question, compared
 
 
@@ -77,12 +73,8 @@ def estimate_variation(judgments: pd.DataFrame) -> Variation:
     def pairs(*shared: str) -> np.ndarray:
         """The sum of products, and the number, of the pairs of scores that share these."""
         groups = residuals.groupby([scores[name] for name in shared], observed=True)
-        return np.array(
-            [
-                np.square(groups.sum()).sum() - total * len(scores),
-                np.square(groups.size()).sum() - len(scores),
-            ]
-        )
+        with_themselves = np.array([total * len(scores), len(scores)])
+        return np.array([np.square(groups.sum()).sum(), np.square(groups.size()).sum()]) - with_themselves
 
     def effect(among: np.ndarray, explained: float = 0) -> float:
         return max(0.0, among[0] / among[1] - explained) if among[1] else 0.0

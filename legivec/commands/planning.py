@@ -14,7 +14,7 @@ from annotate.model_judges import JudgeKind, JudgeOptions
 from legivec.commands.options import Encoding, StudyPath, given
 from study.errors import UserError, listed, plural
 from study.io.terminal import plain, progress_bars, resumable, say, say_next
-from study.records import Layout
+from study.records import Layout, Source
 from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
 
@@ -70,7 +70,7 @@ def power(
 ) -> None:
     """Advise on a study's size and cost."""
     from analysis.power.advice import PAPER_JUDGES, PAPER_TEXTS, Question, SizePlan, as_precise_as, options
-    from analysis.power.forecast import plan_table, power_chart, unit
+    from analysis.power.forecast import plan_table, power_chart
     from analysis.power.pilot import informed_by, pilot_rows, with_best_model
     from analysis.report.inputs import load_inputs
     from legivec.designing import compared_groups, planned_round
@@ -79,7 +79,6 @@ def power(
     from study.folder import SETTINGS_FILE
     from study.io.files import write_outputs
     from study.io.spreadsheet import write_csv
-    from study.records import Source
 
     if effect is not None and not 0 < effect < 100:
         raise UserError("--effect is a difference in points, above 0 and below 100.")
@@ -112,7 +111,7 @@ def power(
     question = replace(question, effect=share, shape=shape)
     say(f"Planned for {plural(shape.methods, 'method')} and {plural(shape.controls, 'control')}{basis}.")
     if inputs is None or pilot is None:
-        say(f"With no pilot, the variation between {unit(question)} and judges is assumed.")
+        say(f"With no pilot, the variation between {question.unit} and judges is assumed.")
     else:
         (question, compared), judged_by = informed_by(question, pilot, planned), pilot["source"].iloc[0]
         assumed = " That between people is assumed." if judged_by == Source.MODEL else ""
@@ -155,7 +154,7 @@ def power(
     if shape.close_contrasts > 1:
         say(f"That allows for Holm's correction, with {shape.close_contrasts} planned contrasts this close.")
     if advised.rough_power < power:
-        remedy = "raise the budget" if budget is not None else f"judge more {unit(question)}"
+        remedy = "raise the budget" if budget is not None else f"judge more {question.unit}"
         say(f"That is short of {power:.0%}: {remedy}, or look for a larger difference.")
     figure = plot or (study.path if study else Path()) / "power.svg"
     write_outputs(figure.parent, {figure.name: power_chart(advised)}, writer=f"power {figure.name}")
@@ -163,7 +162,7 @@ def power(
     say_next(
         "design",
         study.path if study else "STUDY",
-        *(f"--{unit(question)}", advised.texts, "--judges", advised.judges, "--people", advised.load.people),
+        *(f"--{question.unit}", advised.texts, "--judges", advised.judges, "--people", advised.load.people),
         *(("--task", planned) if planned is not RELATEDNESS else ("--layout", layout)),
         *(("--conditions", ",".join(request.conditions)) if request.conditions else ()),
         *(part for group in request.compare for part in ("--compare", ",".join(group))),
@@ -200,10 +199,8 @@ def preview(
 
     from analysis.statistics.judgments import ALL
     from analysis.statistics.rates import readability
-    from annotate.model_judges import JudgeKind
     from annotate.model_judges.encoder import CHANCE
     from annotate.model_judges.judging import judge as ask_judge
-    from study.records import Source
     from study.store.designs import current_design
     from study.store.judgments import judgment_table
 

@@ -1,30 +1,24 @@
 """What a designer is given, and what it gives back."""
 
-from __future__ import annotations
-
-import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from study.design.dimensions.words import Dimensions, Tokenizer
 from study.design.wordlists import check_condition_names
-from study.design.workload import MIN_WORKERS, RoundShape, Workload, workload
+from study.design.workload import RoundShape, Workload, shared_workload, workload
 from study.errors import UserError, listed, plural
 from study.folder import Study
 from study.methods.conditions import Condition, ConditionName, FScore, Pair, default_contrasts
 from study.methods.method import Method
 from study.records import Design, Item, Layout
-from study.store.ledger import Ledger
+from study.settings.sections import DesignSettings
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Task
-
-if TYPE_CHECKING:
-    from study.design.dimensions.words import Dimensions, Tokenizer
+from study.wording import own_messages
 
 
 @dataclass(frozen=True)
@@ -105,18 +99,9 @@ class RoundRequest:
         named = [pair for pair in combinations(names, 2) if any(set(pair) <= set(g) for g in self.compare)]
         return tuple(named) or default_contrasts(conditions)
 
-    def design(self, load: Workload, conditions: Sequence[Condition] = ()) -> Design:
-        return Design(
-            self.task,
-            self.layout,
-            load.judges,
-            load.screens_per_worker,
-            0,  # checks are added once the round is drafted
-            load.repeat_texts,
-            tuple(conditions),
-            pilot=self.pilot,
-            contrasts=self.contrasts(conditions),
-        )
+    def shape(self, conditions: Sequence[Condition], settings: DesignSettings) -> RoundShape:
+        shape = RoundShape.of(conditions, self.contrasts(conditions))
+        return replace(shape, layout=self.layout, control_share=settings.control_share)
 
 
 @dataclass(frozen=True)
@@ -130,22 +115,34 @@ class DesignContext:
     f_score: Callable[[Method, pd.DataFrame], FScore | None]  # on the corpus
     tokenizer: Callable[[], Tokenizer]
     require_finished_training: Callable[[], None]
-    definitions: Mapping[str, str] = field(default_factory=dict)  # of feature words, for judges to read
-
-    @cached_property
-    def ledger(self) -> Ledger:
-        return self.study.ledger()
+    definitions: Mapping[str, str]  # of feature words, for judges to read
 
     def shared_workload(self, items: int, judges: int) -> Workload:
         """For items of one text each. Without --people, enough workers to speak of others share them."""
         size = items, 1, judges, self.study.settings.design.screens_per_worker
-        enough = judges * math.ceil(MIN_WORKERS / judges)
-        return workload(*size, self.request.people or max(enough, workload(*size).people))
+        return workload(*size, self.request.people) if self.request.people else shared_workload(*size)
 
     def method(self, name: str) -> Method:
         """The one that the user brought under this name, or else the study's."""
         supplied = {method.condition.name: method for method in self.request.supplied}
         return supplied.get(name) or self.open_method(name)
+
+    def design(self, load: Workload, conditions: Sequence[Condition] = ()) -> Design:
+        """It records the settings that shaped its items. Each condition records what shaped its lists."""
+        request, settings = self.request, self.study.settings.design
+        shared = {"language": str(self.study.language), "own_wording": bool(own_messages(self.study))}
+        return Design(
+            request.task,
+            request.layout,
+            load.judges,
+            load.screens_per_worker,
+            settings.checks_per_worker,
+            load.repeat_texts,
+            tuple(conditions),
+            pilot=request.pilot,
+            contrasts=request.contrasts(conditions),
+            settings=settings.model_dump() | shared,
+        )
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Designing a round and freezing it. Each task has a designer, which drafts its items."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 from study.design.context import DesignContext, Draft
@@ -13,10 +12,8 @@ from study.design.vote_round import draft_vote_round
 from study.errors import UserError
 from study.folder import Study
 from study.io.terminal import command_line
-from study.records import Design
 from study.store.designs import freeze, replaceable_round
 from study.text.folding import match_key
-from study.wording import own_messages
 
 # A bare number, or what a library calls an unnamed column.
 _NUMBER = re.compile(
@@ -39,11 +36,15 @@ def design_round(context: DesignContext) -> Draft:
     # Kept first, so that no interruption leaves a round whose matrix cannot be opened.
     for method in supplied:
         method.keep(study)
+    # Where no feature words are shown, a definition would single out a word spelt like one.
+    definitions = {}
     if request.task.shows_feature_words:
         _require_names(study, draft)
+        known = {match_key(word): meaning.strip() for word, meaning in context.definitions.items()}
+        shown = sorted({word for item in draft.items for word in item.words})
+        definitions = {word: meaning for word in shown if (meaning := known.get(match_key(word)))}
     replaced = replaceable_round(study.database)
-    design = replace(_with_definitions(draft, context.definitions), settings=_settings(study))
-    design = freeze(study.database, design, draft.items)
+    design = freeze(study.database, replace(draft.design, definitions=definitions), draft.items)
     notes = [note for method in supplied for note in method.notes]
     notes += [*(note for table in request.topics for note in table.notes), *draft.notes]
     if design.id == replaced:
@@ -51,12 +52,6 @@ def design_round(context: DesignContext) -> Draft:
     elif design.id > 1:
         notes.append("Earlier rounds and their judgments are kept.")
     return replace(draft, design=design, notes=notes)
-
-
-def _settings(study: Study) -> dict[str, object]:
-    """Those that shaped the items. What shaped the lists is recorded with each condition."""
-    shared = {"language": str(study.language), "own_wording": bool(own_messages(study))}
-    return study.settings.design.model_dump() | shared
 
 
 def _require_names(study: Study, draft: Draft) -> None:
@@ -71,13 +66,3 @@ def _require_names(study: Study, draft: Draft) -> None:
                 f"can relate a number to a text. Name a matrix with `{command}`, and then pass "
                 f"--conditions named:{name}. --task intrusion needs no names."
             )
-
-
-def _with_definitions(draft: Draft, definitions: Mapping[str, str]) -> Design:
-    """Where no feature words are shown, a definition would single out a word spelt like one."""
-    if not draft.design.task.shows_feature_words:
-        return draft.design
-    known = {match_key(word): meaning.strip() for word, meaning in definitions.items()}
-    shown = sorted({word for item in draft.items for word in item.words})
-    frozen = {word: meaning for word in shown if (meaning := known.get(match_key(word)))}
-    return replace(draft.design, definitions=frozen)

@@ -85,22 +85,14 @@ def with_known_answers(study: Study, draft: Draft) -> Draft:
     # An export gives each block of texts checks of its own.
     blocks = math.ceil(len({item.text_id for item in draft.items}) / design.screens_per_worker)
     pool = settings.checks_per_worker * max(_LEAST_SETS_OF_CHECKS, blocks)
-    checks = known_answer_items(
-        islice(design.task.checks(_, vocabulary, size, _secret), pool), ItemKind.CHECK
-    )
-    practice = known_answer_items(
-        design.task.practice(_, _secret)[: settings.practice_items], ItemKind.PRACTICE
-    )
+    checks = islice(design.task.checks(_, vocabulary, size, _secret), pool)
+    practice = design.task.practice(_, _secret)[: settings.practice_items]
+    known = [*known_answer_items(checks, ItemKind.CHECK), *known_answer_items(practice, ItemKind.PRACTICE)]
 
     notes = list(draft.notes)
     if len(practice) < settings.practice_items:
         notes.append(f"This task has only {plural(len(practice), 'practice item')}.")
-    return replace(
-        draft,
-        design=replace(design, checks_per_worker=settings.checks_per_worker),
-        items=[*draft.items, *checks, *practice],
-        notes=notes,
-    )
+    return replace(draft, items=[*draft.items, *known], notes=notes)
 
 
 def known_answer_items(screens: Iterable[KnownAnswer], kind: ItemKind) -> list[Item]:

@@ -10,12 +10,7 @@ import pandas as pd
 from study.corpus.cleaning import duplicate_key, masked
 from study.design.context import DesignContext
 from study.design.sampling import alternating
-from study.design.wordlists import (
-    choose_donors,
-    distinct_share,
-    method_lists,
-    random_lists,
-)
+from study.design.wordlists import choose_donors, distinct_share, method_lists, random_lists
 from study.design.workload import RoundShape
 from study.errors import UserError, listed
 from study.folder.training_facts import read_training_facts
@@ -85,11 +80,7 @@ class Lineup:
         self.conditions = list({condition.name: condition for condition in conditions}.values())
         self.controls = [condition for condition in self.conditions if condition.name not in self.methods]
         self.shuffles = any(condition.kind == SHUFFLED for condition in self.conditions)
-        self.shape = replace(
-            RoundShape.of(self.conditions, request.contrasts(self.conditions)),
-            layout=request.layout,
-            control_share=context.study.settings.design.control_share,
-        )
+        self.shape = request.shape(self.conditions, context.study.settings.design)
         own_length = max(method.list_length or 0 for method in self.methods.values())
         self._length = own_length or context.study.settings.design.words
 

@@ -42,16 +42,14 @@ def draft_list_round(context: DesignContext) -> Draft:
 
     shape = lineup.surveyed_shape(candidates) if request.layout is Layout.POOLED else lineup.shape
     wanted = request.texts or len(earlier.repeated) or _wanted_texts(context, shape)
-    chosen, spare = _sample(
-        lineup, earlier.allowed(candidates, corpus), max(wanted, request.model_texts or 0)
-    )
+    allowed = earlier.allowed(candidates, corpus)
+    chosen, spare = _sample(lineup, allowed, max(wanted, request.model_texts or 0))
     earlier.require_texts(len(chosen), "with a list under every condition")
     for_people = _peoples_part(chosen["text_id"].tolist(), wanted, request.model_texts, earlier.repeated, rng)
     every_list = lineup.lists(chosen, spare, rng)
     # Sorted so that each control gets its share of people's texts, and of either polarity.
-    turns = chosen.assign(for_model=~chosen["text_id"].isin(for_people)).sort_values(
-        ["for_model", "polarity"]
-    )
+    turns = chosen.assign(for_model=~chosen["text_id"].isin(for_people))
+    turns = turns.sort_values(["for_model", "polarity"])
     lists = lineup.in_turns(every_list, turns["text_id"].tolist(), shape.controls_per_text(len(for_people)))
     if request.layout is Layout.LIST and len(even := equal_lengths(lists)) < len(lists):
         notes.append(_cut_note(even))
@@ -66,27 +64,29 @@ def draft_list_round(context: DesignContext) -> Draft:
     }
     as_shown = chosen.assign(text=[shown[text_id].text for text_id in chosen["text_id"]])
     lists = with_copied(lists, as_shown, context.tokenizer())
-    facts = replace(
-        round_facts(lists, conditions, as_shown, collapses), distinct_share=distinct_share(every_list)
-    )
+    facts = round_facts(lists, conditions, as_shown, collapses)
+    facts = replace(facts, distinct_share=distinct_share(every_list))
     if any(condition.model for condition in conditions) and (training := read_training_facts(study)):
         facts = replace(facts, training=training.model_dump(mode="json"))
 
     load = _workload(context, shape, len(for_people))
     notes += [note for method in lineup.methods.values() if method not in supplied for note in method.notes]
     notes += earlier.notes(len(chosen), wanted)
-    notes += _lift_notes(conditions)
+    bare = [one.name for one in conditions if not (one.is_control or own_control(one, conditions, SHUFFLED))]
+    if bare:
+        notes.append(
+            f"Without shuffled lists, this round cannot show that the words of {listed(bare)} belong to "
+            "their texts: words that fit anything beat random ones too. Add shuffled to --conditions."
+        )
     notes += [
         f"{one.name} is slow, so its F-score rests on a random sample: {score.sampled:,} texts to learn "
         f"from and {score.texts:,} to test on."
         for one in conditions
         if (score := one.f_score) and score.sampled
     ]
-    design = replace(request.design(load, conditions), facts=facts)
     items = task_items(lists, shown, request.layout)
-    return Draft(
-        design, load, [replace(item, model_only=item.text_id not in for_people) for item in items], notes
-    )
+    items = [replace(item, model_only=item.text_id not in for_people) for item in items]
+    return Draft(replace(context.design(load, conditions), facts=facts), load, items, notes)
 
 
 def _sample(lineup: Lineup, candidates: pd.DataFrame, count: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -101,18 +101,8 @@ def _sample(lineup: Lineup, candidates: pd.DataFrame, count: int) -> tuple[pd.Da
     chosen, rest = usable.head(count), usable.iloc[count:]
     sizes = chosen["polarity"].value_counts()
     share = min([1, *(rest["polarity"].eq(name).sum() / size for name, size in sizes.items())])
-    return chosen, rest[
-        rest.groupby("polarity").cumcount() < rest["polarity"].map(sizes * share).astype(float)
-    ]
-
-
-def _lift_notes(conditions: Sequence[Condition]) -> list[str]:
-    bare = [one.name for one in conditions if not (one.is_control or own_control(one, conditions, SHUFFLED))]
-    note = (
-        f"Without shuffled lists, this round cannot show that the words of {listed(bare)} belong to their "
-        "texts: words that fit anything beat random ones too. Add shuffled to --conditions."
-    )
-    return [note] if bare else []
+    quota = rest["polarity"].map(sizes * share).astype(float)
+    return chosen, rest[rest.groupby("polarity").cumcount() < quota]
 
 
 def _peoples_part(

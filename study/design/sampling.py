@@ -43,7 +43,8 @@ class EarlierTexts:
         # Nobody saw the texts of a round that this one replaces.
         rounds.pop(replaceable_round(database) or 0, None)
         self.used: set[str] = set().union(*rounds.values())
-        self.reported = context.ledger.reported_texts
+        self.ledger = context.study.ledger()
+        self.reported = self.ledger.reported_texts
 
     def allowed(self, texts: pd.DataFrame, corpus: pd.DataFrame) -> pd.DataFrame:
         """Of `shuffled_texts`, those that may be taken. A copy of a used text counts as used."""
@@ -66,9 +67,9 @@ class EarlierTexts:
             return [
                 "The texts are those of the latest round, so only people who have not seen them can judge."
             ]
-        notes = ["No earlier round used these texts. To repeat a round's, pass --same-texts."] * bool(
-            self.used
-        )
+        notes = []
+        if self.used:
+            notes.append("No earlier round used these texts. To repeat a round's, pass --same-texts.")
         if found < wanted:
             notes.append(
                 f"The study has only {plural(found, 'text')} to offer, where {wanted:,} are advised."

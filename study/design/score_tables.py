@@ -1,7 +1,5 @@
 """A user's matrix of scores, and the checks that it means what it seems to."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -43,7 +41,7 @@ class ScoreTable:
     form: str  # such as "Parquet"
     remarks: tuple[str, ...] = ()  # on what was left out or changed while reading
 
-    def with_remark(self, remark: str) -> ScoreTable:
+    def with_remark(self, remark: str) -> "ScoreTable":
         return replace(self, remarks=(*self.remarks, remark))
 
 

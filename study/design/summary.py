@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from study.design.context import Draft
 from study.design.diagnostics import LEAST_TEXTS_FOR_A_WARNING, describe_collapse
-from study.design.workload import reading_load, screen_seconds
+from study.design.workload import reading_load
 from study.errors import listed, plural
 from study.io.terminal import aligned
 from study.methods.conditions import SHUFFLED, Condition, default_contrasts
@@ -25,9 +25,7 @@ def describe_lists(conditions: Sequence[Condition], facts: RoundFacts) -> Iterat
     pairs = [pair for pair in zip(conditions, facts.lists, strict=True) if pair[0].kind != SHUFFLED]
     text = " ".join(facts.example_text.split())
     yield f"\nThe {top} for “{text[:_EXAMPLE_CHARACTERS]}{'…' * (len(text) > _EXAMPLE_CHARACTERS)}”:"
-    yield from aligned(
-        [["", condition.name, " | ".join(own.example)] for condition, own in pairs if own.example]
-    )
+    yield from aligned(["", one.name, " | ".join(own.example)] for one, own in pairs if own.example)
 
     yield f"\nOver the {top} of all {facts.texts:,} texts:"
     rows = [["Condition", "F", "F shown", "Repeat the text", "Different lists", "Commonest word"]]
@@ -71,17 +69,13 @@ def describe_round(frozen: Draft) -> str:
     tasks = [item for item in frozen.items if item.kind is ItemKind.TASK and not item.model_only]
     practice = sum(item.kind is ItemKind.PRACTICE for item in frozen.items)
     polarity = {item.text_id: item.polarity for item in tasks}
-    predicted = ", ".join(
-        f"{count} {name}" for name, count in sorted(Counter(polarity.values()).items()) if name
-    )
+    predicted = [f"{count} {name}" for name, count in sorted(Counter(polarity.values()).items()) if name]
     words = statistics.fmean(len(item.words) for item in tasks)
-    seconds = screen_seconds(statistics.fmean(reading_load(item.words) for item in tasks))
-    minutes = load.minutes_each(seconds, design.checks_per_worker + practice)
+    reading = statistics.fmean(reading_load(item.words) for item in tasks)
+    minutes = load.minutes_each(reading, design.checks_per_worker + practice)
 
-    lines = [
-        f"Round {design.id}: {plural(len(polarity), design.task.unit)}"
-        + (f" (predicted {predicted})." if predicted else ".")
-    ]
+    balance = f" (predicted {', '.join(predicted)})" if predicted else ""
+    lines = [f"Round {design.id}: {plural(len(polarity), design.task.unit)}{balance}."]
     if design.conditions:
         pooled = f", pooled into screens of about {words:.0f} words" if design.layout is Layout.POOLED else ""
         lines.append(f"Conditions: {', '.join(condition.name for condition in design.conditions)}{pooled}.")

@@ -78,8 +78,9 @@ class Workload:
     screens_per_worker: int
     repeat_texts: bool
 
-    def minutes_each(self, seconds_per_screen: float, extra_screens: int) -> float:
-        return (SECONDS_TO_START + (self.screens_per_worker + extra_screens) * seconds_per_screen) / 60
+    def minutes_each(self, words_per_screen: float, extra_screens: int, pace: float = 1) -> float:
+        seconds = pace * screen_seconds(words_per_screen)
+        return (SECONDS_TO_START + (self.screens_per_worker + extra_screens) * seconds) / 60
 
 
 def workload(
@@ -100,3 +101,9 @@ def workload(
         return Workload(judges, people, math.ceil(answers / people), True)
     blocks = min(people // unrepeated, texts)
     return Workload(judges, unrepeated * blocks, math.ceil(texts / blocks), False)
+
+
+def shared_workload(texts: int, items_per_text: int, judges: int, most_screens: int) -> Workload:
+    """Shared among enough workers for the result to hold for other judges too."""
+    size, team = (texts, items_per_text, judges, most_screens), items_per_text * judges
+    return workload(*size, people=max(workload(*size).people, team * math.ceil(MIN_WORKERS / team)))

@@ -42,10 +42,6 @@ class ConditionName:
         """Whether its words are chosen without reading the text."""
         return self.base.casefold() in (CONTROL, SHUFFLED)
 
-    @property
-    def is_baseline(self) -> bool:
-        return self.is_control or self.base.casefold() == LOOKUP
-
 
 @dataclass(frozen=True)
 class FScore:
@@ -97,8 +93,8 @@ class Condition:
         ('control', ('lda',))
         """
         parsed = ConditionName.parse(name)
-        if parsed.is_baseline:
-            return cls(name, kind=parsed.base.casefold(), serves=(parsed.variant,) if parsed.variant else ())
+        if (kind := parsed.base.casefold()) in (CONTROL, SHUFFLED, LOOKUP):
+            return cls(name, kind=kind, serves=(parsed.variant,) if parsed.variant else ())
         if parsed.base in tuple(ModelName):
             return cls(name, parsed.base, parsed.variant, kind=MODEL)
         return cls(name, kind=ENCODER if parsed.base == ENCODER else LISTS)

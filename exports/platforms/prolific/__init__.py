@@ -12,7 +12,7 @@ from exports.platforms.prolific.pay_lists import FAILURES, add_pay_lists, least_
 from exports.receiving.cells import Unreadable, worker_name
 from exports.receiving.results import Received, ResultsFile
 from exports.sending import Bundle
-from study.design.workload import Workload, reading_load, screen_seconds
+from study.design.workload import Workload, reading_load
 from study.errors import UserError, listed, plural
 from study.folder.links import study_links
 from study.records import ItemKind, Source, grouped
@@ -108,9 +108,9 @@ def _people_and_minutes(bundle: Bundle) -> tuple[int, int]:
     per_text = design.judges * (1 if design.repeat_texts else len(bundle.batches))
     people = max(per_text, math.ceil(len(tasks) * design.judges / design.screens_per_worker))
     plan = Workload(design.judges, people, design.screens_per_worker, design.repeat_texts)
-    seconds = screen_seconds(sum(reading_load(item.words) for item in tasks) / len(tasks))
+    words = sum(reading_load(item.words) for item in tasks) / len(tasks)
     practice = sum(item.kind is ItemKind.PRACTICE for item in bundle.items)
-    return people, math.ceil(plan.minutes_each(seconds, design.checks_per_worker + practice))
+    return people, math.ceil(plan.minutes_each(words, design.checks_per_worker + practice))
 
 
 def _listed_reviews(

@@ -67,11 +67,10 @@ def draft_fit_round(context: DesignContext) -> Draft:
         notes += [] if method in request.supplied else method.notes
     request.require_dimensions(max(own["word"].nunique() for own in lists))
     table = pd.concat(lists, ignore_index=True)
-    items = task_items(
-        table, shown_texts(study, texts[texts["text_id"].isin(table["text_id"])]), Layout.POOLED
-    )
+    shown = shown_texts(study, texts[texts["text_id"].isin(table["text_id"])])
+    items = task_items(table, shown, Layout.POOLED)
     load = context.shared_workload(len(items), request.judges or min(JUDGES, request.people or JUDGES))
-    return Draft(replace(request.design(load, conditions), layout=Layout.POOLED), load, items, notes)
+    return Draft(replace(context.design(load, conditions), layout=Layout.POOLED), load, items, notes)
 
 
 def draw_names(
@@ -114,9 +113,8 @@ def text_ranges(weights: np.ndarray, dimensions: int, rng: np.random.Generator) 
     if not len(active):
         return Ranges(active, active, np.zeros(len(weights), bool))
     top = max(round(_TOP_SHARE * len(active)), TEXTS_PER_RANGE)
-    return Ranges(
-        active[:top], active[top:], (weights <= np.median(weights)) & (weights < weights[active[-1]])
-    )
+    is_inactive = (weights <= np.median(weights)) & (weights < weights[active[-1]])
+    return Ranges(active[:top], active[top:], is_inactive)
 
 
 def _draw_texts(

@@ -42,9 +42,14 @@ def draft_intrusion_round(context: DesignContext) -> Draft:
         notes += _notes(method, made, left_out)
     most = max(sum(item.condition == method.condition.name for item in items) for method in methods)
     request.require_dimensions(most)
-    load = context.shared_workload(len(items), request.judges or _judges(context, len(items), most))
+    # Fewer dimensions get more judges, as far as the people can manage.
+    judges = int(np.clip(math.ceil(DIMENSIONS * JUDGES / most), JUDGES, MOST_JUDGES))
+    if request.people:
+        people_per_judge = math.ceil(len(items) / study.settings.design.screens_per_worker)
+        judges = min(judges, max(1, request.people // people_per_judge))
+    load = context.shared_workload(len(items), request.judges or judges)
     conditions = [method.condition for method in methods]
-    return Draft(request.design(load, conditions), load, items, notes)
+    return Draft(context.design(load, conditions), load, items, notes)
 
 
 def _methods(context: DesignContext) -> list[Dimensions]:
@@ -164,10 +169,3 @@ def _notes(method: Dimensions, items: Sequence[Item], left_out: Sequence[str]) -
             f"{len(set(shown)):,} different ones."
         )
     return notes
-
-
-def _judges(context: DesignContext, items: int, dimensions: int) -> int:
-    """Fewer dimensions get more judges, as far as the people can manage."""
-    people, most = context.request.people, context.study.settings.design.screens_per_worker
-    judges = int(np.clip(math.ceil(DIMENSIONS * JUDGES / dimensions), JUDGES, MOST_JUDGES))
-    return min(judges, max(1, people // math.ceil(items / most))) if people else judges
