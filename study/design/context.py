@@ -1,12 +1,14 @@
 """What a designer is given, and what it gives back."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from study.design.dimensions.words import Dimensions, Tokenizer
 from study.design.wordlists import check_condition_names
 from study.design.workload import RoundShape, Workload, shared_workload, workload
 from study.errors import UserError, listed, plural
@@ -19,6 +21,9 @@ from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Task
 from study.wording import own_messages
+
+if TYPE_CHECKING:
+    from study.design.dimensions.words import Dimensions, Tokenizer
 
 
 @dataclass(frozen=True)
