@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from answering import add_answers
 from calibration import FIT_COLUMNS, fit_row, heading, row
 from crowd import Crowd
 from sklearn.decomposition import TruncatedSVD
@@ -35,7 +36,6 @@ from exports.votes import read_votes
 from study.design.dimensions.fit_round import draw_names, text_ranges
 from study.folder import SETTINGS_FILE
 from study.records import ItemKind, Source
-from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.tasks.fit import FIT
 

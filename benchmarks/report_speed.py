@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from answering import add_answers
 from measuring import measure
 from simulation import Simulator, latin_square
 
@@ -19,7 +20,6 @@ from study.folder import Study
 from study.methods.conditions import Condition
 from study.records import Design, Layout, Source
 from study.settings import Settings
-from study.store.answers import add_answers
 from study.store.designs import freeze
 from study.tasks.relatedness import RELATEDNESS
 

@@ -22,7 +22,7 @@ from embeddings.models.seeding import Seeds
 from embeddings.models.senses import Senses, choose_senses
 from embeddings.models.terms import TermCounts
 from embeddings.models.token_ids import EncodedTexts, encode_study, encode_texts
-from study.errors import UserError
+from study.errors import UserError, choice
 from study.folder import Study, original_ids
 from study.io.terminal import Progress, no_progress
 from study.methods.model_names import ModelName, Preset
@@ -144,13 +144,9 @@ class TrainingSet:
             architecture: "dbow", "dm", "cbow" or "skipgram".
             changes: Hyperparameters to override, such as `dimensions=400` for a random model.
         """
-        if architecture not in tuple(Architecture):
-            raise UserError(
-                f"There is no architecture {architecture}. Choose one of: {', '.join(Architecture)}."
-            )
         shared = {f.name: self.values[f.name] for f in fields(Hyperparameters) if f.name in self.values}
         own = {"dimensions": len(self.dictionary.feature_words), "mean": self.values["dm_mean"]}
-        return Hyperparameters(Architecture(architecture), **{**shared, **own, **changes})
+        return Hyperparameters(choice(Architecture, "architecture", architecture), **shared | own | changes)
 
     def start(self, hyper: Hyperparameters, seeded: bool, withheld: Collection[int] = ()) -> WordVectors:
         """The trained words' first vectors. The `withheld` rows start without their seeds."""

@@ -2,9 +2,8 @@
 
 import csv
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,12 +14,6 @@ from legivec.commands.options import Encoding, StudyPath, column_option, given
 from study.errors import UserError, plural
 from study.io.terminal import plain, say, say_next
 from study.records import Source
-
-
-class NewState(StrEnum):
-    OPEN = "open"
-    PAUSED = "paused"
-    CLOSED = "closed"
 
 
 def export(
@@ -58,7 +51,6 @@ def export(
     ] = None,
 ) -> None:
     """Write the tasks and steps for a crowd platform."""
-
     legivec.export(**given(context))
     if platform_named(platform).shows_tasks:
         say_next("import", study, "RESULTS", "--platform", platform)
@@ -173,7 +165,7 @@ def links(
 def status(
     path: StudyPath,
     state: Annotated[
-        NewState | None,
+        Literal["open", "paused", "closed"] | None,
         typer.Option("--set", help="paused: nobody new starts. closed: all at work stop and get their code."),
     ] = None,
     exclude: Annotated[

@@ -153,7 +153,6 @@ def train(
 
     They are seeded-dbow, seeded-dm, random-dbow and random-dm. After a break, run it again to go on.
     """
-
     with (
         resumable("Run it again to go on from the last checkpoint."),
         progress_bars() as progress,
@@ -232,7 +231,6 @@ def design(
     encoding: Encoding = None,
 ) -> None:
     """Sample texts and freeze what judges will see."""
-
     files = {"scores": named_files(scores or (), "--scores"), "topics": named_files(topics or (), "--topics")}
     options: dict[str, Any] = given(context) | files
     with progress_bars() as progress:

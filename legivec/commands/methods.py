@@ -4,10 +4,9 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -26,22 +25,12 @@ _METHOD_BATCH = 20_000
 _SWITCH_SECONDS = 0.0002
 
 
-class TextsFormat(StrEnum):
-    CSV = "csv"
-    JSONL = "jsonl"
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-
-
 def texts(
     study: StudyPath,
     format_: Annotated[
-        TextsFormat,
+        Literal["csv", "jsonl"],
         typer.Option("--format", help="csv is safe to open in a spreadsheet; jsonl is exact, for programs."),
-    ] = TextsFormat.CSV,
+    ] = "csv",
 ) -> None:
     """Print the corpus, with ids, labels and splits."""
     from study.corpus.storage import load_other_columns
@@ -50,7 +39,7 @@ def texts(
     opened = legivec.Study(study)
     corpus = opened.corpus()
     table = corpus.join(load_other_columns(opened.corpus_path, corpus["text_id"]))
-    if format_ is TextsFormat.JSONL:
+    if format_ == "jsonl":
         sys.stdout.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in table.to_dict("records"))
     else:
         write_csv(table, sys.stdout)
@@ -111,8 +100,9 @@ def explain(
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="Feature words for each text.")] = 10,
     output_format: Annotated[
-        Format, typer.Option("--format", help="csv has the columns text_id, rank, word and weight.")
-    ] = Format.TABLE,
+        Literal["table", "csv"],
+        typer.Option("--format", help="csv has the columns text_id, rank, word and weight."),
+    ] = "table",
     drivers: Annotated[
         bool,
         typer.Option("--drivers", help="Add to the CSV the words of the text that drive each feature word."),
@@ -136,7 +126,7 @@ def explain(
             text_ids, texts = _read_input(input_file, study, encoding, text_column, id_column)
         else:
             text_ids, texts = _number_typed(texts or [])
-        as_table = output_format is Format.TABLE
+        as_table = output_format == "table"
         if reader:
             name = reader.name
             batches = reader.rankings(texts, top, _DRIVERS * (drivers or as_table), unknown=as_table)
@@ -249,7 +239,6 @@ def name(
     encoding: Encoding = None,
 ) -> None:
     """Name the dimensions of any matrix from training texts."""
-
     with progress_bars() as progress:
         table = legivec.name(
             study, condition, scores=scores, model=model, url=url, encoding=encoding, progress=progress

@@ -270,7 +270,6 @@ def judge(
 
     A second run asks only for what is missing.
     """
-
     with resumable("Run the same command again to ask for the rest."), progress_bars() as progress:
         judging = legivec.judge(**given(context), progress=progress)
     if dry_run:

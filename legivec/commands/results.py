@@ -1,9 +1,8 @@
 """Commands that give out what was collected."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,11 +10,6 @@ import legivec
 from legivec.commands.options import Encoding, LabelMap, StudyPath, column_option
 from study.errors import UserError, listed, plural
 from study.io.terminal import leaving_garbage_to_exit, say, say_next
-
-
-class VoteCounting(StrEnum):
-    MAJORITY = "majority"
-    DAWID_SKENE = "dawid-skene"
 
 
 def judgments(study: StudyPath) -> None:
@@ -37,7 +31,9 @@ def labels(
         Path | None,
         typer.Option(help="Votes from elsewhere (worker,text_id,vote), in place of the study's own."),
     ] = None,
-    method: Annotated[VoteCounting, typer.Option(help="How votes become one label.")] = VoteCounting.MAJORITY,
+    method: Annotated[
+        Literal["majority", "dawid-skene"], typer.Option(help="How votes become one label.")
+    ] = "majority",
     replace: Annotated[
         bool, typer.Option("--replace", help="Let votes overrule the corpus's own labels.")
     ] = False,
@@ -65,15 +61,15 @@ def labels(
     if source.is_dir() and not votes:
         if label_map or any(columns.values()):
             raise UserError("--label-map and the column options describe a file of votes. Pass --votes FILE.")
-        label_from_own_votes(legivec.Study(source), method.value, replace)
+        label_from_own_votes(legivec.Study(source), method, replace)
         return
     study, mapping = legivec.Study(source) if votes else None, parse_label_map(label_map or "")
     cast = read_votes(votes or source, encoding, columns)
     say(cast.attrs["reading"])
     if study:
-        label_from_file(study, cast, mapping, method.value, replace)
+        label_from_file(study, cast, mapping, method, replace)
     else:
-        count_table(source, cast, mapping, method.value)
+        count_table(source, cast, mapping, method)
 
 
 @leaving_garbage_to_exit()

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from study.corpus.storage import load_corpus, read_json_lines, save_corpus, write_json_lines
-from study.errors import UserError, listed
+from study.errors import UserError, choice, listed
 from study.folder.results import Result, advice_on_damage, file_name
 from study.io.files import write_text
 from study.settings import FORMAT, Settings, read_settings, render_settings
@@ -214,9 +214,7 @@ class Study:
         self.result_path(result, part).unlink(missing_ok=True)
 
     def result_path(self, result: Result, part: str = "") -> Path:
-        if result not in tuple(Result):
-            raise UserError(f"There is no result {result}. Choose one of: {', '.join(Result)}.")
-        return self.path / "results" / file_name(result, part)
+        return self.path / "results" / file_name(choice(Result, "result", result), part)
 
 
 StudyOrPath = Study | str | PathLike[str]

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from study.errors import UserError
+from study.errors import choice
 
 
 class Start(StrEnum):
@@ -41,10 +41,7 @@ class ModelName(StrEnum):
     @classmethod
     def parse(cls, name: str) -> "ModelName":
         """The model that a user named."""
-        try:
-            return cls(name)
-        except ValueError:
-            raise UserError(f"There is no model {name}. Choose one of: {', '.join(cls)}.") from None
+        return choice(cls, "model", name)
 
     @classmethod
     def of(cls, start: Start, architecture: Architecture) -> "ModelName":

@@ -1,31 +1,13 @@
 """Adding answers in bulk, as they come from a crowd platform or a model judge."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, Engine, Select, Table, bindparam, select, update
+from sqlalchemy import Connection, Select, Table, bindparam, select, update
 
 from study.records import Source, Status
-from study.store.database import in_parts, writing
+from study.store.database import in_parts
 from study.store.schema import answers, workers
-
-
-class NewAnswer(NamedTuple):
-    worker: str
-    item_id: str
-    ticks: str
-    status: Status = Status.COUNTED
-    seconds: float | None = None
-
-
-def add_answers(engine: Engine, platform: str, source: Source, rows: Iterable[tuple]) -> None:
-    """Add all rows or none. A worker has one answer per item; a later one takes its place."""
-    given = [NewAnswer(*row) for row in rows]
-    with writing(engine) as connection:
-        ids = worker_ids(connection, platform, {answer.worker: source for answer in given})
-        latest = {(ids[answer.worker], answer.item_id): answer[2:] for answer in given}
-        put_answers(connection, latest)
 
 
 def put_answers(connection: Connection, latest: dict[tuple[int, str], tuple]) -> tuple[int, int]:

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from sqlalchemy import update
 
+from benchmarks.answering import add_answers
 from benchmarks.simulation import Simulator, latin_square
 from study.records import ItemKind, Source, Status
-from study.store.answers import add_answers
 from study.store.database import writing
 from study.store.designs import load_items
 from study.store.schema import designs

@@ -4,9 +4,9 @@ from analysis.exclusions import judgments
 from analysis.report.findings import Findings
 from analysis.report.inputs import load_inputs
 from analysis.statistics.judgments import repeat_sightings
+from benchmarks.answering import add_answers
 from study.errors import UserError
 from study.records import Layout, Status
-from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.store.judgments import answer_table
 from study.store.quality import sitting_quality

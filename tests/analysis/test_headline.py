@@ -10,9 +10,9 @@ import pytest
 
 import legivec
 from analysis.report.measures import MEASURES
+from benchmarks.answering import add_answers
 from benchmarks.simulation import latin_square
 from study.records import ItemKind, Source
-from study.store.answers import add_answers
 from study.store.designs import current_design, load_items
 from study.tasks import TASKS
 from study.tasks.relatedness import Relatedness
@@ -32,16 +32,17 @@ def contest(make_study):
 
     def add_round(**options):
         legivec.design(study, scores={"honest": honest, "decoy": decoy}, judges=2, **options)
-        design, chance = current_design(study.database), random.Random(0)
+        design = current_design(study.database)
         items = [item for item in load_items(study.database, design.id) if item.kind is ItemKind.TASK]
 
-        def is_ticked(item, word):
+        def is_ticked(number, item, word):
             fits = word in GENERIC or (word != WRONG_NAME and honest.at[item.text_id, word] > 0.75)
-            return chance.random() < (0.9 if fits else 0.1)
+            # Seeded by the word, since words are shuffled without a seed.
+            return random.Random(f"{number} {word}").random() < (0.9 if fits else 0.1)
 
         rows = [
-            (f"w{design.id}-{number % 13}", item.id, "".join("01"[is_ticked(item, w)] for w in item.words))
-            for number, item in enumerate(sorted(2 * items, key=lambda item: (item.text_id, item.condition)))
+            (f"w{design.id}-{n % 13}", item.id, "".join("01"[is_ticked(n, item, w)] for w in item.words))
+            for n, item in enumerate(sorted(2 * items, key=lambda item: (item.text_id, item.condition)))
         ]
         add_answers(study.database, "web", Source.HUMAN, rows)
 

@@ -3,12 +3,12 @@ import json
 import pandas as pd
 import pytest
 
+from benchmarks.answering import add_answers
 from benchmarks.stand_in import says, stand_in
 from study.folder import Study
 from study.folder.scored_labels import record_scored_labels
 from study.records import ItemKind, Source, Status
 from study.settings import render_settings
-from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.tasks.sentiment import SENTIMENT
 

@@ -13,12 +13,12 @@ from analysis.report.document import Estimate, Table
 from analysis.report.render.markup import latex_table, markdown_table
 from analysis.report.wording import p_value
 from analysis.statistics.contrasts import compare
+from benchmarks.answering import add_answers
 from benchmarks.simulation import latin_square
 from embeddings.models.training_set import fill_in_preset
 from study.folder.scored_labels import record_scored_labels
 from study.folder.training_facts import TrainingFacts, write_training_facts
 from study.records import Source, Status
-from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.tasks.sentiment import SENTIMENT
 from templates import ROOT

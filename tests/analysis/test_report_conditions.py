@@ -14,10 +14,10 @@ from analysis.report.render.charts import as_svg
 from analysis.report.render.markup import markdown_table
 from analysis.report.wording import ReportWording
 from analysis.report.writeup import WriteUp
+from benchmarks.answering import add_answers
 from benchmarks.simulation import latin_square
 from study.methods.conditions import Condition
 from study.records import Source, Status
-from study.store.answers import add_answers
 from study.store.designs import all_designs, load_items
 from study.text.language import Language
 

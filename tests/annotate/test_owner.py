@@ -5,10 +5,10 @@ import socket
 import pandas as pd
 import pytest
 
+from benchmarks.answering import add_answers
 from study.folder import Study
 from study.folder.links import DEFAULT_ADDRESS, study_links, worker_links
 from study.records import Source
-from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.store.judgments import answer_table, judgment_table
 from study.tasks import TASKS

@@ -11,12 +11,12 @@ import pytest
 from analysis.statistics.rates import readability
 from annotate.model_judges.encoder import tick_nearest
 from annotate.owner.overview import overview
+from benchmarks.answering import add_answers
 from embeddings.dictionary import bundled_dictionary
 from embeddings.encoder import SentenceEncoder
 from study.design.items import ShownText, task_items
 from study.methods.conditions import Condition
 from study.records import Design, Layout, Source
-from study.store.answers import add_answers
 from study.store.designs import freeze, load_items
 from study.store.judgments import answer_table, judgment_table
 from study.tasks.relatedness import RELATEDNESS

@@ -7,8 +7,8 @@ import pytest
 
 from analysis.exclusions import judgments
 from analysis.statistics.judgments import repeat_sightings
+from benchmarks.answering import add_answers
 from study.records import ItemKind, Source
-from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.store.judgments import answer_table
 from tests.exports.crowd import (

@@ -4,9 +4,9 @@ from collections import Counter
 import pandas as pd
 import pytest
 
+from benchmarks.answering import add_answers
 from study.folder import Study
 from study.records import ItemKind, Source
-from study.store.answers import add_answers
 from study.store.designs import all_designs, current_design, load_items
 from study.store.judgments import judgment_table
 

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import legivec as api
+from benchmarks.answering import add_answers
 from exports.sending import pack
 from study.design.wordlists import choose_donors
 from study.folder import SETTINGS_FILE
 from study.records import ItemKind, Source
 from study.settings.sections import ServeSettings
-from study.store.answers import add_answers
 from study.store.collection import new_token
 from study.store.designs import current_design, load_items
 from study.store.service import SessionService

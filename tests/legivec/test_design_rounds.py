@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 from sqlalchemy import update
 
+from benchmarks.answering import add_answers
 from embeddings.methods import open_method
 from embeddings.methods.scoring import method_f_score
 from study.design.items import ShownText, task_items
@@ -9,7 +10,6 @@ from study.folder import SETTINGS_FILE, Study
 from study.folder.results import Result
 from study.records import ItemKind, Layout, Source, Status
 from study.store import schema
-from study.store.answers import add_answers
 from study.store.database import writing
 from study.store.designs import all_designs, current_design, load_items, mark_exported
 

@@ -9,6 +9,7 @@ import pytest
 
 import legivec as api
 from analysis.statistics.fit import dimension_fits, fit_tests
+from benchmarks.answering import add_answers
 from benchmarks.stand_in import fails, says, stand_in
 from embeddings.dictionary.of_study import study_tokenizer
 from study.design.dimensions.fit_round import draw_names
@@ -16,7 +17,6 @@ from study.design.dimensions.words import TypicalWords
 from study.folder import Study
 from study.records import ItemKind, Source
 from study.settings import Settings
-from study.store.answers import add_answers
 from study.store.designs import load_items
 from study.tasks.fit import Range
 from tests.exports.crowd import PLATFORMS, stored

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.answering import add_answers
 from benchmarks.stand_in import says, stand_in
 from embeddings.dictionary.of_study import study_tokenizer
 from study.design.dimensions.words import TypicalWords
 from study.folder import Study
 from study.records import ItemKind, Source
-from study.store.answers import add_answers
 from study.store.designs import current_design, load_items
 
 TOPICS = {

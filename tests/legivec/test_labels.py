@@ -1,6 +1,6 @@
+from benchmarks.answering import add_answers
 from study.folder import Study
 from study.records import ItemKind, Source, Status
-from study.store.answers import add_answers
 from study.store.designs import load_items
 
 TICKS = {"p": "10000", "n": "01000", "b": "00010", "u": "00001"}

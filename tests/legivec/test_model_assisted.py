@@ -4,8 +4,8 @@ import re
 import numpy as np
 import pytest
 
+from benchmarks.answering import add_answers
 from study.records import ItemKind, Source
-from study.store.answers import add_answers
 from study.store.designs import current_design, load_items
 
 

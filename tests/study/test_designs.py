@@ -1,8 +1,8 @@
 import pytest
 
+from benchmarks.answering import add_answers
 from study.errors import UserError
 from study.records import ItemKind, Layout, Source, Status
-from study.store.answers import add_answers
 from study.store.designs import all_designs, current_design, load_items, mark_exported
 from study.store.judgments import answer_table, judgment_table
 from study.tasks.sentiment import SENTIMENT

@@ -8,12 +8,12 @@ from itertools import pairwise
 import pytest
 from sqlalchemy import event, select, update
 
+from benchmarks.answering import add_answers
 from study.design.workload import workload
 from study.errors import UserError
 from study.records import ItemKind, Layout, Source
 from study.store import schema
 from study.store.admission import EntryRefused, ProlificVisitor, Refusal
-from study.store.answers import add_answers
 from study.store.collection import State, new_token
 from study.store.counting import Exclusion, Verdict
 from study.store.database import locked, writing

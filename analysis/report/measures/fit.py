@@ -6,7 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.report.document import Block, Dot, Dots, Figure, Table
-from analysis.report.measures.measure import Column, Measure, Record, grouped, records_of
+from analysis.report.measures.measure import Column, Measure, Record, by_columns, records_of
 from analysis.report.wording import ReportWording, between, cite, p_value, percent, shortened, with_interval
 from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.fit import FitTest, dimension_fits, fit_tests
@@ -41,7 +41,7 @@ class NameFit(Measure):
     def worst(self) -> list[Record]:
         """Each with texts from its top range, those that least often got its name first."""
         top, shown, worst = self.rows[self.rows["rank"] == Range.TOP], self.inputs.shown, []
-        by_method = grouped(self.dimensions, "condition")
+        by_method = by_columns(self.dimensions, "condition")
         for row in (row for name in self.fits for row in by_method[name][:_WORST_DIMENSIONS]):
             own = top[(top["condition"] == row["condition"]) & (top["word"] == row["dimension"])]
             rates = own.groupby(["design_id", "text_id"], observed=True)["related"].mean()

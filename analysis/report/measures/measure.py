@@ -1,7 +1,6 @@
 """A group of rounds that is analysed together, and the interface by which its task says what it shows."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +16,7 @@ from analysis.statistics.agreement import Agreement, word_agreement
 from analysis.statistics.judgments import ALL, repeat_sightings
 from analysis.statistics.rounds import RoundIds
 from study.methods.conditions import Condition
-from study.records import NEGATIVE, POSITIVE, Design, Source
+from study.records import NEGATIVE, POSITIVE, Design, Source, grouped
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.task import Task
@@ -31,11 +30,8 @@ def records_of(table: pd.DataFrame | None) -> list[Record]:
     return [] if table is None else table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def grouped(rows: Iterable[Record], *columns: str) -> dict[Any, list[Record]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[itemgetter(*columns)(row)].append(row)
-    return groups
+def by_columns(rows: Iterable[Record], *columns: str) -> dict[Any, list[Record]]:
+    return grouped((itemgetter(*columns)(row), row) for row in rows)
 
 
 def f_by_group(condition: Condition) -> dict[str, float | None] | None:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from analysis.report.document import Block, Cell, Dot, Dots, Examples, Figure, Table
-from analysis.report.measures.measure import Column, Record, f_by_group, grouped, records_of
+from analysis.report.measures.measure import Column, Record, by_columns, f_by_group, records_of
 from analysis.report.measures.rates import TickRate, oriented, table_of_tests, verdict
 from analysis.report.wording import NOTHING, ReportWording, percent, shortened, with_interval
 from analysis.statistics import words
@@ -315,7 +315,7 @@ class ListLift(TickRate):
             yield table_of_tests(wording, "contrasts-other-tops", caption, header, named)
         yield from super().appendix(wording)
         yield from self._by_rank_and_word(wording)
-        for (name, kind), lists in grouped(self.examples, "condition", "kind").items():
+        for (name, kind), lists in by_columns(self.examples, "condition", "kind").items():
             best, worst = wording.each("Best lists of {a}", "Worst lists of {a}")
             yield Examples((best if kind == "best" else worst).format(a=wording.name(name)), lists)
         for design in self.rounds.designs[-1:]:

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from analysis.report.document import Block, Figure, Lines, Table
 from analysis.report.findings import ReportSection
-from analysis.report.measures.measure import Record, grouped, records_of
+from analysis.report.measures.measure import Record, by_columns, records_of
 from analysis.report.wording import NOTHING, ReportWording, cite, decimal, percent
 from analysis.statistics.tallies import TOPS
 from study.folder.results import Result
@@ -66,7 +66,7 @@ def _architecture_settings(wording: ReportWording, settings: Record, trials: lis
     without_mean = settings | {"dm_mean": None}
     columns = {str(name): settings if name == "dm" else without_mean for name in STUDY_ARCHITECTURES}
     header = [wording("Setting"), *map(_pv, columns)]
-    for name, own in grouped(trials, "architecture").items():
+    for name, own in by_columns(trials, "architecture").items():
         best = max(own, key=lambda trial: trial["dev_f_score"] or 0)
         columns[f"{name}_tuned"] = columns[name] | json.loads(best["settings"])
         header.append(wording("{model}, tuned", model=_pv(name)))
@@ -87,7 +87,7 @@ def _correlations(wording: ReportWording, rows: list[Record]) -> Iterator[Block]
 
     def table(name: str, caption: str, column: str, note: str) -> Table:
         cells = []
-        for (architecture, side), own in grouped(rows, "architecture", "vectors").items():
+        for (architecture, side), own in by_columns(rows, "architecture", "vectors").items():
             values = {row["test"]: row[column] for row in own}
             cells.append([_pv(architecture), wording.term(side), *(decimal(values.get(t)) for t in tests)])
         return Table(name, caption, header, cells, rows, 2, wording.sentences([note, size]))
@@ -108,7 +108,7 @@ def _correlations(wording: ReportWording, rows: list[Record]) -> Iterator[Block]
 
 
 def _correlation_words(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
-    by_word = grouped(rows, "word")
+    by_word = by_columns(rows, "word")
     shown = list(by_word.items())[:_SHOWN_WORDS]
     cells = [
         [word, f"{own[0]['count']:,}", *(decimal(row[test]) for row in own for test in ("closed", "open"))]
@@ -127,7 +127,7 @@ def _correlation_words(wording: ReportWording, rows: list[Record]) -> Iterator[B
 
 def _tradeoff(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
     _, epoch, dev_f, correlation = header = wording.each("Model", "Epoch", "Dev F (%)", "Correlation")
-    by_model = {wording.name(name): own for name, own in grouped(rows, "model").items()}
+    by_model = {wording.name(name): own for name, own in by_columns(rows, "model").items()}
     panels = [
         Lines(epoch, dev_f, _series(by_model, "epoch", "f_score", 100)),
         Lines(epoch, correlation, _series(by_model, "epoch", "correlation")),
@@ -147,7 +147,7 @@ def _tradeoff(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
 
 def _macro_averages(rows: list[Record]) -> dict[str, float | None]:
     """Each set counts equally. With one set there is nothing to average."""
-    found = {model: [row["spearman"] for row in own] for model, own in grouped(rows, "model").items()}
+    found = {model: [row["spearman"] for row in own] for model, own in by_columns(rows, "model").items()}
     return {model: None if None in own else fmean(own) for model, own in found.items() if len(own) > 1}
 
 
@@ -169,7 +169,7 @@ def _similarity(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
 def _tuning(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
     best_first = sorted(rows, key=lambda row: (row["architecture"], -(row["dev_f_score"] or 0)))
     cells = []
-    for name, own in grouped(best_first, "architecture").items():
+    for name, own in by_columns(best_first, "architecture").items():
         for row in own[:_SHOWN_TRIALS]:
             settings = row["settings"].strip("{}").replace('"', "")
             cells.append([_pv(name), settings, str(row["trial"]), percent(row["dev_f_score"])])
@@ -188,13 +188,13 @@ def _summed(wording: ReportWording, rows: list[Record]) -> Iterator[Block]:
         return wording("Network, hidden layers: {layers}", layers=int(row["hidden_layers"] or 0))
 
     named = [row | {"name": classifier(row)} for row in sorted(rows, key=lambda row: row["features"])]
-    sweep = grouped((row for row in named if (row["features"], row["split"]) == ("summed", "dev")), "name")
+    sweep = by_columns((row for row in named if (row["features"], row["split"]) == ("summed", "dev")), "name")
     sweep = {name: own for name, own in sweep.items() if len(own) > 1}
     if series := _series(sweep, "dimensions", "accuracy", 100):
         lines = Lines(wording("Dimensions"), wording("Dev accuracy (%)"), series)
         yield Figure("summed", wording("Accuracy of summed word vectors by their size."), [lines])
     cells = []
-    for (features, name, size), own in grouped(named, "features", "name", "dimensions").items():
+    for (features, name, size), own in by_columns(named, "features", "name", "dimensions").items():
         accuracy = {row["split"]: row["accuracy"] for row in own}
         figures = (percent(accuracy.get(split)) for split in ("dev", "test"))
         cells.append([wording.term(features), name, f"{int(size):,}" if size else NOTHING, *figures])
