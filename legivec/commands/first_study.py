@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -161,6 +161,7 @@ def train(
     say_next("design", study)
 
 
+@leaving_garbage_to_exit()
 def design(
     context: typer.Context,
     study: StudyPath,
@@ -231,10 +232,11 @@ def design(
     encoding: Encoding = None,
 ) -> None:
     """Sample texts and freeze what judges will see."""
-    files = {"scores": named_files(scores or (), "--scores"), "topics": named_files(topics or (), "--topics")}
-    options: dict[str, Any] = given(context) | files
+    opened, options = legivec.Study(study), given(context)
+    options.update(scores=named_files(scores or (), "--scores"), topics=named_files(topics or (), "--topics"))
     with progress_bars() as progress:
-        frozen = legivec.design(**options, progress=progress)
+        frozen = legivec.design(**options | {"study": opened}, progress=progress)
+    opened.database.dispose()
     say(frozen.summary)
     say(f"For a crowd platform: {command_line('export', study, '--platform', 'csv', '--out', 'tasks')}")
     say_next("serve", study)

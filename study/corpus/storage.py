@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from json.encoder import encode_basestring
 from pathlib import Path
@@ -26,6 +27,12 @@ _HEAD = {"format": 2}
 
 
 def load_corpus(path: Path) -> pd.DataFrame:
+    stat = path.stat()
+    return _parsed_corpus(path.absolute(), (stat.st_ino, stat.st_size, stat.st_mtime_ns)).copy(deep=False)
+
+
+@lru_cache(maxsize=1)  # one command may ask for it many times
+def _parsed_corpus(path: Path, _version: object) -> pd.DataFrame:
     import pandas as pd
 
     rows = read_json_lines(path)
