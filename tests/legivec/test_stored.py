@@ -16,6 +16,7 @@ from study.corpus.storage import load_other_columns
 from study.folder import Study
 from study.folder.links import study_links
 from study.folder.scored_labels import scores_are_stale
+from study.store.designs import all_designs
 from study.store.model_judges import judge_records
 
 STORED = Path(__file__).parent / "stored"
@@ -26,7 +27,7 @@ def table(text):
     return pd.read_csv(io.StringIO(text), dtype={"text_id": str})
 
 
-@pytest.mark.parametrize(("name", "rounds"), [("format-1", 1), ("format-2", 2)])
+@pytest.mark.parametrize(("name", "rounds"), [("format-1", 1), ("format-2", 2), ("format-3", 3)])
 def test_a_stored_study_opens_whole(legivec, tmp_path, name, rounds):
     stored = STORED / name
     study = shutil.copytree(stored / "study", tmp_path / "study")
@@ -103,3 +104,14 @@ def test_format_2_keeps_its_sittings_pay_imports_matrix_and_columns(legivec, tmp
     before = len(study.ledger().answers)
     assert legivec("import", study.path, 2, "--undo").code == 0
     assert len(study.ledger().answers) == before - 12
+
+
+def test_format_3_keeps_its_pilot_planned_tests_names_and_exclusion(legivec, tmp_path):
+    stored = STORED / "format-3"
+    study = Study(shutil.copytree(stored / "study", tmp_path / "study"))
+    pilot, fit, main = all_designs(study.database)
+    assert (pilot.pilot, fit.task.name, main.pilot, main.settings["words"]) == (True, "fit", False, 5)
+    assert main.contrasts == (("seeded-dbow", "shuffled:seeded-dbow"),)
+    assert list(study.ledger().excluded_workers) == ["csv:3-0-0"]
+    now = legivec("weights", study.path, "--condition", "named:topics").out
+    pd.testing.assert_frame_equal(table(now), table((stored / "weights.csv").read_text(encoding="utf-8")))
