@@ -19,8 +19,7 @@ from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
 from embeddings.languages.tokenizer import Tokenizer, entry_form
 from embeddings.methods import method_names, open_method
 from embeddings.methods.matrix import MatrixMethod
-from embeddings.readouts import READOUTS
-from embeddings.readouts.reader import Reader, reader_name
+from embeddings.readouts.reader import READOUTS, Reader, reader_name
 from study.corpus.groups import Groups
 from study.errors import UserError, listed
 from study.folder import Study

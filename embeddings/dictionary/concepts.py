@@ -8,12 +8,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from embeddings.dictionary import MAX_FEATURE_WORDS
 from embeddings.languages.tokenizer import entry_form
 from study.design.list_cells import printed_words
 from study.errors import UserError, listed
 from study.folder import Study
 from study.io.spreadsheet import unescape_formula, write_csv
+from study.tables import find_column, read_table
 from study.text.language import Language
 
 CONCEPT_LIST, CONCEPT_WORDS = "concept-list.csv", "concept-words.csv"
@@ -40,8 +43,6 @@ class Concept:
 
 
 def read_concepts(path: Path, language: Language, encoding: str | None = None) -> list[Concept]:
-    from study.tables import find_column, read_table
-
     wanted = ",".join(_COLUMNS.values()).split(",")
     table = read_table(path, language=language, encoding=encoding, wanted=wanted)
     columns = [find_column(table, names.split(",")) for names in _COLUMNS.values()]
@@ -69,8 +70,6 @@ def read_concepts(path: Path, language: Language, encoding: str | None = None) -
 
 
 def write_concepts(concepts: Sequence[Concept], path: Path) -> None:
-    import pandas as pd
-
     # The closing comma keeps a lone phrase from being read back as several words.
     rows = [
         (one.name, one.definition, ", ".join(one.examples) + "," * (" " in "".join(one.examples)))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from embeddings.dictionary import EXTRA_WORDS, Dictionary, Entries, bundled_dictionary, is_bundled
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, study_concepts
+from embeddings.dictionary.files import read_entries
 from embeddings.languages import language_rules
 from embeddings.languages.tokenizer import Tokenizer
 from study.errors import UserError, listed
@@ -101,8 +102,6 @@ def describe_coverage(study: Study, texts: Iterable[str]) -> str:
 
 def read_dictionary(file: Path, language: Language, encoding: str | None = None) -> Dictionary:
     """From a user's file."""
-    from embeddings.dictionary.files import read_entries
-
     dictionary = Dictionary.from_entries(file.name, language, read_entries(file, language, encoding))
     if len(dictionary.feature_words) < 2 or not dictionary.core_words:
         raise UserError(
@@ -125,8 +124,6 @@ def install_dictionary(
 
 
 def _concept_dictionary(study: Study, concepts: list[Concept]) -> Dictionary:
-    from embeddings.dictionary.files import read_entries
-
     path = study.path / CONCEPT_WORDS
     entries, names = read_entries(path, study.language), [concept.name for concept in concepts]
     # The list may have gained names and examples since `init`. A word that the user unlinked stays so.
@@ -144,7 +141,5 @@ def _concept_dictionary(study: Study, concepts: list[Concept]) -> Dictionary:
 
 
 def _extra_words(study: Study) -> Entries:
-    from embeddings.dictionary.files import read_entries
-
     path = study.path / EXTRA_WORDS
     return read_entries(path, study.language) if path.is_file() else {}

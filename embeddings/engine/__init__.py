@@ -17,20 +17,10 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from embeddings.engine.tables import Architecture, Hyperparameters, TokenIds, WordVectors, random_start
+from embeddings.engine.tables import Hyperparameters, TokenIds, WordVectors, random_start
 from study.errors import UserError
 from study.io.files import replacing
 from study.methods.model_names import EngineName
-
-__all__ = [
-    "Architecture",
-    "DivergenceError",
-    "Hyperparameters",
-    "TokenIds",
-    "WordVectors",
-    "random_start",
-    "train",
-]
 
 EpochCallback = Callable[[int, WordVectors], None]
 """Called with 0 before training and with the number of epochs done after each. Copy what you keep."""

@@ -12,8 +12,8 @@ from embeddings.evaluation.classifier import ClassTask, scale_rows, sentiment_ta
 from embeddings.models.files import current_folders, load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
-from embeddings.readouts import READOUTS
-from embeddings.readouts.own import own_readout
+from embeddings.readouts import own_readout
+from embeddings.readouts.reader import READOUTS
 from study.corpus.scores import polarity_f
 from study.corpus.splits import DEV, TEST
 from study.errors import UserError

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
 from embeddings.experiments.correlations import pearson
@@ -114,8 +115,6 @@ def word_similarity(
     pairs: Sequence[tuple[str, str, float]], vector_of: Callable[[str], np.ndarray | None]
 ) -> tuple[float | None, int]:
     """Spearman's rho of cosines and ratings over the pairs with both words known, and their number."""
-    from scipy.stats import rankdata
-
     cosines, ratings = [], []
     for first, second, rating in pairs:
         a, b = vector_of(first), vector_of(second)

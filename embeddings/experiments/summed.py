@@ -15,13 +15,14 @@ from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
 
 from embeddings.dictionary.seeds import unit_rows
-from embeddings.engine import Architecture, Hyperparameters, train
+from embeddings.engine import Hyperparameters, train
 from embeddings.evaluation.classifier import Matrix
 from embeddings.evaluation.sentiment import count_matrix, task_tokens
 from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV, TEST, TRAIN
 from study.folder.results import Result
+from study.methods.model_names import Architecture
 
 _COLUMNS = ["features", "dimensions", "classifier", "hidden_layers", "split", "accuracy"]
 _SUMMED, _ONE_OF_K = "summed", "1-of-K"

@@ -17,10 +17,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from embeddings.dictionary import Dictionary
+from embeddings.dictionary.seeds import Seeds
 from embeddings.engine import Hyperparameters, WordVectors
 from embeddings.engine.tables import padded_width
 from embeddings.models.model import BlendFit, Model, mean_vector
-from embeddings.models.seeding import Seeds
 from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError

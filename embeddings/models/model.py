@@ -13,15 +13,15 @@ import numpy as np
 
 from embeddings.arguments import validate_texts
 from embeddings.dictionary import Dictionary
-from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVectors
+from embeddings.dictionary.seeds import Seeds
+from embeddings.engine import Hyperparameters, TokenIds, WordVectors
 from embeddings.engine.tables import padded
 from embeddings.languages.signs import is_word
 from embeddings.languages.tokenizer import Tokenizer
-from embeddings.models.seeding import Seeds
 from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
-from study.methods.model_names import Start
+from study.methods.model_names import Architecture, Start
 from study.settings.sections import TextSettings
 from study.settings.train import RecordedSettings
 

@@ -1,7 +1,5 @@
 """Tokenising once, in parallel, into one array of ids that every model reuses."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import json
@@ -13,17 +11,16 @@ from importlib import import_module
 from itertools import chain, count, islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from embeddings.engine import TokenIds
 from embeddings.engine.threads import text_batches
+from embeddings.languages.tokenizer import Tokenizer
+from study.folder import Study
 from study.io.array_cache import cache_key, cached_arrays
-
-if TYPE_CHECKING:
-    from embeddings.languages.tokenizer import Tokenizer
-    from study.folder import Study
 
 _BATCH_CHARACTERS = 1_000_000
 _LEAST_BATCHES_TO_SHARE = 4  # fewer are done before worker processes have started
@@ -89,8 +86,6 @@ def _write_ids(
     texts: Iterable[str], tokenizer: Tokenizer, file: BinaryIO, threads: int, progress: Callable[[int], None]
 ) -> tuple[list[str], list[str], np.ndarray]:
     """Returns the types, their lemmas and the offsets. Only a few batches are in memory at a time."""
-    from joblib import Parallel, delayed  # slow to load, and `explain` does without it
-
     batches = text_batches(texts, _BATCH_CHARACTERS)
     first = list(islice(batches, _LEAST_BATCHES_TO_SHARE))
     workers = min(threads, 16) if len(first) == _LEAST_BATCHES_TO_SHARE else 1

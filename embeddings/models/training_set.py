@@ -13,19 +13,19 @@ import numpy as np
 
 from embeddings.dictionary import Dictionary
 from embeddings.dictionary.of_study import load_dictionary, study_tokenizer
-from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVectors, random_start, train
+from embeddings.dictionary.seeds import Seeds
+from embeddings.engine import Hyperparameters, TokenIds, WordVectors, random_start, train
 from embeddings.engine.runs import usable_threads
 from embeddings.engine.tables import padded
 from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.model import Model, mean_vector
-from embeddings.models.seeding import Seeds
 from embeddings.models.senses import Senses, choose_senses
 from embeddings.models.terms import TermCounts
 from embeddings.models.token_ids import EncodedTexts, encode_study, encode_texts
 from study.errors import UserError, choice
 from study.folder import Study, original_ids
 from study.io.terminal import Progress, no_progress
-from study.methods.model_names import ModelName, Preset
+from study.methods.model_names import Architecture, ModelName, Preset
 from study.settings.sections import TextSettings
 from study.settings.train import RecordedSettings, TrainSettings
 

@@ -15,7 +15,7 @@ from embeddings.dictionary.seeds import named_links, rarity, unit_rows, weighted
 from embeddings.engine import TokenIds
 from embeddings.models.model import BlendFit, Model, mean_vector
 from embeddings.models.terms import sum_rows, word_bag
-from embeddings.readouts.own import Readout, centre_vectors
+from embeddings.readouts import Readout, centre_vectors
 from study.errors import UserError
 
 # docs/evaluation.md says how these were chosen.

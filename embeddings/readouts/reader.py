@@ -15,8 +15,8 @@ from embeddings.engine.threads import in_order, text_batches
 from embeddings.languages.signs import is_word
 from embeddings.models.files import load_model
 from embeddings.models.model import Model
-from embeddings.readouts import READOUTS
-from embeddings.readouts.own import own_readout
+from embeddings.readouts import Centred, Paper, Readout, own_readout
+from embeddings.readouts.blended import Blended, Mapped
 from embeddings.readouts.rankings import Explanation, Rankings, strongest_drivers
 from study.errors import UserError
 from study.folder import Study, StudyOrPath
@@ -24,6 +24,7 @@ from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, largest_columns
 from study.methods.model_names import SHOWN, ModelName
 
+READOUTS: dict[str, type[Readout]] = {kind.name: kind for kind in (Blended, Mapped, Centred, Paper)}
 _BATCH_CHARACTERS = 200_000
 
 

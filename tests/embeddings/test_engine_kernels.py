@@ -12,10 +12,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import embeddings
-from embeddings.engine import Architecture, Hyperparameters, TokenIds, WordVectors, kernels
+from embeddings.engine import Hyperparameters, TokenIds, WordVectors, kernels
 from embeddings.engine.native import Inference, read_only
 from embeddings.engine.simd import LANES
 from embeddings.engine.tables import keep_probabilities, noise_table, padded
+from study.methods.model_names import Architecture
 
 WORDS, RATE = 60, 0.1
 

@@ -15,9 +15,9 @@ from hypothesis.extra.numpy import arrays
 from embeddings.dictionary import EXTRA_WORDS
 from embeddings.methods import open_method
 from embeddings.models.training_set import prepare_training
-from embeddings.readouts import READOUTS, blended
+from embeddings.readouts import blended
 from embeddings.readouts.rankings import Rankings, strongest_drivers, write_csv, write_tables
-from embeddings.readouts.reader import Reader, open_reader
+from embeddings.readouts.reader import READOUTS, Reader, open_reader
 from embeddings.training import train_study
 from legivec import FeatureWordVectorizer, weights
 from study.errors import UserError
