@@ -1,9 +1,7 @@
 """Training a study's four models, so that an interruption loses little and spoils nothing."""
 
-import hashlib
-import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -16,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from embeddings.dictionary import EXTRA_WORDS
 from embeddings.engine.runs import dask_cluster, on_cluster, run_all, usable_threads
-from embeddings.evaluation.classifier import polarity_task, scorable_tasks
+from embeddings.evaluation.classifier import ClassTask, polarity_task, scorable_tasks
 from embeddings.evaluation.sentiment import baseline_predictions, polarity_table, prediction_table
 from embeddings.methods import open_method
 from embeddings.methods.scoring import Scorer
@@ -30,7 +28,8 @@ from study.folder import Study, StudyOrPath
 from study.folder.results import ABOUT_THE_MODELS, Result
 from study.folder.scored_labels import FROM_THE_LABELS, record_scored_labels, scores_are_stale
 from study.folder.training_facts import TrainingFacts, write_training_facts
-from study.io.terminal import Progress, no_progress, say
+from study.io.array_cache import cache_key
+from study.io.terminal import Progress, StepProgress, no_progress, say
 from study.methods.model_names import ModelName, Preset
 from study.settings.train import RecordedSettings, TrainSettings
 
@@ -144,9 +143,7 @@ def renew_scores(study: Study, progress: Progress = no_progress) -> bool:
     return True
 
 
-def _store_scores(
-    study: Study, progress: Progress = no_progress, training: TrainingSet | None = None
-) -> None:
+def _store_scores(study: Study, progress: Progress, training: TrainingSet | None = None) -> None:
     """Write the sentiment results that a design needs, and delete those that were made from other labels."""
     corpus = study.corpus()
     if scores_are_stale(study, corpus):
@@ -157,24 +154,20 @@ def _store_scores(
     record_scored_labels(study, corpus)
 
 
-def _store_sentiment(
-    study: Study, corpus: pd.DataFrame, training: TrainingSet, report: Callable[[float], None]
-) -> None:
+def _store_sentiment(study: Study, corpus: pd.DataFrame, training: TrainingSet, report: StepProgress) -> None:
     """Every text's polarity and the two-class predictions. The other scores wait for `evaluate`."""
     scorer, model = Scorer(study, corpus), model_files.load_model(study, ModelName.SEEDED_DBOW)
     task, seed, polarity = scorer.task, model.hyperparameters.seed, polarity_task(corpus)
     if polarity is None:
         return
-    jobs: list[Callable[[], pd.DataFrame]] = [partial(polarity_table, corpus, polarity, model.text_vectors)]
+
+    def model_table(task: ClassTask, name: str) -> pd.DataFrame:
+        return prediction_table(corpus, task, name, seed, scorer.predicted(task, open_method(study, name)))
+
+    jobs = [partial(polarity_table, corpus, polarity, model.text_vectors)]
     if task:
-
-        def model_table(name: str) -> pd.DataFrame:
-            return prediction_table(
-                corpus, task, name, seed, scorer.predicted(task, open_method(study, name))
-            )
-
         jobs.append(partial(baseline_predictions, corpus, task, training, seed))
-        jobs += [partial(model_table, name.value) for name in ModelName]
+        jobs += [partial(model_table, task, name.value) for name in ModelName]
     report(0)
     parallel = Parallel(usable_threads(training.settings.threads), backend="threading")
     polarities, *tables = parallel(delayed(job)() for job in jobs)
@@ -220,7 +213,6 @@ def _collapse_warnings(study: Study) -> list[str]:
 @contextmanager
 def training_lock(study: Study) -> Iterator[None]:
     """Held while a study's models and results are being made. A killed process lets go of it."""
-    study.cache_path.mkdir(exist_ok=True)
     try:
         lock = FileLock(study.cache_path / "training.lock").acquire(timeout=0)
     except Timeout as error:
@@ -234,14 +226,9 @@ def training_lock(study: Study) -> Iterator[None]:
 
 def _draft_folder(study: Study, training: TrainingSet) -> Path:
     """Named after all that shapes the models, so that only the very same training is resumed."""
-    shaping = [
-        training.encoded.key,
-        training.dictionary.fingerprint,
-        training.held_out,
-        {**training.values, "threads": None},
-    ]
-    digest = hashlib.sha256(json.dumps(shaping).encode() + training.corpus_places.tobytes())
-    return study.cache_path / "training" / digest.hexdigest()[:16]
+    texts = training.encoded.key, training.held_out, training.corpus_places.tolist()
+    key = cache_key([texts, training.dictionary.fingerprint, training.values | {"threads": None}])
+    return study.cache_path / "training" / key
 
 
 def _train_missing(training: TrainingSet, drafts: Path, progress: Progress) -> None:
@@ -264,7 +251,7 @@ def _train_missing(training: TrainingSet, drafts: Path, progress: Progress) -> N
 
 
 def _make_draft(
-    training: TrainingSet, drafts: Path, threads: int, name: ModelName, report: Callable[[float], None]
+    training: TrainingSet, drafts: Path, threads: int, name: ModelName, report: StepProgress
 ) -> None:
     checkpoint = drafts / f"{name}.checkpoint"
     model = training.fit_named(
@@ -275,7 +262,7 @@ def _make_draft(
 
 
 def _write_draft(
-    training: TrainingSet, model: Model, drafts: Path, threads: int, report: Callable[[float], None]
+    training: TrainingSet, model: Model, drafts: Path, threads: int, report: StepProgress
 ) -> None:
     model = with_readouts(model, training.readout_samples(model))
     vectors = model.infer(training.corpus_ids(model), threads, report)
@@ -289,14 +276,8 @@ def _publish(study: Study, training: TrainingSet, drafts: Path) -> None:
     for mark in drafts.parent.glob("*/published"):
         mark.unlink()
     model_files.publish(study.models_path, {name: drafts / name for name in ModelName})
-    write_training_facts(study, _facts(training))
-
-
-def _facts(training: TrainingSet) -> TrainingFacts:
-    return TrainingFacts(
-        settings=RecordedSettings(
-            **{**training.values, "threads": usable_threads(training.settings.threads)}
-        ),
+    facts = TrainingFacts(
+        settings=RecordedSettings(**training.values | {"threads": usable_threads(training.settings.threads)}),
         dimensions=len(training.dictionary.feature_words),
         training_texts=len(training.texts),
         training_tokens=training.tokens,
@@ -304,3 +285,4 @@ def _facts(training: TrainingSet) -> TrainingFacts:
         dictionary=training.dictionary.name,
         dictionary_carries_polarity=training.dictionary.carries_polarity,
     )
+    write_training_facts(study, facts)

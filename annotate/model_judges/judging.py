@@ -83,10 +83,9 @@ def judge(
 
 
 def _only_run(study: Study, design: Design, name: str) -> AbstractContextManager[object]:
+    lock = FileLock(study.cache_path / f"judge-{cache_key([design.id, name])}.lock")
     try:
-        return FileLock(study.cache_path / f"judge-{cache_key([design.id, name])}.lock").acquire(
-            blocking=False
-        )
+        return lock.acquire(blocking=False)
     except Timeout:
         raise UserError(
             f"Another run is asking {name} about round {design.id}, and two would pay for every screen "

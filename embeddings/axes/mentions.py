@@ -112,10 +112,8 @@ def without_own_names(texts: pd.Series, groups: Groups) -> pd.Series:
     for group in [] if groups.period or groups.column == SENTIMENT else largest:
         sample = texts[groups.codes == group].head(500)
         handles = Counter(handle for text in sample for handle in set(HANDLE.findall(text.lower())))
-        names |= {
-            groups.names[group],
-            *(handle for handle, uses in handles.items() if 2 * uses > len(sample)),
-        }
+        names.add(groups.names[group])
+        names.update(handle for handle, uses in handles.items() if 2 * uses > len(sample))
     letters = (re.sub(r"[\W_]", "", name)[:40] for name in names)
     spelt = [" ?".join(name) for name in letters if len(name.encode()) > 2 and not name.isdigit()]
     if not spelt:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
-from embeddings.dictionary import EXTRA_WORDS, Dictionary, Entries, bundled_dictionary, is_bundled
+from embeddings.dictionary import EXTRA_WORDS, Dictionary, bundled_dictionary, is_bundled
 from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept, study_concepts
 from embeddings.dictionary.files import read_entries
 from embeddings.languages import language_rules
@@ -27,7 +27,8 @@ _EXTRA_WORDS_HELP = """\
 
 def find_dictionary(study: Study) -> Dictionary | None:
     """The study's dictionary as it is now, if it has one. A model keeps the one that it was trained with."""
-    own, extra = study.path / OWN_DICTIONARY, _extra_words(study)
+    own, extra_file = study.path / OWN_DICTIONARY, study.path / EXTRA_WORDS
+    extra = read_entries(extra_file, study.language) if extra_file.is_file() else {}
     if own.is_file():
         dictionary = Dictionary.load(own)
     elif concepts := study_concepts(study):
@@ -72,9 +73,8 @@ def coverage(tokenizer: Tokenizer, dictionary: Dictionary, texts: Iterable[str])
     """The share of content-word tokens that it covers, and the lemmas that it lacks, commonest first."""
     lemmas, known = content_lemmas(tokenizer, map(tokenizer.tokens, texts)), set(dictionary.words)
     covered = sum(count for lemma, count in lemmas.items() if lemma in known)
-    return covered / max(1, lemmas.total()), [
-        lemma for lemma, _ in lemmas.most_common() if lemma not in known
-    ]
+    lacking = [lemma for lemma, _ in lemmas.most_common() if lemma not in known]
+    return covered / max(1, lemmas.total()), lacking
 
 
 def content_lemmas(tokenizer: Tokenizer, texts: Iterable[Iterable[str]]) -> Counter[str]:
@@ -90,14 +90,11 @@ def describe_coverage(study: Study, texts: Iterable[str]) -> str:
     if (dictionary := find_dictionary(study)) is None:
         return missing_dictionary_advice(study.language)
     share, uncovered = coverage(study_tokenizer(study, dictionary), dictionary, texts)
+    advice = f"\nMost frequent uncovered (add them in {EXTRA_WORDS}): {listed(uncovered[:12])}"
     return (
         f"Dictionary: {dictionary.name}, {len(dictionary.core_words):,} core words, "
         f"{len(dictionary.feature_words):,} feature words; covers {share:.0%} of content words."
-    ) + (
-        f"\nMost frequent uncovered (add them in {EXTRA_WORDS}): {listed(uncovered[:12])}"
-        if uncovered
-        else ""
-    )
+    ) + (advice if uncovered else "")
 
 
 def read_dictionary(file: Path, language: Language, encoding: str | None = None) -> Dictionary:
@@ -138,8 +135,3 @@ def _concept_dictionary(study: Study, concepts: list[Concept]) -> Dictionary:
             "Correct the spelling, add the concept there, or delete those rows."
         )
     return dictionary
-
-
-def _extra_words(study: Study) -> Entries:
-    path = study.path / EXTRA_WORDS
-    return read_entries(path, study.language) if path.is_file() else {}

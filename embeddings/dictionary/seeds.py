@@ -38,8 +38,11 @@ class Seeds:
         # Without the table, which would be most of a small model that is sent to another process.
         return Seeds, (self.dictionary, self._lemmas, self._settings)
 
+    def __len__(self) -> int:
+        return len(self._table)
+
     def __getitem__(self, rows: np.ndarray | list[int] | slice) -> np.ndarray:
-        for block in set((np.arange(len(self._table))[rows] // _WORDS_AT_ONCE).tolist()) - self._made:
+        for block in set((np.arange(len(self))[rows] // _WORDS_AT_ONCE).tolist()) - self._made:
             some = slice(block * _WORDS_AT_ONCE, (block + 1) * _WORDS_AT_ONCE)
             self._table[some] = self._seeds(self._lemmas[some]) * np.float32(self._settings.seed_length)
             self._made.add(block)

@@ -1,7 +1,6 @@
 """Where a concept lies among an encoder's vectors, by its description or by a dictionary's words."""
 
 import hashlib
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -33,12 +32,6 @@ def word_directions(encoder: SentenceEncoder, dictionary: Dictionary) -> np.ndar
     penalty = _RIDGE * max(1, len(words) / vectors.shape[1]) * np.eye(vectors.shape[1], dtype=vectors.dtype)
     coefficients = np.linalg.solve(vectors.T @ vectors + penalty, vectors.T @ (links - links.mean(axis=0)))
     return unit_rows(means + unit_rows(coefficients.T))
-
-
-def encode_descriptions(encoder: SentenceEncoder, descriptions: Sequence[Sequence[str]]) -> np.ndarray:
-    """For each concept, the mean of its strings: its name, and any definition and examples."""
-    vectors = encoder.encode([string for strings in descriptions for string in strings], "concepts")
-    return unit_rows(np.add.reduceat(vectors, np.cumsum([0, *map(len, descriptions[:-1])])))
 
 
 def bundled_vectors(encoder: SentenceEncoder) -> np.ndarray:

@@ -67,10 +67,8 @@ def suggested_words(study: Study, count: int) -> pd.DataFrame:
 def _student_links(seeded: SeededEncoder, tokenizer: Tokenizer, words: Sequence[str]) -> np.ndarray:
     """(words, concepts), scaled so that each concept's most telling word has 1 if the texts are many."""
     texts = [set(map(tokenizer.lemma, tokenizer.tokens(text))) for text in seeded.sample]
-    terms, weights = (
-        tf_idf(analyzer=list, vocabulary=words).fit_transform(texts),
-        seeded.weights(seeded.sample),
-    )
+    terms = tf_idf(analyzer=list, vocabulary=words).fit_transform(texts)
+    weights = seeded.weights(seeded.sample)
     duals = dual_ridge((terms @ terms.T).toarray(), softmax(weights / spread(weights), axis=1), _RIDGE)
     links = np.maximum(terms.T @ duals, 0)
     return links / np.maximum(links.max(axis=0), 1e-9) * seeded.trust

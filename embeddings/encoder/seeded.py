@@ -21,7 +21,7 @@ from embeddings.dictionary.concepts import study_concepts
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer, training_sample
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.encoder import SentenceEncoder, centred_rows, text_digest
-from embeddings.encoder.directions import bundled_vectors, encode_descriptions, kinship, word_directions
+from embeddings.encoder.directions import bundled_vectors, kinship, word_directions
 from embeddings.readouts.lookup import Lookup
 from study.corpus.cleaning import HANDLE, URL
 from study.errors import UserError
@@ -144,7 +144,9 @@ class SeededEncoder:
 
     @cached_property
     def _described(self) -> np.ndarray:
-        return encode_descriptions(self.encoder, self._descriptions)
+        """For each concept, the mean of its strings: its name, and any definition and examples."""
+        vectors = self.encoder.encode([one for strings in self._descriptions for one in strings], "concepts")
+        return unit_rows(np.add.reduceat(vectors, np.cumsum([0, *map(len, self._descriptions[:-1])])))
 
     @cached_property
     def _kinship(self) -> np.ndarray:

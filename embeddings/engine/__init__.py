@@ -20,10 +20,8 @@ import numpy as np
 from embeddings.engine.tables import Hyperparameters, TokenIds, WordVectors, random_start
 from study.errors import UserError
 from study.io.files import replacing
+from study.io.terminal import StepProgress
 from study.methods.model_names import EngineName
-
-EpochCallback = Callable[[int, WordVectors], None]
-"""Called with 0 before training and with the number of epochs done after each. Copy what you keep."""
 
 _LARGEST_WEIGHT = 100  # healthy weights stay under about 10
 LEAST_SECONDS = 3.0  # between saves
@@ -41,7 +39,7 @@ class Trainer(Protocol):
     vectors: WordVectors
     text_vectors: np.ndarray
 
-    def run(self, done: int, progress: Callable[[float], None], after_epoch: Callable[[int], None]) -> None:
+    def run(self, done: int, progress: StepProgress, after_epoch: Callable[[int], None]) -> None:
         """Train the epochs that remain after `done`."""
 
 
@@ -53,14 +51,15 @@ def train(
     *,
     engine: EngineName = EngineName.NATIVE,
     threads: int = 1,
-    progress: Callable[[float], None] = lambda share: None,
-    on_epoch: EpochCallback | None = None,
+    progress: StepProgress = lambda share: None,
+    on_epoch: Callable[[int, WordVectors], None] | None = None,
     checkpoint: Path | None = None,
 ) -> WordVectors:
     """Learn word and output vectors from `start` (default: random), which is left unchanged.
 
     `counts` has each vocabulary word's frequency in `texts`. With one thread the result repeats bit for
     bit. With a `checkpoint` file, which must belong to these very arguments, a broken run goes on from it.
+    `on_epoch` is called with 0 before training and with the epochs done after each. Copy what you keep.
     """
     shape = len(counts), hyper.dimensions
     if not counts.any():
@@ -98,10 +97,8 @@ def _trainer(engine: EngineName) -> Callable[..., Trainer]:
 
 
 def _check_bounded(vectors: WordVectors, hyper: Hyperparameters, epoch: int) -> None:
-    # NaN fails both comparisons.
-    if not all(
-        t.min() > -_LARGEST_WEIGHT and t.max() < _LARGEST_WEIGHT for t in (vectors.words, vectors.outputs)
-    ):
+    extremes = [one for table in (vectors.words, vectors.outputs) for one in (table.min(), table.max())]
+    if not np.abs(extremes).max() < _LARGEST_WEIGHT:  # NaN fails the comparison
         raise DivergenceError(
             f"Training ({hyper.architecture}) diverged in epoch {epoch}: its weights became huge or NaN. "
             f"Lower learning_rate (now {hyper.learning_rate:g}) under [train] in study.toml."

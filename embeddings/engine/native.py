@@ -17,6 +17,7 @@ from embeddings.engine.tables import (
     training_chunks,
 )
 from embeddings.engine.threads import in_order
+from study.io.terminal import StepProgress
 
 
 class NativeTrainer:
@@ -37,7 +38,7 @@ class NativeTrainer:
         self._tokens = int(texts.offsets[-1] - texts.offsets[0])
         self._chunks = training_chunks(texts)
 
-    def run(self, done: int, progress: Callable[[float], None], after_epoch: Callable[[int], None]) -> None:
+    def run(self, done: int, progress: StepProgress, after_epoch: Callable[[int], None]) -> None:
         for epoch in range(done, self._hyper.epochs):
             # Seeded by the epoch's number, so that a resumed run goes on exactly as an unbroken one.
             random = np.random.default_rng([self._hyper.seed, epoch])
@@ -101,7 +102,7 @@ class Inference:
         return Inference, self._arguments
 
     def infer(
-        self, texts: TokenIds, threads: int = 1, progress: Callable[[float], None] = lambda share: None
+        self, texts: TokenIds, threads: int = 1, progress: StepProgress = lambda share: None
     ) -> np.ndarray:
         """One float32 row per text; all zero for a text with no known word."""
         vectors = np.empty((len(texts), self._hyper.dimensions), np.float32)

@@ -13,6 +13,7 @@ from gensim.models import Doc2Vec, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from embeddings.engine.tables import Architecture, Hyperparameters, TokenIds, WordVectors, training_chunks
+from study.io.terminal import StepProgress
 
 _LONGEST_TEXT = 10_000  # gensim drops any further tokens of a line
 
@@ -90,7 +91,7 @@ class GensimTrainer(CallbackAny2Vec):
             self._model.dv.vectors if hyper.architecture.has_text_vectors else np.empty((0, 0))
         )
 
-    def run(self, done: int, progress: Callable[[float], None], after_epoch: Callable[[int], None]) -> None:
+    def run(self, done: int, progress: StepProgress, after_epoch: Callable[[int], None]) -> None:
         self._done, self._progress, self._after_epoch = done, progress, after_epoch
         with TemporaryDirectory(prefix="legivec-") as folder:
             path = Path(folder) / "corpus.txt"

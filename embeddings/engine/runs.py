@@ -16,10 +16,10 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.parallel import get_active_backend
 
 from study.errors import UserError
-from study.io.terminal import Progress, no_progress
+from study.io.terminal import Progress, StepProgress, no_progress
 
 Result = TypeVar("Result")
-Run = Callable[[Callable[[float], None]], Result]
+Run = Callable[[StepProgress], Result]
 """A job that takes a progress callback, and calls it with the fraction completed, from 0 to 1."""
 
 
@@ -89,11 +89,8 @@ def _local_progress(progress: Progress) -> Iterator[Progress]:
 def _remote_progress(progress: Progress) -> Iterator[Progress]:
     from distributed import get_worker
 
-    client, topic, sent = (
-        get_active_backend()[0].client,
-        f"legivec-{secrets.token_hex(8)}",
-        dict[str, float](),
-    )
+    client, topic = get_active_backend()[0].client, f"legivec-{secrets.token_hex(8)}"
+    sent: dict[str, float] = {}
 
     def report(name: str, share: float) -> None:
         if share >= sent.get(name, -1) + 0.01:

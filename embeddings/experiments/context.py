@@ -13,7 +13,6 @@ from embeddings.models.files import current_folders, load_model
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet, prepare_training
 from embeddings.readouts import own_readout
-from embeddings.readouts.reader import READOUTS
 from study.corpus.scores import polarity_f
 from study.corpus.splits import DEV, TEST
 from study.errors import UserError
@@ -88,7 +87,7 @@ class ExperimentContext:
 def own_weights(training: TrainingSet, model: Model, rows: np.ndarray) -> np.ndarray:
     """Rows of the matrix that the model's bare name means, for a model that has no text vectors yet."""
     texts = training.corpus_ids(model).take(rows)
-    return READOUTS[own_readout(model)](model).weights(texts, model.infer(texts))
+    return own_readout(model)(model).weights(texts, model.infer(texts))
 
 
 def f_score(training: TrainingSet, model: Model, task: ClassTask) -> float:

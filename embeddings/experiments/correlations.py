@@ -1,7 +1,6 @@
 """How much of its seeds a model keeps (Keshi et al. 2018): the closed, open and control correlations, and
 their trade-off with the F-score as training goes on."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV
 from study.folder.results import Result
+from study.io.terminal import StepProgress
 from study.methods.model_names import STUDY_ARCHITECTURES, Architecture, ModelName, Start
 
 _SIDES = {"input": "words", "output": "outputs"}
@@ -78,16 +78,14 @@ def measured_words(training: TrainingSet) -> np.ndarray:
 
 
 def _open_test(
-    training: TrainingSet, words: np.ndarray, architecture: Architecture, report: Callable[[float], None]
+    training: TrainingSet, words: np.ndarray, architecture: Architecture, report: StepProgress
 ) -> Learned:
     name = ModelName.of(Start.SEEDED, architecture)
     model = training.fit_named(name, lambda share: report(share / 2), withheld=words)
     return _learned(training, words, model, lambda share: report((1 + share) / 2))
 
 
-def _learned(
-    training: TrainingSet, words: np.ndarray, model: Model, report: Callable[[float], None]
-) -> Learned:
+def _learned(training: TrainingSet, words: np.ndarray, model: Model, report: StepProgress) -> Learned:
     """Keshi et al. go on updating word vectors while they learn the labelled texts' vectors.
 
     Our models never do, so that second pass is run on a copy, over the corpus's training texts.
@@ -121,16 +119,15 @@ def tradeoff(context: ExperimentContext) -> pd.DataFrame:
 
 
 def _follow(
-    training: TrainingSet, task: ClassTask | None, name: ModelName, report: Callable[[float], None]
+    training: TrainingSet, task: ClassTask | None, name: ModelName, report: StepProgress
 ) -> list[tuple]:
     words, rows = measured_words(training), []
 
     def measure(epoch: int, model: Model) -> None:
         if epoch in _MEASURED_EPOCHS or epoch == model.hyperparameters.epochs:
             score = f_score(training, model, task) if task else None
-            rows.append(
-                (name, epoch, score, seed_correlation(training.seeds[words], model.word_vectors[words]))
-            )
+            correlation = seed_correlation(training.seeds[words], model.word_vectors[words])
+            rows.append((name, epoch, score, correlation))
 
     training.fit_named(name, report, on_epoch=measure)
     return rows

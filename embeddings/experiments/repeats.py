@@ -1,6 +1,6 @@
 """Sentiment predictions on the dev and the test split, under several training seeds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from embeddings.models.training_set import TrainingSet
 from study.corpus.scores import polarity_f_by_seed
 from study.corpus.splits import DEV, TEST
 from study.folder.results import Result
+from study.io.terminal import StepProgress
 from study.methods.model_names import ModelName, Start
 
 _SPLITS = {Result.DEV_PREDICTIONS: DEV, Result.PREDICTIONS: TEST}
@@ -55,12 +56,12 @@ def _stored_predictions(context: ExperimentContext, result: Result, tasks: list[
     """The trained models' predictions, with the further seeds unless an earlier release scored otherwise."""
     corpus, seed = context.corpus, context.models[ModelName.SEEDED_DBOW].hyperparameters.seed
 
-    def of_models(start: Start, _: Callable[[float], None]) -> pd.DataFrame:
+    def of_models(start: Start, _: StepProgress) -> pd.DataFrame:
         names = [name for name in ModelName if name.start is start]
         matrices = {name: open_method(context.study, name).corpus_weights(corpus) for name in names}
         return model_predictions(corpus, tasks, matrices, seed)
 
-    def of_baseline(_: Callable[[float], None]) -> pd.DataFrame:
+    def of_baseline(_: StepProgress) -> pd.DataFrame:
         return pd.concat(baseline_predictions(corpus, task, context.training, seed) for task in tasks)
 
     runs = {f"Sentiment: {start}": partial(of_models, start) for start in Start}
@@ -77,7 +78,7 @@ def _predictions(
     corpus: pd.DataFrame,
     tasks: Mapping[Result, list[ClassTask]],
     start: Start,
-    report: Callable[[float], None],
+    report: StepProgress,
 ) -> dict[Result, pd.DataFrame]:
     matrices: dict[ModelName, np.ndarray] = {}
     for name in (name for name in ModelName if name.start is start):

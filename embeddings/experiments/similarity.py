@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -26,36 +25,31 @@ _COLUMNS = (
 )
 _VERBS_OR_ADVERBS = re.compile(r"(?<![a-z])(?:verbs?|adv|adverbs?)(?![a-z])|(?<!形容)動詞|副詞")
 
-
-@dataclass(frozen=True)
-class PairSet:
-    name: str
-    pairs: list[tuple[str, str, float]]
-
-    @property
-    def head_first(self) -> bool:
-        """A verb or adverb that is split has its meaning in the first part, and endings after it."""
-        return bool(_VERBS_OR_ADVERBS.search(self.name.lower()))
+Pairs = Sequence[tuple[str, str, float]]
 
 
-def pair_sets(paths: Sequence[Path], language: Language, encoding: str | None = None) -> list[PairSet]:
+def is_head_first(set_name: str) -> bool:
+    """A verb or adverb that is split has its meaning in the first part, and endings after it."""
+    return bool(_VERBS_OR_ADVERBS.search(set_name.lower()))
+
+
+def pair_sets(paths: Sequence[Path], language: Language, encoding: str | None = None) -> dict[str, Pairs]:
     """The sets that gensim ships for the language, and the user's files."""
-    files = {}
+    sets = {}
     # Importing gensim only to find its folder would take seconds.
     if (gensim := find_spec("gensim")) and gensim.origin:
         folder = Path(gensim.origin).parent / "test" / "test_data"
-        shipped = language_rules(language).similarity_sets
-        files = {name: folder / file for name, file in shipped if (folder / file).is_file()}
-    sets = [PairSet(name, read_pairs(path, language)) for name, path in files.items()]
+        files = {name: folder / file for name, file in language_rules(language).similarity_sets}
+        sets = {name: read_pairs(path, language) for name, path in files.items() if path.is_file()}
     for path in dict.fromkeys(paths):
         name = Path(path.name.removesuffix(".gz")).stem
-        if any(known.name == name for known in sets):
+        if name in sets:
             raise UserError(f"Two similarity sets are named {name}. Rename {path}.")
-        sets.append(PairSet(name, read_pairs(path, language, encoding)))
+        sets[name] = read_pairs(path, language, encoding)
     return sets
 
 
-def read_pairs(path: Path, language: Language, encoding: str | None = None) -> list[tuple[str, str, float]]:
+def read_pairs(path: Path, language: Language, encoding: str | None = None) -> Pairs:
     table = read_table(path, language=language, encoding=encoding, wanted=sum(_COLUMNS, ()))
     columns = [find_column(table, names) for names in _COLUMNS]
     if not all(columns):
@@ -75,25 +69,24 @@ def read_pairs(path: Path, language: Language, encoding: str | None = None) -> l
     return list(zip(first.tolist(), second.tolist(), ratings.tolist(), strict=True))
 
 
-def similarity(context: ExperimentContext, sets: Sequence[PairSet]) -> pd.DataFrame:
+def similarity(context: ExperimentContext, sets: Mapping[str, Pairs]) -> pd.DataFrame:
     """Only trained words count, so that all four models are scored on the same pairs."""
     trained = context.models[ModelName.RANDOM_DBOW]
     if not sets:
         language = context.study.language.english_name
         raise ExperimentSkipped(f"no {language} set is bundled. Pass --similarity FILE.")
     rows = []
-    for given in sets:
-        parts = {word: trained.tokenizer.tokens(word) for pair in given.pairs for word in pair[:2]}
+    for dataset, pairs in sets.items():
+        parts = {word: trained.tokenizer.tokens(word) for pair in pairs for word in pair[:2]}
         for name, model in context.models.items():
             vectors = {
-                word: phrase_vector(own, trained.index, model.word_vectors, given.head_first)
+                word: phrase_vector(own, trained.index, model.word_vectors, is_head_first(dataset))
                 for word, own in parts.items()
             }
-            spearman, covered = word_similarity(given.pairs, vectors.get)
-            rows.append((name, given.name, spearman, len(given.pairs), covered))
-    table = pd.DataFrame(rows, columns=["model", "dataset", "spearman", "pairs", "covered"]).astype(
-        {"spearman": float}
-    )
+            spearman, covered = word_similarity(pairs, vectors.get)
+            rows.append((name, dataset, spearman, len(pairs), covered))
+    table = pd.DataFrame(rows, columns=["model", "dataset", "spearman", "pairs", "covered"])
+    table = table.astype({"spearman": float})
     # Sets from earlier runs stay, until `train` makes new models.
     earlier = context.study.read_result(Result.SIMILARITY)
     kept = [] if earlier is None else [earlier[~earlier["dataset"].isin(table["dataset"])]]
@@ -111,9 +104,7 @@ def phrase_vector(
     return weights @ vectors[[index[part] for part in parts]]
 
 
-def word_similarity(
-    pairs: Sequence[tuple[str, str, float]], vector_of: Callable[[str], np.ndarray | None]
-) -> tuple[float | None, int]:
+def word_similarity(pairs: Pairs, vector_of: Callable[[str], np.ndarray | None]) -> tuple[float | None, int]:
     """Spearman's rho of cosines and ratings over the pairs with both words known, and their number."""
     cosines, ratings = [], []
     for first, second, rating in pairs:

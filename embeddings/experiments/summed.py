@@ -1,7 +1,6 @@
 """Summed word vectors against 1-of-K (Katoh and Ninomiya, "Deep Learning for Large-Scale Sentiment Analysis
 Using Distributed Representations")."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -22,6 +21,7 @@ from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV, TEST, TRAIN
 from study.folder.results import Result
+from study.io.terminal import StepProgress
 from study.methods.model_names import Architecture
 
 _COLUMNS = ["features", "dimensions", "classifier", "hidden_layers", "split", "accuracy"]
@@ -67,19 +67,14 @@ def summed(context: ExperimentContext) -> pd.DataFrame:
 
     def store(kind: str, size: int, depth: int | None, accuracies: tuple[float, float]) -> None:
         classifier = "logistic" if depth is None else "network"
-        rows.extend(
-            (kind, size, classifier, depth or 0, *pair) for pair in zip((DEV, TEST), accuracies, strict=True)
-        )
+        for split, accuracy in zip((DEV, TEST), accuracies, strict=True):
+            rows.append((kind, size, classifier, depth or 0, split, accuracy))
         context.study.write_result(Result.SUMMED, pd.DataFrame(rows, columns=_COLUMNS))
 
     def networks(kind: str, features: Matrix) -> None:
         depths = sorted(set(settings.hidden_layers))
-        runs = {
-            f"{kind}: {depth} hidden layers": partial(
-                network_accuracies, features, splits, (settings.hidden_units,) * depth, seed
-            )
-            for depth in depths
-        }
+        run = partial(network_accuracies, features, splits, seed, settings.hidden_units)
+        runs = {f"{kind}: {depth} hidden layers": partial(run, depth) for depth in depths}
         for depth, accuracies in zip(depths, context.run_all(runs).values(), strict=True):
             store(kind, features.shape[1], depth, accuracies)
 
@@ -113,7 +108,7 @@ def _sweep(
     counts: sparse.csr_array,
     splits: Splits,
     hyper: Hyperparameters,
-    report: Callable[[float], None],
+    report: StepProgress,
 ) -> tuple[np.ndarray, tuple[float, float]]:
     vectors = train(
         training.texts,
@@ -134,7 +129,7 @@ def _summed_features(counts: sparse.csr_array, vectors: np.ndarray, splits: Spli
 
 
 def logistic_accuracies(
-    features: Matrix, splits: Splits, seed: int, report: Callable[[float], None]
+    features: Matrix, splits: Splits, seed: int, report: StepProgress
 ) -> tuple[float, float]:
     """L2 logistic regression (liblinear). C is chosen on dev; the test model then learns from dev too."""
 
@@ -147,20 +142,19 @@ def logistic_accuracies(
         report(len(on_dev) / (len(_COSTS) + 1))
         on_dev[cost] = splits.accuracy(fitted(cost, splits.train), features, splits.dev)
     best = max(_COSTS, key=on_dev.__getitem__)
-    return on_dev[best], splits.accuracy(
-        fitted(best, np.union1d(splits.train, splits.dev)), features, splits.test
-    )
+    final = fitted(best, np.union1d(splits.train, splits.dev))
+    return on_dev[best], splits.accuracy(final, features, splits.test)
 
 
 def network_accuracies(
-    features: Matrix, splits: Splits, layers: tuple[int, ...], seed: int, report: Callable[[float], None]
+    features: Matrix, splits: Splits, seed: int, units: int, depth: int, report: StepProgress
 ) -> tuple[float, float]:
     """ReLU layers trained by Adam, at the epoch with the least dev loss. Sparse features stay sparse."""
     network = MLPClassifier(
-        layers,
+        (units,) * depth,
         # A small corpus still gets some twenty steps an epoch.
         batch_size=min(256, -(-len(splits.train) // 20)),
-        learning_rate_init=3e-4 if layers else 3e-3,
+        learning_rate_init=3e-4 if depth else 3e-3,
         random_state=np.random.RandomState(seed),  # an integer would shuffle every epoch alike
     )
     train, dev = features[splits.train], features[splits.dev]

@@ -6,7 +6,7 @@ stopped therefore goes on exactly as an unbroken one.
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -21,6 +21,7 @@ from embeddings.experiments.context import ExperimentContext, f_score
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV
 from study.folder.results import Result
+from study.io.terminal import StepProgress
 from study.methods.model_names import Architecture, ModelName, Start
 
 SPACE: dict[str, Any] = {
@@ -47,15 +48,12 @@ def tuning(context: ExperimentContext) -> pd.DataFrame:
     table = pd.DataFrame(columns=_COLUMNS) if stored is None else stored
     # With term vectors no text's vector is inferred, so text_epochs would change nothing.
     space = {k: v for k, v in SPACE.items() if k != "text_epochs" or not training.values["term_vectors"]}
+    present = {name: training.values[name] for name in space}
     # Shown under one bar: a bar for each model of each trial would fill the screen.
     quiet = ExperimentContext(context.study, context.settings, context.threads)
     for trial in range(table["trial"].nunique(), context.settings.trials):
         context.progress("Tuning", trial / context.settings.trials)
-        values = (
-            _suggestion(table, space, training.values["seed"])
-            if trial
-            else {k: training.values[k] for k in space}
-        )
+        values = _suggestion(table, space, training.values["seed"]) if trial else present
         tried = training.with_settings(values)
         names = [ModelName.of(start, architecture) for architecture in architectures for start in Start]
         scores = quiet.run_all({name: partial(_score, tried, task, name) for name in names})
@@ -98,7 +96,7 @@ def _suggestion(table: pd.DataFrame, space: dict[str, Any], seed: int) -> dict[s
     return {key: float(f"{v:.2g}") if isinstance(v, float) else v for key, v in suggested.items()}
 
 
-def _score(training: TrainingSet, task: ClassTask, name: ModelName, report: Callable[[float], None]) -> float:
+def _score(training: TrainingSet, task: ClassTask, name: ModelName, report: StepProgress) -> float:
     """0 for settings that cannot be trained with: they diverge, or leave no word."""
     if not training.vocabulary.words:
         return 0.0

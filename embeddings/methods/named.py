@@ -121,10 +121,8 @@ def write_names(
             "A dimension needs weights for several of them, and those texts must share a word."
         )
     table = pd.DataFrame(dict(zip(_COLUMNS, (range(1, len(names) + 1), names, names, namer), strict=True)))
-    table["was_called"], table["typical_words"] = (
-        method.feature_words,
-        [comma.join(e.words) for e in evidence],
-    )
+    table["was_called"] = method.feature_words
+    table["typical_words"] = [comma.join(one.words) for one in evidence]
     table["top_text"] = ["".join(one.texts[:1]) for one in evidence]
     path = names_path(study, method)
     write_outputs(path.parent, {path.name: partial(write_csv, table)}, writer="")

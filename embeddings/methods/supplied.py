@@ -26,7 +26,14 @@ def supplied_methods(
     study: Study, scores: Mapping[str, object], lists: Path | None = None, encoding: str | None = None
 ) -> list[Method]:
     """Each of `scores` is a file's path, a DataFrame, a matrix or a fitted transformer."""
-    methods = read_list_methods(study, lists, encoding) if lists else []
+    if not (scores or lists):
+        return []
+    corpus, methods = study.corpus(), list[Method]()
+    if lists:
+        table, readings = read_word_lists(lists, study.language, encoding)
+        require_known_texts(table["text_id"], corpus, "lists")
+        by_condition = table.groupby("condition", sort=False)
+        methods += [ListsMethod(name, own, corpus, lists, readings[name]) for name, own in by_condition]
     ours = {name for kind in KINDS if kind is not MatrixMethod for name in kind.names(study)}
     for name in scores:
         if not isinstance(name, str) or not _NAME.fullmatch(name):
@@ -36,13 +43,10 @@ def supplied_methods(
             raise UserError(f"{name} is the name of one of legivec's own conditions. Choose another.")
         if name in (method.condition.name for method in methods):
             raise UserError(f"{name} names both a matrix and a condition of {lists}. Rename one.")
-    if scores:
-        corpus = study.corpus()
-        methods += [
-            MatrixMethod.of(name, read_scores(given, corpus, study.language, encoding), corpus)
-            for name, given in scores.items()
-        ]
-    return methods
+    return methods + [
+        MatrixMethod.of(name, read_scores(given, corpus, study.language, encoding), corpus)
+        for name, given in scores.items()
+    ]
 
 
 class ListsMethod(Method):
@@ -71,11 +75,3 @@ class ListsMethod(Method):
 
     def can_be_scored(self, rows: pd.DataFrame) -> bool:
         return False
-
-
-def read_list_methods(study: Study, path: Path, encoding: str | None = None) -> list[Method]:
-    """One method for each condition of a file."""
-    (lists, readings), corpus = read_word_lists(path, study.language, encoding), study.corpus()
-    require_known_texts(lists["text_id"], corpus, "lists")
-    by_condition = lists.groupby("condition", sort=False)
-    return [ListsMethod(name, own, corpus, path, readings[name]) for name, own in by_condition]

@@ -55,10 +55,15 @@ def load_model(study: Study, name: str) -> Model:
         True
     """
     name = ModelName.parse(name)
-    folders = current_folders(study.models_path)
-    if name not in folders:
+    if not (folder := current_folders(study.models_path).get(name)):
         raise UserError(f"{study.path} has no trained model. Run `legivec train` first.")
-    return _read_model(study, folders[name])
+    try:
+        head = json.loads((folder / _HEAD).read_bytes())
+        if head["format"] <= FORMAT:
+            return _validate_model(_stored_model(study, folder, head))
+    except _DAMAGE as error:
+        raise UserError(f"The model in {folder} is damaged. Run `legivec train` again.") from error
+    raise UserError(f"{folder} was written by a newer legivec (format {head['format']}). Upgrade legivec.")
 
 
 def write_model(model: Model, folder: Path) -> None:
@@ -92,16 +97,6 @@ def write_model(model: Model, folder: Path) -> None:
 def is_written(folder: Path) -> bool:
     """The head is written last."""
     return (folder / _HEAD).is_file()
-
-
-def _read_model(study: Study, folder: Path) -> Model:
-    try:
-        head = json.loads((folder / _HEAD).read_bytes())
-        if head["format"] <= FORMAT:
-            return _validate_model(_stored_model(study, folder, head))
-    except _DAMAGE as error:
-        raise UserError(f"The model in {folder} is damaged. Run `legivec train` again.") from error
-    raise UserError(f"{folder} was written by a newer legivec (format {head['format']}). Upgrade legivec.")
 
 
 def current_folders(models_path: Path) -> dict[str, Path]:

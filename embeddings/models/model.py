@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,6 +21,7 @@ from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
+from study.io.terminal import StepProgress
 from study.methods.model_names import Architecture, Start
 from study.settings.sections import TextSettings
 from study.settings.train import RecordedSettings
@@ -130,18 +131,11 @@ class Model:
         row = self.index.get(token)
         return self.index.get(self.tokenizer.lemma(token), -1) if row is None else row
 
-    def encode(self, token_lists: Iterable[Sequence[str]]) -> TokenIds:
-        """The vocabulary rows of each text's known tokens."""
-        token_lists = list(token_lists)
-        if any(isinstance(tokens, str) for tokens in token_lists):
-            raise UserError("Give a list of tokens for each text. For whole texts, use `embed`.")
-        return TokenIds.of_tokens(token_lists, self.row)
-
     def infer(
         self,
         texts: TokenIds | Iterable[Sequence[str]],
         threads: int = 1,
-        progress: Callable[[float], None] = lambda share: None,
+        progress: StepProgress = lambda share: None,
     ) -> np.ndarray:
         """Compute the vectors of texts that are already split into tokens.
 
@@ -158,14 +152,15 @@ class Model:
             >>> model.infer([["battery", "died"], ["zzqx"]]).any(axis=1).tolist()
             [True, False]
         """
-        texts = texts if isinstance(texts, TokenIds) else self.encode(texts)
+        if not isinstance(texts, TokenIds):
+            texts = list(texts)
+            if any(isinstance(tokens, str) for tokens in texts):
+                raise UserError("Give a list of tokens for each text. For whole texts, use `embed`.")
+            texts = TokenIds.of_tokens(texts, self.row)
         if self.terms:
             vectors = np.empty((len(texts), self.hyperparameters.dimensions), np.float32)
             for first, last in texts.chunks(_TOKENS_AT_ONCE):
-                some = texts.span(first, last)
-                vectors[first:last] = self.terms.vectors(
-                    some, len(self.vocabulary), self.unseen_seeds.__getitem__
-                )
+                vectors[first:last] = self.terms.vectors(texts.span(first, last), self.unseen_seeds)
                 progress(last / len(texts))
         else:
             is_dbow = self.hyperparameters.architecture is Architecture.DBOW

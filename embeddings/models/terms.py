@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from embeddings.dictionary.seeds import unit_rows
+from embeddings.dictionary.seeds import Seeds, unit_rows
 from embeddings.engine import TokenIds
 
 # docs/evaluation.md says how these were chosen.
@@ -27,9 +27,6 @@ _LARGEST_IDF = 7  # of a word in the first sum, so that one rare word does not d
 _LEAST_WEIGHT, _WEIGHT_PER_STRENGTH = 0.25, 0.4
 _HALF_TRUST_TEXTS = 200
 _SAMPLE_TEXTS = 4000
-
-Rows = Callable[[np.ndarray], np.ndarray]
-"""Gives some rows of a table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +45,13 @@ class TermVectors:
         shapes = self.own.shape, self.learnt.shape, self.idf.shape
         return shapes == ((words, dimensions), (terms, dimensions), (terms,))
 
-    def vectors(self, texts: TokenIds, words: int, unseen_seeds: Rows) -> np.ndarray:
-        """`unseen_seeds` has those of the vocabulary's `words` that follow the trained ones."""
-        bag, trained = word_bag(texts, words), len(self.own)
+    def vectors(self, texts: TokenIds, unseen: Seeds) -> np.ndarray:
+        """`unseen` has the seeds of the vocabulary's words that follow the trained ones."""
+        trained = len(self.own)
+        bag = word_bag(texts, trained + len(unseen))
         seen = bag[:, :trained]
         own = sum_rows(seen, self.own.__getitem__)
-        own += self.unseen_idf * sum_rows(bag[:, trained:], lambda rows: _by_strength(unseen_seeds(rows)))
+        own += self.unseen_idf * sum_rows(bag[:, trained:], lambda rows: _by_strength(unseen[rows]))
         terms = _tf_idf(hstack([seen, _pair_bag(texts, self.pairs)], "csr"), self.idf)
         return unit_rows(own) + sum_rows(terms, self.learnt.__getitem__)
 
@@ -100,8 +98,8 @@ def word_bag(texts: TokenIds, words: int) -> csr_array:
     return _bag(*texts.known(), (len(texts), words))
 
 
-def sum_rows(bag: csr_array, table: Rows) -> np.ndarray:
-    """`bag @ table` in float32, reading only the rows that are needed."""
+def sum_rows(bag: csr_array, table: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """`bag @ table` in float32, asking `table` for only the rows that are needed."""
     is_used = np.bincount(bag.indices, minlength=bag.shape[1]) > 0
     rows = table(np.flatnonzero(is_used)).astype(np.float32, copy=False)
     places = (np.cumsum(is_used, dtype=np.int32) - 1)[bag.indices]

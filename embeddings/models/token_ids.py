@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from itertools import chain, count, islice
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
@@ -21,6 +20,7 @@ from embeddings.engine.threads import text_batches
 from embeddings.languages.tokenizer import Tokenizer
 from study.folder import Study
 from study.io.array_cache import cache_key, cached_arrays
+from study.io.terminal import StepProgress
 
 _BATCH_CHARACTERS = 1_000_000
 _LEAST_BATCHES_TO_SHARE = 4  # fewer are done before worker processes have started
@@ -42,14 +42,14 @@ def encode_texts(texts: Iterable[str], tokenizer: Tokenizer, threads: int = 1) -
 
 
 def encode_study(
-    study: Study,
-    texts: list[str],
-    tokenizer: Tokenizer,
-    threads: int,
-    progress: Callable[[float], None],
+    study: Study, texts: list[str], tokenizer: Tokenizer, threads: int, progress: StepProgress
 ) -> EncodedTexts:
     """`texts` and then the study's unlabelled texts, memory-mapped from the study's cache."""
-    sources = _sources(texts, study.unlabelled_path, tokenizer)
+    with study.unlabelled_path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    for first in range(0, len(texts), 10_000):
+        digest.update(json.dumps(texts[first : first + 10_000]).encode())
+    sources = [digest.hexdigest(), tokenizer.fingerprint]  # all that the tokens depend on
 
     def tokenise() -> list[np.ndarray]:
         with study.unlabelled_path.open("rb") as file:
@@ -71,15 +71,6 @@ def encode_study(
     )
     types, lemmas = json.loads(names.tobytes())
     return EncodedTexts(types, lemmas, TokenIds(ids, offsets), cache_key(sources))
-
-
-def _sources(texts: list[str], unlabelled: Path, tokenizer: Tokenizer) -> list[object]:
-    """All that the tokens depend on."""
-    with unlabelled.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    for first in range(0, len(texts), 10_000):
-        digest.update(json.dumps(texts[first : first + 10_000]).encode())
-    return [digest.hexdigest(), tokenizer.fingerprint]
 
 
 def _write_ids(

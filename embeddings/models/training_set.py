@@ -24,7 +24,7 @@ from embeddings.models.terms import TermCounts
 from embeddings.models.token_ids import EncodedTexts, encode_study, encode_texts
 from study.errors import UserError, choice
 from study.folder import Study, original_ids
-from study.io.terminal import Progress, no_progress
+from study.io.terminal import Progress, StepProgress, no_progress
 from study.methods.model_names import Architecture, ModelName, Preset
 from study.settings.sections import TextSettings
 from study.settings.train import RecordedSettings, TrainSettings
@@ -113,14 +113,12 @@ class TrainingSet:
             counts += np.bincount(texts.ids[texts.offsets[first] : texts.offsets[last]], minlength=len(types))
         least = np.where([lemma in seeded for lemma in lemmas], 1, self.values["min_count"])
         # Ties go by spelling, since the ids depend on the held-out texts.
-        kept = np.array(sorted(np.flatnonzero(counts >= least).tolist(), key=types.__getitem__), np.int64)
-        kept = kept[np.argsort(-counts[kept], kind="stable")]
+        spelt = np.array(sorted(np.flatnonzero(counts >= least).tolist(), key=types.__getitem__), np.int64)
+        kept = spelt[np.argsort(-counts[spelt], kind="stable")].tolist()
         rows = np.full(len(types), -1, np.int32)
         rows[kept] = np.arange(len(kept))
-        words = [types[i] for i in kept.tolist()]
-        inflected = {
-            types[i]: lemmas[i] for i in kept.tolist() if lemmas[i] != types[i] and lemmas[i] in seeded
-        }
+        words = [types[i] for i in kept]
+        inflected = {types[i]: lemmas[i] for i in kept if lemmas[i] != types[i] and lemmas[i] in seeded}
         return Vocabulary(words, counts[kept], inflected, rows, sorted(seeded.difference(words)))
 
     @cached_property
@@ -167,7 +165,7 @@ class TrainingSet:
     def fit(
         self,
         hyper: Hyperparameters,
-        progress: Callable[[float], None] = lambda share: None,
+        progress: StepProgress = lambda share: None,
         *,
         seeded: bool,
         withheld: Collection[int] = (),
@@ -194,15 +192,13 @@ class TrainingSet:
             engine=self.settings.engine,
             threads=threads,
             progress=progress,
-            on_epoch=(lambda done, now: on_epoch(done, self._model(hyper, seeded, now)))
-            if on_epoch
-            else None,
+            on_epoch=on_epoch and (lambda done, now: on_epoch(done, self._model(hyper, seeded, now))),
             checkpoint=checkpoint,
         )
         return self._model(hyper, seeded, vectors)
 
     def fit_named(
-        self, name: ModelName, progress: Callable[[float], None] = lambda share: None, **options: Any
+        self, name: ModelName, progress: StepProgress = lambda share: None, **options: Any
     ) -> Model:
         """Train one of a study's four models. The options are those of `fit`."""
         return self.fit(self.hyperparameters(name.architecture), progress, seeded=name.seeded, **options)

@@ -54,9 +54,9 @@ class Centred(Readout):
         return centre_vectors(self.model, vectors)
 
 
-def own_readout(model: Model) -> str:
+def own_readout(model: Model) -> type[Readout]:
     """The one place that says what a bare model name means."""
-    return Paper.name if model.settings.preset is Preset.PAPER else Centred.name
+    return Paper if model.settings.preset is Preset.PAPER else Centred
 
 
 def centre_vectors(model: Model, vectors: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ class Reader:
 
     def __init__(self, model: Model, readout: str | None = None, threads: int | None = None) -> None:
         self.model = model
-        self.readout = readout or own_readout(model)
+        self.readout = readout or own_readout(model).name
         self.name = str(ConditionName(model.name, readout or ""))
         self.feature_words = model.feature_words
         if self.readout not in READOUTS:

@@ -13,6 +13,7 @@ from study.errors import UserError
 
 Progress = Callable[[str, float], None]
 """Called with a step's name and the share of it that is done, from 0 to 1."""
+StepProgress = Callable[[float], None]  # the same, within one step
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

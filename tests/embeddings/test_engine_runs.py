@@ -9,7 +9,6 @@ import pytest
 
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import (
-    Architecture,
     DivergenceError,
     Hyperparameters,
     TokenIds,
@@ -19,6 +18,7 @@ from embeddings.engine import (
 from embeddings.engine.native import Inference
 from embeddings.engine.runs import dask_cluster, run_all
 from study.errors import UserError
+from study.methods.model_names import Architecture
 
 TOPICS, WORDS_PER_TOPIC = 5, 30
 _random = np.random.default_rng(0)

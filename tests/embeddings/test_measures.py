@@ -5,7 +5,13 @@ from embeddings.experiments.correlations import (
     frequent_core_words,
     seed_correlation,
 )
-from embeddings.experiments.similarity import PairSet, pair_sets, phrase_vector, read_pairs, word_similarity
+from embeddings.experiments.similarity import (
+    is_head_first,
+    pair_sets,
+    phrase_vector,
+    read_pairs,
+    word_similarity,
+)
 from study.errors import UserError
 from study.text.language import Language
 
@@ -49,7 +55,7 @@ def test_similarity_ranks_the_cosines_of_known_pairs():
     [("score_verb", True), ("score_adv", True), ("score_adj", False), ("proverbs", False)],
 )
 def test_a_sets_name_tells_verbs_and_adverbs(name, expected):
-    assert PairSet(name, []).head_first is expected
+    assert is_head_first(name) is expected
 
 
 @pytest.mark.parametrize(
@@ -76,5 +82,5 @@ def test_a_broken_set_names_the_cause(tmp_path, content, message):
 
 
 def test_english_has_gensims_two_sets():
-    sizes = {found.name: len(found.pairs) for found in pair_sets([], Language.EN)}
+    sizes = {name: len(pairs) for name, pairs in pair_sets([], Language.EN).items()}
     assert sizes == {"SimLex-999": 999, "WordSim-353": 353}
