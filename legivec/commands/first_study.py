@@ -232,10 +232,11 @@ def design(
     encoding: Encoding = None,
 ) -> None:
     """Sample texts and freeze what judges will see."""
-    opened, options = legivec.Study(study), given(context)
+    options = given(context)
+    options["study"] = opened = legivec.Study(study)
     options.update(scores=named_files(scores or (), "--scores"), topics=named_files(topics or (), "--topics"))
     with progress_bars() as progress:
-        frozen = legivec.design(**options | {"study": opened}, progress=progress)
+        frozen = legivec.design(**options, progress=progress)
     opened.database.dispose()
     say(frozen.summary)
     say(f"For a crowd platform: {command_line('export', study, '--platform', 'csv', '--out', 'tasks')}")
