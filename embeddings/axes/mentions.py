@@ -130,7 +130,10 @@ def copy_sets(space: Space, texts: pd.Series) -> np.ndarray:
     def find() -> list[np.ndarray]:
         distinct = texts.where(space.texts.is_original, "").tolist()
         tokens = encode_texts(distinct, space.tokenizer, os.cpu_count() or 1).texts
-        return [near_copies(tokens)[space.texts.originals]]
+        originals = space.texts.originals
+        sets = near_copies(tokens)[originals]
+        # Where most posts are near-copies, they fill in a form, and what they fill in is their topic.
+        return [sets if 2 * len(np.unique(sets)) >= len(np.unique(originals)) else originals]
 
     sources = file_stamp(space.study.corpus_path), space.tokenizer.fingerprint
     return cached_arrays(space.study.cache_path / "explorer" / "copies", sources, ["sets"], find)[0]

@@ -82,6 +82,14 @@ def test_a_groups_name_and_near_copies_are_no_topic(legivec, tmp_path):
     assert found.set_index("concept").loc["sports", "words"] == "football"
 
 
+def test_posts_that_all_fill_in_one_form_are_all_compared(legivec, tmp_path):
+    things = ["soup and the bread", "train and the bus"]
+    rows = [(f"Today the {things[n % 2]} were on my mind, note {n}", "ab"[n % 2]) for n in range(80)]
+    pd.DataFrame(rows, columns=["text", "team"]).to_csv(tmp_path / "posts.csv", index=False)
+    legivec("init", tmp_path / "s", "--corpus", tmp_path / "posts.csv", "--lang", "en")
+    assert "80 distinct posts" in legivec("concepts", tmp_path / "s", "--by", "team").err
+
+
 def test_a_slow_method_weighs_a_sample_and_says_so(study, legivec, tmp_path, monkeypatch):
     copy = shutil.copytree(study, tmp_path / "study", ignore=shutil.ignore_patterns("concepts"))
     whole = rank_texts(copy, "battery", top=None)
