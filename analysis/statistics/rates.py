@@ -32,6 +32,11 @@ class Rate:
     source: Source
     rounds: tuple[str, ...] = ()  # those that it rests on, if the table numbers them
 
+    @property
+    def in_percent(self) -> str:
+        """For a terminal, with the interval."""
+        return f"{self.rate:.1%} ({self.low:.0%}-{self.high:.0%})"
+
 
 def readability(
     judgments: Judgments,

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from analysis.statistics.rates import Rate
 from annotate.owner.overview import Overview
 from study.errors import plural
 from study.io.terminal import aligned, plain
@@ -34,7 +33,10 @@ def status_text(overview: Overview) -> str:
             f"Model-made or simulated answers, left out of every figure here: {overview.not_human}"
         )
     filled = [(name, f"{part.counted}/{part.slots}") for name, part in progress.by_condition.items()]
-    rates = [[name, *(_rate(by.get(top)) for top in overview.tops)] for name, by in overview.rates.items()]
+    rates = [
+        [name, *(by_top[top].in_percent if top in by_top else "" for top in overview.tops)]
+        for name, by_top in overview.rates.items()
+    ]
     tops = ["Precision" if overview.rates_intruders else f"Top-{top}" for top in overview.tops]
     rated = "Intruders found" if overview.rates_intruders else "Related"
     parts = [
@@ -46,10 +48,6 @@ def status_text(overview: Overview) -> str:
         _table(["Reported text", "Reports"], [(text.text_id, text.reports) for text in overview.reported]),
     ]
     return plain("\n\n".join(filter(None, parts)))
-
-
-def _rate(rate: Rate | None) -> str:
-    return f"{rate.rate:.1%} ({rate.low:.0%}-{rate.high:.0%})" if rate else ""
 
 
 def _worker_table(overview: Overview) -> str:

@@ -198,22 +198,20 @@ def preview(
     import pandas as pd
 
     from analysis.statistics.judgments import ALL
-    from analysis.statistics.rates import readability
     from annotate.model_judges.encoder import CHANCE
-    from annotate.model_judges.judging import judge as ask_judge
     from study.store.designs import current_design
     from study.store.judgments import judgment_table
 
     study = legivec.Study(path)
     design = current_design(study.database)
-    judging = ask_judge(study, encoder, kind=JudgeKind.ENCODER)
+    judging = legivec.judge(study, encoder, kind=JudgeKind.ENCODER)
     done, known = judging.record, judging.known
     table = judgment_table(study.database)
     own = table[(table["worker"] == done.worker) & (table["design_id"] == done.design_id)]
     cells: dict[str, dict[str, str]] = defaultdict(dict)
-    for rate in readability(own, source=Source.MODEL):
+    for rate in legivec.readability(own, source=Source.MODEL):
         if rate.group == ALL:
-            cells[f"Top-{rate.top}"][rate.condition] = f"{rate.rate:.1%} ({rate.low:.0%}-{rate.high:.0%})"
+            cells[f"Top-{rate.top}"][rate.condition] = rate.in_percent
     print("Model-made judgments: words ticked, with 95% intervals over texts")
     print(plain(pd.DataFrame(cells).to_string(col_space=17)))
     added = judging.answered - known

@@ -27,6 +27,7 @@ _HEAD = {"format": 2}
 
 
 def load_corpus(path: Path) -> pd.DataFrame:
+    # Unlike `file_stamp`, with the inode: one process can save twice within a tick of the clock.
     stat = path.stat()
     return _parsed_corpus(path.absolute(), (stat.st_ino, stat.st_size, stat.st_mtime_ns)).copy(deep=False)
 

@@ -6,7 +6,6 @@ submissions for an item, the first that is neither rejected nor skipped is the a
 """
 
 import time
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -144,11 +143,9 @@ def logged_submissions(engine: Engine, platform: str) -> dict[int, list[Submissi
         .where(STANDS, imports.c.platform == platform)
         .order_by(submissions.c.id)
     )
-    by_import = defaultdict(list)
     with engine.connect() as connection:
-        for number, worker, item_id, *version in connection.execute(query):
-            by_import[number].append(Submission(worker, item_id, Version._make(version)))
-    return dict(by_import)
+        rows = connection.execute(query)
+        return dict(grouped((row[0], Submission(row[1], row[2], Version._make(row[3:]))) for row in rows))
 
 
 def standing_versions(versions: Iterable[Version]) -> dict[str, Version]:

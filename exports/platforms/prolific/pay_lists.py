@@ -58,11 +58,10 @@ def add_pay_lists(bundle: Bundle, failures: int) -> None:
         ]
         bundle.add_renewed("review-1.csv", "".join(map(csv_line, [_REVIEW_HEADER, *rows])))
     # Prolific refuses a list with anyone from another of its studies. Without a STUDY_ID, go by the round.
-    by_study = defaultdict(list)
-    for sitting in sittings:
-        # The id came from a URL, and must not smuggle a line or an amount into a list.
-        if _is_id(sitting.name):
-            by_study[sitting.platform_study or f"round{sitting.design_id}"].append(sitting)
+    # An id came from a URL, and must not smuggle a line or an amount into a list.
+    by_study = grouped(
+        (one.platform_study or f"round{one.design_id}", one) for one in sittings if _is_id(one.name)
+    )
     real = {where: own for where, own in by_study.items() if {one.review for one in own} != {Verdict.ABSENT}}
     for where, own in real.items():
         _add_approvals(bundle, where, f"-{where}" if len(real) > 1 else "", list(filter(_earns_reward, own)))
