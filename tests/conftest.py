@@ -1,8 +1,9 @@
 import itertools
 import os
-import secrets
+import random
 import shutil
 import sys
+import uuid
 from dataclasses import dataclass
 from importlib.util import find_spec
 
@@ -18,6 +19,7 @@ from study.folder import Study
 from study.methods.conditions import Condition
 from study.records import Design, ItemKind, Layout
 from study.settings import Settings
+from study.store import assignment
 from study.store.designs import freeze
 from study.tasks.relatedness import RELATEDNESS
 from study.tasks.sentiment import SENTIMENT
@@ -31,6 +33,23 @@ hypothesis_settings.load_profile("quick")
 # examples would then depend on the extras that are installed and the tests that ran before.
 assert hasattr(providers, "_get_local_constants")
 providers._get_local_constants = providers.Constants
+
+
+def fix_chance(*place):
+    """Ids, codes, word order and plans are drawn from the system's randomness, but a run should repeat."""
+    seed = repr((os.environ.get("LEGIVEC_TEST_SEED", "0"), *place))
+    random._urandom = random.Random(seed).randbytes
+    assignment._secret.seed(seed)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_fixture_setup(fixturedef, request):
+    fix_chance(request.node.nodeid, fixturedef.argname)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    fix_chance(item.nodeid)
 
 
 def unavailable(reason):
@@ -117,7 +136,7 @@ def designed_study(make_study):
 @pytest.fixture
 def postgres_url():
     server = os.environ.get("LEGIVEC_TEST_POSTGRES") or unavailable("LEGIVEC_TEST_POSTGRES is not set")
-    name = f"legivec_test_{secrets.token_hex(6)}"
+    name = f"legivec_test_{uuid.uuid4().hex}"
     admin = create_engine(make_url(server).set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
     with admin.connect() as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")

@@ -23,7 +23,11 @@ def test_people_judge_a_part_of_the_round_and_the_report_estimates_from_both(leg
     assert {item.id for item in items} & exported == {item.id for item in for_people}
 
     rng = np.random.default_rng(0)
-    ticks = {item.id: "".join(np.where(rng.random(10) < rng.random(), "1", "0")) for item in items}
+    # By text and word, since ids and the order of the words differ with every design.
+    ticks = {}
+    for item in sorted(items, key=lambda item: (item.text_id, item.condition)):
+        related = dict(zip(sorted(item.words), rng.random(10) < rng.random(), strict=True))
+        ticks[item.id] = "".join("1" if related[word] else "0" for word in item.words)
     add_answers(study.database, "model", Source.MODEL, [("m", item.id, ticks[item.id]) for item in items])
     rows = [(worker, item.id, ticks[item.id]) for item in for_people for worker in ("ann", "bo")]
     add_answers(study.database, "csv", Source.HUMAN, rows)
