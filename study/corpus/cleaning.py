@@ -5,6 +5,7 @@ import re
 from html.entities import html5
 
 from study.text.folding import fold_width, fold_width_and_case
+from study.text.language import is_country
 
 # Latin letters only, so that Japanese written right after a URL or a handle is left alone.
 URL = re.compile(r"(?:https?://|(?<![a-z0-9])(?:www\.|pic\.twitter\.com/))[!#-;=?-~]+", re.IGNORECASE)
@@ -25,19 +26,17 @@ _OTHER_HANDLE = re.compile(
     r"|(?<![A-Za-z0-9_/])/?u/[A-Za-z0-9_-]{3,}"  # Reddit
     r"|(?:nostr:|@)?\bn(?:pub|profile)1[a-z0-9]{20,}"
 )
-# A missing space gives "home.it was", so an ending that is also a word needs a path or a longer name.
-_SURE_ENDING = (
-    "(?i:com|org)|net|edu|gov|info|biz|io|app|dev|xyz|social|blog|tv|fm|gg|ly|co|uk|jp|fr|nl|ru|cn|kr|br"
-    "|nz|eu"
-)
+_SURE_ENDING = "(?i:com|org)|net|edu|gov|info|biz|io|app|dev|xyz|social|blog|tv|fm|gg|ly|co|uk|jp|eu"
 _ANY_ENDING = f"{_SURE_ENDING}|[a-z][a-z]|news|site|online|link|page|shop|store|club|art|bio|town|world"
 _SHORT_NAME, _NAME = r"(?:[A-Za-z0-9-]{1,63}\.)", r"(?:[A-Za-z0-9-]{2,63}\.)"
-_NAME_ENDS = r"(?![A-Za-z0-9'’À-ɏ@-])"
 _BARE_LINK = re.compile(
     r"(?<![A-Za-z0-9@-])(?<![A-Za-z0-9]\.)"
     rf"(?:{_SHORT_NAME}{{1,5}}(?:{_ANY_ENDING})/[!#-;=?-~]+(?<![,;:!?)])"
-    rf"|{_NAME}{{2,5}}(?:{_ANY_ENDING}){_NAME_ENDS}|{_SHORT_NAME}{{1,5}}(?:{_SURE_ENDING}){_NAME_ENDS})"
+    rf"|(?:{_NAME}{{2,5}}(?:{_ANY_ENDING})|{_SHORT_NAME}{{1,5}}(?:{_SURE_ENDING})"
+    rf"|(?!\d+\.)(?P<name>{_NAME})(?P<country>[a-z][a-z])(?!\.[a-z]))(?![A-Za-z0-9'’À-ɏ@-]))"
 )
+# Countries' endings that are also words, with a sentence running on.
+_RUNS_ON = re.compile(r"(?:am|as|at|be|by|do|id|im|in|is|it|me|my|no|so|to|us)[ ,.]{1,3}[A-Za-z]")
 _DASH = "‐-―−ー－-"
 _DIGITS = re.compile(
     rf"(?<![A-Za-z\d$£€¥#])(?<!\d[.,:/{_DASH}])"
@@ -71,7 +70,16 @@ _CHAT_TAG = re.compile(r"<(?:https?://[^|<>\s]+\|([^<>]+)|#C\w+\|([\w-]+)|a?(:\w
 def masked(text: str) -> str:
     """The text with nothing that points at a person or a page."""
     text = _OTHER_HANDLE.sub("@user", _EMAIL.sub("[email]", URL.sub("[link]", text)))
-    return _DIGITS.sub(_masked_phone, HANDLE.sub("@user", _BARE_LINK.sub("[link]", text)))
+    return _DIGITS.sub(_masked_phone, HANDLE.sub("@user", _BARE_LINK.sub(_masked_link, text)))
+
+
+def _masked_link(found: re.Match[str]) -> str:
+    """A missing space gives "late.it was", which differs from "janedoe.it was" in starting with a word."""
+    if found["country"] and _RUNS_ON.match(found.string, found.start("country")):
+        from simplemma import is_known
+
+        return found[0] if is_known(found["name"][:-1], "en") else "[link]"
+    return found[0] if found["country"] and not is_country(found["country"]) else "[link]"
 
 
 def _masked_phone(found: re.Match[str]) -> str:

@@ -91,6 +91,10 @@ class Language(str):
         return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
 
 
+def is_country(code: str) -> bool:
+    return code.upper() in _locale_data("territory_languages")
+
+
 @cache
 def _shared_object(code: str) -> Language:
     return str.__new__(Language, code)

@@ -89,6 +89,7 @@ def test_a_corpus_of_format_1_is_decoded_once_however_often_it_is_saved(make_stu
             for link in ["kim.example.com", "example.co.uk/a/b", "kim.example.at", "t.me/kim"]
         ),
         *((link, "[link]") for link in ["Example.org", "kim.bsky.social", "example.it/kim", "Kim.COM"]),
+        *((link, "[link]") for link in ["janedoe.de", "janedoe.it", "soup.ch", "vuelo24.es"]),
         *(
             (phone, "[phone]")
             for phone in ["+44 7700 900456", "(202) 555-0143", "1-202-555-0143", "2025550143"]
@@ -104,11 +105,15 @@ def test_links_without_a_scheme_and_phone_numbers_are_masked(private, mask):
     assert masked(f"連絡は{private}まで") == f"連絡は{mask}まで"
 
 
+def test_an_ending_that_is_a_word_makes_a_link_only_after_a_name():
+    assert masked("janedoe.it was late.it was") == "[link] was late.it was"
+
+
 @pytest.mark.parametrize(
     "text",
     ["went home.it was late", "9 a.m.so early", "node.js", "wait...co", "01-02-2024 10:30", "2024-01-02 1030",
      "$2500000000", "1,250,000,000", "2019 2020 2021", "3.14159265358", "0.123456789", "5000000000 people",
-     "1 000 000 000"],
+     "1 000 000 000", "by 10.am", "thanks.xx", "not good.my verdict"],
 )  # fmt: skip
 def test_other_dots_and_numbers_are_not_masked(text):
     assert masked(text) == text
