@@ -12,6 +12,7 @@ from babel import Locale
 
 from study.corpus.labels import are_class_names
 from study.errors import UserError, listed
+from study.io.terminal import say
 from study.records import NEGATIVE, POSITIVE
 from study.tables import chosen_column, column_key
 from study.text.folding import match_key
@@ -35,6 +36,7 @@ _LIKE_A_DATE = r"\d[^\d.]|[^\d.]\d|^\d{6}"
 _CLOCK = r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]| ?[-+]\d\d:?\d\d)?"
 _YEAR, _DAY, _MONTH = r"(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)", r"(?P<month>\d\d?)"
 _NAMED_MONTH = rf"\0{_MONTH}\0"
+_QUARTER = r"(?=q\d|\dq)q?(?P<quarter>[1-4])q?"
 _DATES = [
     re.compile(rf"(?<![\d\0]){form}(?![\d\0])")
     for form in (
@@ -49,6 +51,8 @@ _DATES = [
         rf"^{_NAMED_MONTH}(?:-| ?['’])(?P<year>\d\d)$",
         rf"^{_YEAR}[-/年] ?{_MONTH}月?$",
         rf"^{_MONTH}[-/]{_YEAR}$",
+        rf"^{_QUARTER}\W{{0,2}}(?P<year>(?:19|20)?\d\d)$",
+        rf"^{_YEAR}\W?{_QUARTER}$",
     )
 ]
 _BARE_DATES = [
@@ -102,11 +106,11 @@ def group_by(cells: pd.Series, period: Period | None = None, day_first: bool | N
         return _periods(str(cells.name), days, period)
     filled = cells[cells != ""]
     is_dated = _ABOUT_DAYS.search(str(cells.name)) and filled.str.contains(_LIKE_A_DATE).mean() > 0.5
-    if period or (is_dated and filled.nunique() > _MOST_PLAIN_NUMBERS):
-        raise UserError(
-            f"The column {cells.name} holds {listed(filled.unique(), 3)}, which cannot be read as dates. "
-            "Write them as 2024-01-31, or rename the column to compare its values as they are."
-        )
+    if period or is_dated:
+        unread = f"The column {cells.name} holds {listed(filled.unique(), 3)}, which cannot be read as dates."
+        if period or filled.nunique() > _MOST_PLAIN_NUMBERS:
+            raise UserError(f"{unread} Write them as 2024-01-31, or rename the column to keep them as names.")
+        say(f"{unread} They are compared as they are, with no trend. For one, write them as 2024-01-31.")
     if len(filled) and filled.str.fullmatch(r"-?(?:0|[1-9]\d{0,8})(?:\.\d+)?").all():
         return _numbers(str(cells.name), filled.astype(float).reindex(cells.index))
     return group_by_value(cells)
@@ -125,20 +129,21 @@ def group_by_value(cells: pd.Series) -> Groups:
 
 
 def _periods(column: str, days: pd.Series, period: Period | None) -> Groups:
-    """Unless told, the shortest period that gives a readable number of groups of a useful size."""
-    period = period or next((one for one in Period if _suits(days.dropna(), one)), Period.YEAR)
+    period = period or _suitable_period(days.dropna())
     codes, periods = pd.factorize(days.dt.to_period(_FREQUENCIES[period]), sort=True)
     names = periods.start_time.strftime("%Y-%m-%d") if period is Period.WEEK else periods.astype(str)
     return Groups(column, names.tolist(), codes, period, periods.start_time)
 
 
-def _suits(days: pd.Series, period: Period) -> bool:
-    if period in (Period.DAY, Period.WEEK) and days.dt.is_month_start.all():
-        return False
-    if period is not Period.YEAR and days.dt.is_year_start.all():
-        return False
-    most = min(_MOST_PERIODS, max(4, len(days) // _LEAST_TEXTS_PER_PERIOD))
-    return days.drop_duplicates().dt.to_period(_FREQUENCIES[period]).nunique() <= most
+def _suitable_period(days: pd.Series) -> Period:
+    """The shortest that gives a readable number of groups of a useful size."""
+    most, dates = min(_MOST_PERIODS, max(4, len(days) // _LEAST_TEXTS_PER_PERIOD)), days.drop_duplicates().dt
+    # A date that names only its month, quarter or year stands for the first day of that.
+    starts = dates.is_month_start, dates.is_month_start, dates.is_quarter_start, dates.is_year_start
+    for period, starts_a_longer_one in zip(Period, starts, strict=False):
+        if not starts_a_longer_one.all() and dates.to_period(_FREQUENCIES[period]).nunique() <= most:
+            return period
+    return Period.YEAR
 
 
 def _numbers(column: str, numbers: pd.Series) -> Groups:
@@ -235,6 +240,7 @@ def _month_names(language: str) -> tuple[re.Pattern[str], dict[str, int]]:
 
 def _day(parts: dict[str, str], day_first: bool) -> datetime | None:
     year, month, day = (int(parts.get(part) or 1) for part in ("year", "month", "day"))
+    month = 3 * int(parts["quarter"]) - 2 if "quarter" in parts else month
     if "either_way" in parts and not day_first:
         month, day = day, month
     try:

@@ -46,6 +46,19 @@ def test_the_period_suits_the_span():
         assert names_of(months) == ["2024-01", "2024-02"]
 
 
+@pytest.mark.parametrize(
+    "cells", [["Q1 2024", "Q4 2023"], ["2024Q1", "2023-Q4"], ["1Q24", "Q4 '23"], ["Q1/2024", "2023 4Q"]]
+)
+def test_quarters_are_dates(cells):
+    assert group_by(pd.Series(cells, name="wave", dtype=str)).period is Period.QUARTER
+    assert names_of(cells) == ["2024Q1", "2023Q4"]
+
+
+def test_a_few_unread_dates_are_compared_as_names_with_a_remark(capsys):
+    assert names_of(["Spring 2024", "H2 2024"], "date") == ["Spring 2024", "H2 2024"]
+    assert "cannot be read as dates" in capsys.readouterr().err
+
+
 def test_only_a_columns_name_makes_dates_of_numbers_and_unread_dates_are_refused():
     assert names_of(["45376", "45377"], "postcode") == ["45376", "45377"]
     with pytest.raises(UserError, match="cannot be read as dates"):
