@@ -55,6 +55,10 @@ class RoundRequest:
             flag = f"--{option.replace('_', '-')}"
             raise UserError(f"{flag} is for --task {takers}. Leave out {flag} for --task {self.task}.")
 
+    def advice(self, option: str, sentence: str) -> str:
+        """The sentence, unless the task would refuse the option that it advises."""
+        return f" {sentence}" if option in self.task.options else ""
+
     @property
     def brought(self) -> list[str]:
         """The names of the user's own methods."""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from study.corpus.splits import TEST, TRAIN
-from study.design.context import DesignContext, Draft
+from study.design.context import DesignContext, Draft, RoundRequest
 from study.design.diagnostics import find_collapse, round_facts, with_copied
 from study.design.items import shown_texts, task_items
 from study.design.lineup import Lineup
@@ -52,7 +52,7 @@ def draft_list_round(context: DesignContext) -> Draft:
     turns = turns.sort_values(["for_model", "polarity"])
     lists = lineup.in_turns(every_list, turns["text_id"].tolist(), shape.controls_per_text(len(for_people)))
     if request.layout is Layout.LIST and len(even := equal_lengths(lists)) < len(lists):
-        notes.append(_cut_note(even))
+        notes.append(_cut_note(even, request))
         lists = even
     shown = shown_texts(study, chosen)
     conditions = list(_described_conditions(context, lineup, lists, corpus))
@@ -126,13 +126,13 @@ def _peoples_part(
     return {text_ids[place] for place in rng.choice(len(text_ids), count, replace=False)}
 
 
-def _cut_note(lists: pd.DataFrame) -> str:
+def _cut_note(lists: pd.DataFrame, request: RoundRequest) -> str:
     lengths = lists.groupby("text_id")["rank"].max()
     note = "Each text's lists were cut to its shortest, so that length does not reveal the condition."
     if short := int((lengths < DIAGNOSED_TOP).sum()):
         note += (
             f" That leaves {short:,} of {plural(len(lengths), 'text')} with fewer than {DIAGNOSED_TOP} words "
-            "a list. --layout pooled cuts none."
+            f"a list.{request.advice('layout', '--layout pooled cuts none.')}"
         )
     return note
 

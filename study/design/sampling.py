@@ -1,5 +1,7 @@
 """Which texts a round may take, and in what order they are offered."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -45,6 +47,7 @@ class EarlierTexts:
         self.used: set[str] = set().union(*rounds.values())
         self.ledger = context.study.ledger()
         self.reported = self.ledger.reported_texts
+        self._how_to_repeat = self._request.advice("same_texts", "--same-texts repeats the latest round's.")
 
     def allowed(self, texts: pd.DataFrame, corpus: pd.DataFrame) -> pd.DataFrame:
         """Of `shuffled_texts`, those that may be taken. A copy of a used text counts as used."""
@@ -54,27 +57,19 @@ class EarlierTexts:
         return texts[~among(texts, self.used, corpus)]
 
     def require_texts(self, found: int, which: str) -> None:
-        advice = ""
         if self._request.same_texts:
-            which = f"of the latest round {which}"
+            self._request.require_texts(found, f"of the latest round {which}")
         elif self.used:
-            which = f"{which} that no earlier round used"
-            advice = " To judge the latest round's texts again, pass --same-texts."
-        self._request.require_texts(found, which, advice)
+            self._request.require_texts(found, f"{which} that no earlier round used", self._how_to_repeat)
+        self._request.require_texts(found, which)
 
-    def notes(self, found: int, wanted: int) -> list[str]:
+    def notes(self, found: int, wanted: int) -> Iterator[str]:
         if self._request.same_texts:
-            return [
-                "The texts are those of the latest round, so only people who have not seen them can judge."
-            ]
-        notes = []
-        if self.used:
-            notes.append("No earlier round used these texts. To repeat a round's, pass --same-texts.")
-        if found < wanted:
-            notes.append(
-                f"The study has only {plural(found, 'text')} to offer, where {wanted:,} are advised."
-            )
-        return notes
+            yield "The texts are those of the latest round, so only people who have not seen them can judge."
+        elif self.used:
+            yield f"No earlier round used these texts.{self._how_to_repeat}"
+        if found < wanted and not self._request.same_texts:
+            yield f"The study has only {plural(found, 'text')} to offer, where {wanted:,} are advised."
 
 
 def among(texts: pd.DataFrame, text_ids: set[str], corpus: pd.DataFrame) -> pd.Series:

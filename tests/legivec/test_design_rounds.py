@@ -12,6 +12,7 @@ from study.records import ItemKind, Layout, Source, Status
 from study.store import schema
 from study.store.database import writing
 from study.store.designs import all_designs, current_design, load_items, mark_exported
+from study.tasks.relatedness import RELATEDNESS
 
 LOOKUP = "--conditions", "lookup,control"
 
@@ -144,3 +145,15 @@ def test_diagnostics_follow_from_the_lists(legivec, make_study, tmp_path):
 def test_lookup_refuses_an_edited_language_before_training_too(legivec, make_study):
     study = edit_settings(make_study("ja"), 'language = "ja"', 'language = "en"')
     assert "Change it back" in legivec("design", study.path, *LOOKUP).err
+
+
+def test_a_task_is_advised_only_options_that_it_takes(legivec, make_study, monkeypatch, tmp_path):
+    monkeypatch.setattr(RELATEDNESS, "options", frozenset())
+    study = make_study(rows=20)
+    (tmp_path / "mine.csv").write_text("text_id,words\n" + "".join(f"t{n},a; b\n" for n in range(20)))
+    design = "design", study.path, "--lists", tmp_path / "mine.csv", "--texts"
+    legivec(*design, 2)
+    mark_exported(study.database, 1)
+    said = legivec(*design, 2).err + legivec(*design, 19).err
+    assert "No earlier round used" in said and "that no earlier round used" in said
+    assert "--same-texts" not in said
