@@ -90,7 +90,7 @@ def forecast(plan: SizePlan, seed: int = 0) -> Forecast:
         if plan.model_only_share:
             guesses = foresight**0.5 * quality + (1 - foresight) ** 0.5 * rng.normal(size=quality.shape)
             said = [Margin(0.5 + parts.text_by_condition**0.5 * row, np.ones(texts)) for row in guesses]
-            sides = (AssistedTally.of(own, said[n], *np.divmod(pairs, texts)) for n, own in enumerate((a, b)))
+            sides = (AssistedTally(own, said[n], *np.divmod(pairs, texts)) for n, own in enumerate((a, b)))
             if assisted := tuned(*sides):
                 results.append((assisted.estimate, assisted.spread))
         difference, spread = min(results, key=lambda result: result[1].half_width)

@@ -26,11 +26,11 @@ class Findings:
         """`round_` is the round that leads, by default the latest that was judged."""
         table, self.inputs, self._is_chosen = inputs.judgments, inputs, round_ is not None
         every = (
-            AnalysedRounds.of(inputs, source, round_ids)
+            AnalysedRounds(inputs, source, round_ids)
             for source in dict.fromkeys([leading_source(table, round_), *sources(table)])
             for round_ids in round_groups(table, source, round_) or [()]
         )
-        self.measures = [MEASURES.get(one.task.name, TickRate)(one, inputs, one.counted) for one in every]
+        self.measures = [MEASURES.get(one.task.name, TickRate)(one, one.counted) for one in every]
         self.latest = self.measures[0]
 
     @cached_property

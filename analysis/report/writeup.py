@@ -48,13 +48,14 @@ class WriteUp:
                 [measure.marked(wording, block) for block in blocks]
                 for blocks in (measure.blocks(wording), measure.appendix(wording))
             )
-            name, title = measure.file_name("rates"), measure.title(wording)
+            name, task = measure.file_name("rates"), measure.rounds.task.name
+            title = wording.aside(wording(measure.title), "" if task in MEASURES else task)
             parts.append(Part(name, title, [figure, *main] if figure else main))
             appendix.append(Part(f"{name}-details", wording("{title} in detail", title=title), details))
         appendix.append(Part("other-rounds", wording("Other rounds and judges"), list(self._others(wording))))
         methods = list(methods_text(self.findings, wording))
         for section in self.sections:
-            title = section.title(wording)
+            title = wording(section.title)
             parts.append(Part(section.name, title, list(section.blocks(wording))))
             appendix.append(Part(f"{section.name}-details", title, list(section.appendix(wording))))
             methods.append(Paragraph(wording.sentences(section.methods(wording)), title))
@@ -88,12 +89,12 @@ class WriteUp:
                 sentences.append(
                     wording("The table leaves this out, as its judges or its methods' matrices differ.")
                 )
-            yield Paragraph(wording.sentences(sentences), measure.question(wording))
+            yield Paragraph(wording.sentences(sentences), wording(measure.question))
         tasks = {measure.rounds.task.name for measure in findings.leading}
         for task, kind in MEASURES.items():
             if tasks and self.inputs.facts and kind.is_expected and task not in tasks:
                 advice = wording("Not measured: that takes a round of the task {task}.", task=task)
-                yield Paragraph(advice, kind.question(wording))
+                yield Paragraph(advice, wording(kind.question))
         for section in self.sections:
             yield from section.opening(wording)
 

@@ -58,34 +58,24 @@ class _CorrectedMargin(Margin):
         return Margin(self.ticked, self.shown).influence - self.correction
 
 
-@dataclass(frozen=True)
 class AssistedTally:
     """One condition's judgments by people, with what the model says of the same lists.
 
-    Each array is a cluster's part of the bracket in the module's formula.
+    `gap` is the bracket in the module's formula, and each array is a cluster's part of it.
     """
 
-    people: Tally
-    by_worker: np.ndarray
-    by_text: np.ndarray
-    by_meeting: np.ndarray
-    gap: float  # the bracket
-    model_texts: int
-    shared_texts: int
-
-    @classmethod
-    def of(cls, people: Tally, model: Margin, worker: np.ndarray, text: np.ndarray) -> "AssistedTally":
+    def __init__(self, people: Tally, model: Margin, worker: np.ndarray, text: np.ndarray) -> None:
         """`model` is by text. `worker` and `text` say whose each of people's meetings is."""
         answered = model.shown > 0
+        self.people, self.model_texts = people, model.clusters
+        self.shared_texts = np.count_nonzero(people.texts.shown[answered])
         # A list that the model left unanswered counts as one of its average lists, and so corrects nothing.
         deviation = np.divide(model.influence, model.share, out=np.zeros(len(answered)), where=answered)
-        gap = float(people.texts.share @ deviation)
-        by_meeting = people.meetings.share * (deviation[text] - gap)
+        self.gap = float(people.texts.share @ deviation)
+        self.by_meeting = people.meetings.share * (deviation[text] - self.gap)
         in_whole = model.influence * people.texts.share[answered].sum()
-        by_text = np.bincount(text, by_meeting, len(answered)) - in_whole
-        by_worker = np.bincount(worker, by_meeting, len(people.workers.shown))
-        shared = np.count_nonzero(people.texts.shown[answered])
-        return cls(people, by_worker, by_text, by_meeting, gap, model.clusters, int(shared))
+        self.by_text = np.bincount(text, self.by_meeting, len(answered)) - in_whole
+        self.by_worker = np.bincount(worker, self.by_meeting, len(people.workers.shown))
 
     def corrected(self, weight: float) -> Tally:
         margins = self.people.workers, self.people.texts, self.people.meetings
@@ -135,14 +125,13 @@ def assisted_estimates(
         pd.concat([people, said]).astype(dict.fromkeys(["worker", "text_id", "condition"], "category"))
     )
     tallies = {name: tally for name in both.conditions if (tally := both.of(name, top)).judgments}
+    meetings = both.meeting_worker, both.meeting_text
     sides = {
-        name: AssistedTally.of(
-            tallies[name], tallies[_MODEL + name].texts, both.meeting_worker, both.meeting_text
-        )
+        name: AssistedTally(tallies[name], tallies[_MODEL + name].texts, *meetings)
         for name in conditions
         if {name, _MODEL + name} <= tallies.keys()
     }
-    pairs = planned_pairs(people.drop_duplicates(["design_id", "condition"]), list(sides))
+    pairs = planned_pairs(people, list(sides))
     contrasts = [_contrast(a, b, top, sides[a], sides[b]) for a, b in pairs]
     adjusted = holm([contrast.p if contrast else None for contrast in contrasts])
     return [

@@ -59,10 +59,10 @@ def with_round_columns(table: pd.DataFrame, designs: Collection[Design]) -> pd.D
 
 def planned_pairs(table: pd.DataFrame, conditions: Sequence[str]) -> list[Pair]:
     """The pairs that `tested_against` names or, for a round in which it is empty, the default ones."""
-    stated = table[table["tested_against"] != ""]
+    stated = table.loc[table["tested_against"] != "", ["design_id", "condition", "tested_against"]]
     planned = {
         frozenset((a, b))
-        for a, partners in zip(stated["condition"], stated["tested_against"], strict=True)
+        for _, a, partners in stated.drop_duplicates().itertuples(index=False)
         for b in conditions
         if _AND + b + _AND in _AND + partners + _AND
     }

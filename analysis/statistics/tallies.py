@@ -71,10 +71,9 @@ class Tallies:
         worker, text = worker_numbers(table), used_codes(table["text_id"])
         self._meeting = pd.factorize(worker * (text.max(initial=0) + 1) + text, sort=True)[0]
         self._rank, self._related = table["rank"].to_numpy(), table["related"].to_numpy()
-        self._group = table["group"].array
+        self._table, self._group = table, table["group"].array
         self.source = Source(next(iter(table["source"].head(1)), Source.HUMAN))
         self.rounds = tuple(filter(None, oldest_first(table)))
-        self._plans = table[["design_id", "condition", "tested_against"]].drop_duplicates()
         self._rows = table.groupby("condition", observed=True).indices
         self.meeting_worker, self.meeting_text = np.zeros((2, self._meeting.max(initial=-1) + 1), np.int64)
         self.meeting_worker[self._meeting] = worker
@@ -88,11 +87,7 @@ class Tallies:
         size = len(self.meeting_worker)
         ticked = np.bincount(self._meeting[rows], self._related[rows], size)
         shown = np.bincount(self._meeting[rows], minlength=size)
-        workers, texts = (
-            Margin(np.bincount(cluster, ticked), np.bincount(cluster, shown))
-            for cluster in (self.meeting_worker, self.meeting_text)
-        )
-        return Tally(workers, texts, Margin(ticked, shown))
+        return Tally.summed(ticked, shown, [self.meeting_worker, self.meeting_text, np.arange(size)])
 
     @cached_property
     def conditions(self) -> list[str]:
@@ -108,7 +103,7 @@ class Tallies:
     @cached_property
     def planned(self) -> list[Pair]:
         """The contrasts that any of the rounds planned, in the order of `conditions`."""
-        return planned_pairs(self._plans, self.conditions)
+        return planned_pairs(self._table, self.conditions)
 
     @cached_property
     def groups(self) -> list[str]:

@@ -4,7 +4,10 @@ import ast
 
 from babel.messages.extract import extract_from_dir
 
+from analysis.report.measures import MEASURES
+from analysis.report.measures.rates import TickRate
 from analysis.report.public import PLATFORMS
+from analysis.report.sections import SECTIONS
 from analysis.report.wording import TERMS
 from templates import ROOT
 
@@ -27,6 +30,9 @@ def report_messages():
             messages |= dict.fromkeys(strings)
         elif name in ("count", "ngettext") and strings:
             messages[strings[0]] = strings[1]
+    measures = TickRate, *MEASURES.values()
+    messages |= dict.fromkeys(part.title for part in (*measures, *SECTIONS))
+    messages |= dict.fromkeys(measure.question for measure in measures)
     templates = [("*.html", "jinja2"), ("*.md", "jinja2")]
     found = extract_from_dir(ROOT / "report", templates, keywords={"_": None, "wording": None})
     messages |= dict.fromkeys(entry[2] for entry in found)

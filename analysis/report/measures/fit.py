@@ -6,7 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.report.document import Block, Dot, Dots, Figure, Table
-from analysis.report.measures.measure import Column, Measure, Record, by_columns, records_of
+from analysis.report.measures.measure import AnalysedRounds, Column, Measure, Record, by_columns, records_of
 from analysis.report.wording import ReportWording, between, cite, p_value, percent, shortened, with_interval
 from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.fit import FitTest, dimension_fits, fit_tests
@@ -17,25 +17,19 @@ _WORST_DIMENSIONS, _QUOTED_TEXTS, _QUOTED_LENGTH = 3, 2, 110
 
 
 class NameFit(Measure):
+    title = "Fit"
+    question = "Does a dimension mean what it is called?"
     is_expected = True
 
-    @cached_property
-    def tests(self) -> list[FitTest]:
-        """Each method's fit, the best first, and then the planned differences."""
-        if not self.dimensions:
-            return []
-        means = pd.DataFrame(self.dimensions).groupby("condition")["fit"].mean()
-        plans = self.rows[["design_id", "condition", "tested_against"]].drop_duplicates()
-        return fit_tests(self.rows, planned_pairs(plans, means.sort_values(ascending=False).index.tolist()))
-
-    @cached_property
-    def fits(self) -> dict[str, FitTest]:
-        return {test.condition: test for test in self.tests if not test.against}
-
-    @cached_property
-    def dimensions(self) -> list[Record]:
-        """The worst first."""
-        return records_of(dimension_fits(self.rows)) if len(self.rows) else []
+    def __init__(self, rounds: AnalysedRounds, rows: pd.DataFrame) -> None:
+        super().__init__(rounds, rows)
+        self.dimensions = records_of(dimension_fits(rows)) if len(rows) else []  # the worst first
+        self.is_measured = bool(self.dimensions)
+        self.tests: list[FitTest] = []  # each method's fit, the best first, and then the planned differences
+        if self.is_measured:
+            means = pd.DataFrame(self.dimensions).groupby("condition")["fit"].mean()
+            self.tests = fit_tests(rows, planned_pairs(rows, list(means.sort_values(ascending=False).index)))
+        self.fits = {test.condition: test for test in self.tests if not test.against}
 
     @cached_property
     def worst(self) -> list[Record]:
@@ -49,10 +43,6 @@ class NameFit(Measure):
             worst.append(row | {"texts": list(dict.fromkeys(filter(None, texts)))})
         return worst
 
-    @property
-    def is_measured(self) -> bool:
-        return bool(self.fits)
-
     def primary_results(self) -> Record:
         return {"fits": list(self.fits.values()), "fit_contrasts": [t for t in self.tests if t.against]}
 
@@ -61,13 +51,6 @@ class NameFit(Measure):
 
     def summary(self) -> dict[str, Record]:
         return {name: {"fit": test.fit, "fit_p": test.p_adjusted} for name, test in self.fits.items()}
-
-    def title(self, wording: ReportWording) -> str:
-        return wording("Fit")
-
-    @staticmethod
-    def question(wording: ReportWording) -> str:
-        return wording("Does a dimension mean what it is called?")
 
     def finding(self, wording: ReportWording) -> Iterator[str]:
         shown = [name for name, test in self.fits.items() if (test.p_adjusted or 1) < ALPHA and test.fit > 0]

@@ -16,6 +16,9 @@ _NAMED_DIMENSIONS = 3
 
 
 class Precision(TickRate):
+    title = "Word intrusion"
+    question = "Do a dimension's words go together?"
+
     @cached_property
     def against_chance(self) -> list[Record]:
         return chance_tests(self.tallies, INTRUSION.chance)
@@ -29,14 +32,7 @@ class Precision(TickRate):
     def stored(self) -> Record:
         return super().stored() | {"against_chance": self.against_chance, "by_dimension": self.by_dimension}
 
-    def title(self, wording: ReportWording) -> str:
-        return wording("Word intrusion")
-
-    @staticmethod
-    def question(wording: ReportWording) -> str:
-        return wording("Do a dimension's words go together?")
-
-    def rate_name(self, wording: ReportWording, top: int) -> str:
+    def rate_name(self, wording: ReportWording) -> str:
         return wording("Precision")
 
     def statement(self, wording: ReportWording, condition: str) -> str:

@@ -5,21 +5,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import pandas as pd
 
 from analysis.report.document import Block, Cell, Figure, Paragraph
 from analysis.report.inputs import ReportInputs
 from analysis.report.wording import ReportWording
-from analysis.statistics.agreement import Agreement, word_agreement
+from analysis.statistics.agreement import word_agreement
 from analysis.statistics.judgments import ALL, repeat_sightings
 from analysis.statistics.rounds import RoundIds
 from study.methods.conditions import Condition
-from study.records import NEGATIVE, POSITIVE, Design, Source, grouped
+from study.records import NEGATIVE, POSITIVE, Source, grouped
 from study.tasks import TASKS
 from study.tasks.relatedness import RELATEDNESS
-from study.tasks.task import Task
 
 Record = dict[str, Any]
 _Block = TypeVar("_Block", bound=Block)
@@ -48,56 +47,35 @@ class Sample:
     repeat_sightings: int
 
 
-@dataclass(frozen=True, eq=False)
 class AnalysedRounds:
     """One source's judgments in rounds that match, and what is known of them whatever their task."""
 
-    source: Source
-    task: Task
-    round_ids: RoundIds
-    designs: list[Design]  # a bare table has none
-    conditions: list[Condition]  # as the latest round froze them; of a bare table's, what their names tell
-    given: pd.DataFrame  # rows of the judgment table, the excluded ones too
-    counted: pd.DataFrame
-    sittings: pd.DataFrame
-    sample: Sample
-
-    @classmethod
-    def of(cls, inputs: ReportInputs, source: Source, round_ids: RoundIds) -> Self:
+    def __init__(self, inputs: ReportInputs, source: Source, round_ids: RoundIds) -> None:
         rows, sittings = (table[table["source"] == source] for table in (inputs.judgments, inputs.sittings))
         in_rounds, counts = rows["design_id"].isin(round_ids), rows["excluded"] == 0
-        given, counted = rows[in_rounds], rows[in_rounds & counts]
-        # Before any judgment, the latest round is described.
-        designs = [design for design in inputs.designs if str(design.id) in round_ids] or inputs.designs[-1:]
-        round_ids = round_ids or tuple(str(design.id) for design in designs)
-        tasks = [*given["task"].head(1), *(design.task.name for design in designs), RELATEDNESS.name]
-        conditions = {name: Condition.named(name) for name in sorted(counted["condition"].unique())}
-        frozen = {condition.name: condition for design in designs[-1:] for condition in design.conditions}
-        workers, texts, rounds = (counted[name].nunique() for name in ("worker", "text_id", "design_id"))
+        self.inputs, self.source = inputs, source
+        self.given, self.counted = rows[in_rounds], rows[in_rounds & counts]
+        self.is_pilot = bool(self.given["pilot"].any())
+        # A bare table has no designs. Before any judgment, the latest round is described.
+        self.designs = [one for one in inputs.designs if str(one.id) in round_ids] or inputs.designs[-1:]
+        self.round_ids = round_ids or tuple(str(design.id) for design in self.designs)
+        tasks = [*self.given["task"].head(1), *(one.task.name for one in self.designs), RELATEDNESS.name]
+        self.task = TASKS[tasks[0]]
+
+        # As the latest round froze them or, in a bare table, as far as their names tell.
+        named = {name: Condition.named(name) for name in sorted(self.counted["condition"].unique())}
+        frozen = {one.name: one for design in self.designs[-1:] for one in design.conditions}
+        self.conditions = list((frozen | named | frozen).values())
+        self.methods = [condition for condition in self.conditions if not condition.is_control]
+
+        workers, texts, rounds = (self.counted[name].nunique() for name in ("worker", "text_id", "design_id"))
         repeats = repeat_sightings(rows[counts]) - repeat_sightings(rows[counts & ~in_rounds])
-        return cls(
-            source=source,
-            task=TASKS[tasks[0]],
-            round_ids=round_ids,
-            designs=designs,
-            conditions=list((frozen | conditions | frozen).values()),
-            given=given,
-            counted=counted,
-            sittings=sittings[sittings["design_id"].isin(round_ids)],
-            sample=Sample(workers, texts, len(counted), rounds, repeats),
-        )
-
-    @property
-    def methods(self) -> list[Condition]:
-        return [condition for condition in self.conditions if not condition.is_control]
-
-    @property
-    def is_pilot(self) -> bool:
-        return bool(self.given["pilot"].any())
-
-    @property
-    def flagged(self) -> pd.DataFrame:
-        return self.sittings[self.sittings["flags"] != ""]
+        self.sample = Sample(workers, texts, len(self.counted), rounds, repeats)
+        self.agreement = word_agreement(self.counted)
+        self.sittings = sittings[sittings["design_id"].isin(self.round_ids)]
+        self.flagged = self.sittings[self.sittings["flags"] != ""]
+        by_reason = rows[in_rounds & ~counts].groupby("reason", observed=True)["worker"]
+        self.exclusions = records_of(by_reason.agg(workers="nunique", judgments="size").reset_index())
 
     def sizes(self, wording: ReportWording) -> dict[str, str]:
         return {
@@ -105,15 +83,6 @@ class AnalysedRounds:
             "texts": wording.units(self.sample.texts, self.task.unit),
             "judgments": wording.judgments(self.sample.judgments),
         }
-
-    @cached_property
-    def agreement(self) -> Agreement:
-        return word_agreement(self.counted)
-
-    @cached_property
-    def exclusions(self) -> list[Record]:
-        by_reason = self.given[self.given["excluded"] == 1].groupby("reason", observed=True)["worker"]
-        return records_of(by_reason.agg(workers="nunique", judgments="size").reset_index())
 
     @cached_property
     def numbered_sittings(self) -> list[Record]:
@@ -132,14 +101,14 @@ class Column(NamedTuple):
     is_label: bool = False  # it holds words, and stands before the figures
 
 
-class ReportPart(ABC):
+class ReportPart:
     """What a measure or a section may add to the report. Whatever has no blocks is left off the page.
 
-    Compute in cached properties, since a part is worded twice: for the page and for a paper.
+    Compute in the constructor or in cached properties, since a part is worded twice: for the page and for a
+    paper.
     """
 
-    @abstractmethod
-    def title(self, wording: ReportWording) -> str: ...
+    title: ClassVar[str]  # in English
 
     def stored(self) -> Record:
         """Its keys of report.json."""
@@ -162,27 +131,19 @@ class ReportPart(ABC):
         return ()
 
 
-@dataclass(eq=False)
-class Measure(ReportPart):
+class Measure(ReportPart, ABC):
     """What one task's judgments show. To add one, write a subclass and list it in `MEASURES`.
 
-    Compute from `rows`, since the measure is made again with other rows to show what exclusions change.
-    One that is not `is_measured` is asked only for its keys of report.json.
+    It is made again from other `rows` to show what exclusions change, so its constructor computes only the
+    primary results. One that is not `is_measured` is asked only for its keys of report.json.
     """
 
+    question: ClassVar[str]  # what it answers, in English
     is_expected: ClassVar[bool] = False  # the first page of a study without it says that it is not measured
-    rounds: AnalysedRounds
-    inputs: ReportInputs
-    rows: pd.DataFrame
 
-    @property
-    def is_measured(self) -> bool:
-        return len(self.rows) > 0
-
-    @staticmethod
-    @abstractmethod
-    def question(wording: ReportWording) -> str:
-        """What it answers."""
+    def __init__(self, rounds: AnalysedRounds, rows: pd.DataFrame) -> None:
+        self.rounds, self.inputs, self.rows = rounds, rounds.inputs, rows
+        self.is_measured = len(rows) > 0
 
     @abstractmethod
     def finding(self, wording: ReportWording) -> Iterator[str]:
@@ -227,9 +188,6 @@ class Measure(ReportPart):
         flagged = pd.MultiIndex.from_frame(self.rounds.flagged[sitting])
         unflagged = self.rows[~pd.MultiIndex.from_frame(self.rows[sitting]).isin(flagged)]
         choices = {"no exclusions": self.rounds.given, "without flagged workers": unflagged}
-        others = {
-            name: type(self)(self.rounds, self.inputs, rows)
-            for name, rows in choices.items()
-            if len(rows) not in (0, len(self.rows))
-        }
+        differing = {name: own for name, own in choices.items() if len(own) not in (0, len(self.rows))}
+        others = {name: type(self)(self.rounds, own) for name, own in differing.items()}
         return {"as reported": self, **others} if others and self.is_measured else {}

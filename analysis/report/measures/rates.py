@@ -8,7 +8,7 @@ from statistics import median_high
 import pandas as pd
 
 from analysis.report.document import Block, Cell, Dot, Dots, Figure, Table
-from analysis.report.measures.measure import Column, Measure, Record
+from analysis.report.measures.measure import AnalysedRounds, Column, Measure, Record
 from analysis.report.wording import ReportWording, decimal, p_value, percent, with_interval
 from analysis.statistics.bootstrap import Resampled, two_way_bootstrap
 from analysis.statistics.contrasts import ALPHA, Contrast, contrast_of, contrasts_of
@@ -16,21 +16,30 @@ from analysis.statistics.judgments import ALL
 from analysis.statistics.rates import Rate, rates_of
 from analysis.statistics.tallies import PRIMARY_TOP, TOPS, Tallies
 
-LabelledTest = tuple[list[str], Contrast]
-
 
 class TickRate(Measure):
-    @cached_property
-    def tallies(self) -> Tallies:
-        return Tallies(self.rows)
+    title = "Words ticked"
+    question = "How often were the words ticked?"
 
-    @cached_property
-    def lengths(self) -> pd.Series:
-        """Of each list."""
-        return self.rounds.counted.groupby(["condition", "design_id", "text_id"], observed=True)["rank"].max()
+    def __init__(self, rounds: AnalysedRounds, rows: pd.DataFrame) -> None:
+        super().__init__(rounds, rows)
+        self.tallies = Tallies(rows)
+        lists = rounds.counted.groupby(["condition", "design_id", "text_id"], observed=True)
+        self.lengths = lists["rank"].max()
+        self.list_lengths = self._median_lengths()
+        # The primary k is never more than a list holds. `tops` are all the values of k to report.
+        caps = (condition.capped_top(PRIMARY_TOP) for condition in rounds.conditions)
+        self.top = min(PRIMARY_TOP, *(self.list_lengths.values() or [1]), *caps)
+        deepest = min(max(TOPS), max(self.list_lengths.values(), default=1))
+        self.tops = sorted({self.top, deepest, *(top for top in TOPS if top < deepest)})
+        # At the primary k: the rates from the highest down with the baselines last, and the planned tests.
+        self.rates = {rate.condition: rate for rate in rates_of(self.tallies, [self.top], [ALL])}
+        self.contrasts = contrasts_of(self.tallies, self.top)
+        self.is_measured = bool(self.rates)
+        judged = (method.name for method in rounds.methods if method.name in self.rates)
+        self.ranked_methods = sorted(judged, key=lambda name: -self.rates[name].rate)
 
-    @cached_property
-    def list_lengths(self) -> dict[str, int]:
+    def _median_lengths(self) -> dict[str, int]:
         """The length of each condition's median list."""
         lengths = self.lengths
         # Where each text's lists were cut to one length, a control's own median would only be luck.
@@ -39,31 +48,9 @@ class TickRate(Measure):
             return {name: median_high(lengths.tolist()) for name in lengths.index.unique("condition")}
         return {name: median_high(own.tolist()) for name, own in lengths.groupby("condition", observed=True)}
 
-    @cached_property
-    def top(self) -> int:
-        """The primary k, which is never more than a list holds."""
-        caps = (condition.capped_top(PRIMARY_TOP) for condition in self.rounds.conditions)
-        return min(PRIMARY_TOP, *(self.list_lengths.values() or [1]), *caps)
-
-    @cached_property
-    def tops(self) -> list[int]:
-        """The values of k to report."""
-        deepest = min(max(TOPS), max(self.list_lengths.values(), default=1))
-        return sorted({self.top, deepest, *(top for top in TOPS if top < deepest)})
-
     def reaches(self, condition: str, top: int) -> bool:
         """Whether Top-k is reported, and the condition's lists are long enough to be called that."""
         return top in self.tops and self.list_lengths.get(condition, 0) >= top
-
-    @cached_property
-    def rates(self) -> dict[str, Rate]:
-        """The primary ones, from the highest down, with the baselines last."""
-        return {rate.condition: rate for rate in rates_of(self.tallies, [self.top], [ALL])}
-
-    @cached_property
-    def contrasts(self) -> list[Contrast]:
-        """The planned ones, at the primary k."""
-        return contrasts_of(self.tallies, self.top)
 
     @cached_property
     def all_rates(self) -> list[Rate]:
@@ -83,10 +70,6 @@ class TickRate(Measure):
         resampled = two_way_bootstrap(self.tallies, self.top, settings.resamples, settings.seed)
         return [drawn for drawn in resampled if (drawn.a, drawn.b) in tested]
 
-    @property
-    def is_measured(self) -> bool:
-        return bool(self.rates)
-
     def primary_results(self) -> Record:
         return {"readability": list(self.rates.values()), "contrasts": self.contrasts}
 
@@ -103,25 +86,13 @@ class TickRate(Measure):
     def summary(self) -> dict[str, Record]:
         return {name: {} for name in self.ranked_methods}
 
-    @property
-    def ranked_methods(self) -> list[str]:
-        judged = (method.name for method in self.rounds.methods if method.name in self.rates)
-        return sorted(judged, key=lambda name: -self.rates[name].rate)
-
-    def rate_name(self, wording: ReportWording, top: int) -> str:
-        return f"Top-{top}"
+    def rate_name(self, wording: ReportWording) -> str:
+        return f"Top-{self.top}"
 
     def statement(self, wording: ReportWording, condition: str) -> str:
         """A clause, without its full stop, that gives a condition's primary rate."""
         name, rate = wording.name(condition), percent(self.rates[condition].rate)
         return wording("For {a}, judges ticked {rate}% of the words", a=name, rate=rate)
-
-    def title(self, wording: ReportWording) -> str:
-        return wording.aside(wording("Words ticked"), self.rounds.task)
-
-    @staticmethod
-    def question(wording: ReportWording) -> str:
-        return wording("How often were the words ticked?")
 
     def finding(self, wording: ReportWording) -> Iterator[str]:
         best, *others = dict.fromkeys([*self.ranked_methods, *self.rates])
@@ -148,12 +119,12 @@ class TickRate(Measure):
 
     def result(self, wording: ReportWording) -> Column:
         cells = {name: with_interval(rate.rate, rate) for name, rate in self.rates.items()}
-        return Column(self.rate_name(wording, self.top), cells)
+        return Column(self.rate_name(wording), cells)
 
     def figure(self, wording: ReportWording) -> Figure:
         methods = self.ranked_methods
         dots = [Dot(wording.name(a), r.rate, r.low, r.high, a not in methods) for a, r in self.rates.items()]
-        panel = Dots(f"{self.rate_name(wording, self.top)} (%)", dots, self.rounds.task.chance)
+        panel = Dots(f"{self.rate_name(wording)} (%)", dots, self.rounds.task.chance)
         caption = wording("Each condition's rate, with 95% intervals.")
         return Figure(self.file_name("rates"), caption, [panel])
 
@@ -166,10 +137,8 @@ class TickRate(Measure):
 
     def contrast_tables(self, wording: ReportWording) -> Iterator[Table]:
         if self.contrasts:
-            caption = wording(
-                "Planned differences in {measure} (points), with 95% intervals",
-                measure=self.rate_name(wording, self.top),
-            )
+            rate = self.rate_name(wording)
+            caption = wording("Planned differences in {measure} (points), with 95% intervals", measure=rate)
             header = wording.each("Contrast", "Difference")
             named = [([wording.difference(test.a, test.b)], test) for test in self.contrasts]
             table = table_of_tests(wording, self.file_name("contrasts"), caption, header, named)
@@ -183,7 +152,7 @@ class TickRate(Measure):
             clustered, resampled = (with_interval(test.difference, one) for one in (test, drawn))
             name = wording.difference(test.a, test.b)
             rows.append([name, clustered, percent(test.se), resampled, percent(drawn.se)])
-        measure = self.rate_name(wording, self.top)
+        measure = self.rate_name(wording)
         caption = wording("Cross-checks of the difference in {measure} (points)", measure=measure)
         header = wording.each("Contrast", "Clustered", "SE", "Bootstrap", "SE")
         note = wording("The bootstrap resamples the same clusters, and tends to run wide.")
@@ -216,7 +185,7 @@ def table_of_tests(
     name: str,
     caption: str,
     header: list[str],
-    named: list[LabelledTest],
+    named: list[tuple[list[str], Contrast]],
 ) -> Table:
     """Each test comes with its labels. `header` names their columns, and then that of the differences."""
     tests = [test for _, test in named]

@@ -8,13 +8,20 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from analysis.report.document import Block, Cell, Dot, Dots, Examples, Figure, Table
-from analysis.report.measures.measure import Column, Record, by_columns, f_by_group, records_of
+from analysis.report.measures.measure import (
+    AnalysedRounds,
+    Column,
+    Record,
+    by_columns,
+    f_by_group,
+    records_of,
+)
 from analysis.report.measures.rates import TickRate, oriented, table_of_tests, verdict
 from analysis.report.wording import NOTHING, ReportWording, percent, shortened, with_interval
 from analysis.statistics import words
-from analysis.statistics.contrasts import ALPHA, Contrast
+from analysis.statistics.contrasts import ALPHA
 from analysis.statistics.judgments import ALL, combined
-from analysis.statistics.lift import Lift, lift_differences, lifts_of, uncopied_rates
+from analysis.statistics.lift import lift_differences, lifts_of, uncopied_rates
 from analysis.statistics.rates import Rate
 from study.methods.conditions import CONTROL, LOOKUP, own_control
 from study.records import Collapse, Layout
@@ -25,27 +32,22 @@ _MOST_COPIED = 0.5
 
 
 class ListLift(TickRate):
+    title = "Lift and Top-k"
+    question = "Do the words belong to this text?"
     is_expected = True
 
-    @cached_property
-    def lifts(self) -> dict[str, Lift]:
-        """The largest first."""
-        return {lift.condition: lift for lift in lifts_of(self.tallies, self.top, self.rounds.conditions)}
-
-    @cached_property
-    def lift_contrasts(self) -> list[Contrast]:
-        return lift_differences(self.tallies, self.top, self.rounds.conditions)
+    def __init__(self, rounds: AnalysedRounds, rows: pd.DataFrame) -> None:
+        super().__init__(rounds, rows)
+        self.lifts = {lift.condition: lift for lift in lifts_of(self.tallies, self.top, rounds.conditions)}
+        self.lift_contrasts = lift_differences(self.tallies, self.top, rounds.conditions)
+        verdicts = {name: READABLE if lift.is_shown else NO_LIFT for name, lift in self.lifts.items()}
+        verdicts |= {name: UNTESTED for name in self.ranked_methods if name not in verdicts}
+        # By method: the readable ones from the largest lift down, then the others.
+        self.verdicts = dict(sorted(verdicts.items(), key=lambda entry: entry[1] != READABLE))
 
     @cached_property
     def uncopied(self) -> dict[str, Rate]:
         return {rate.condition: rate for rate in uncopied_rates(self.rows, self.top)}
-
-    @cached_property
-    def verdicts(self) -> dict[str, str]:
-        """By method: the readable ones by their lift, then the others."""
-        verdicts = {name: READABLE if lift.is_shown else NO_LIFT for name, lift in self.lifts.items()}
-        verdicts |= {name: UNTESTED for name in self.ranked_methods if name not in verdicts}
-        return dict(sorted(verdicts.items(), key=lambda entry: entry[1] != READABLE))
 
     @cached_property
     def collapses(self) -> dict[str, Collapse]:
@@ -103,13 +105,6 @@ class ListLift(TickRate):
 
     def file_name(self, name: str) -> str:
         return "readability" if name == "rates" else name
-
-    def title(self, wording: ReportWording) -> str:
-        return wording("Lift and Top-k")
-
-    @staticmethod
-    def question(wording: ReportWording) -> str:
-        return wording("Do the words belong to this text?")
 
     def statement(self, wording: ReportWording, condition: str) -> str:
         values = {"a": wording.name(condition), "rate": percent(self.rates[condition].rate), "top": self.top}

@@ -1,53 +1,40 @@
 """Is what people read what the classifier uses? And do the trained models classify sentiment well?"""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import groupby
 
 from analysis.report.document import Block, Cell, Paragraph, Table
-from analysis.report.findings import ReportSection
+from analysis.report.findings import Findings, ReportSection
 from analysis.report.measures.measure import Record, records_of
 from analysis.report.wording import NOTHING, ReportWording, decimal, p_value, percent, with_interval
-from analysis.statistics.classifiers import BASELINE, Comparison, Score, comparisons, scores
+from analysis.statistics.classifiers import BASELINE, Comparison, comparisons, scores
 from analysis.statistics.contrasts import ALPHA, Undefined
 from study.corpus.scores import polarity_f_by_seed
 from study.folder.results import Result
-from study.methods.conditions import FScore
 
 _SCORE_FIELDS = ("model", "classes", "f_score", "low", "high", "sd", "accuracy", "texts")
 
 
 class Classification(ReportSection):
     name = "sentiment"
+    title = "Classification"
 
-    @cached_property
-    def scores(self) -> list[Score]:
-        settings, predictions = self.inputs.settings, self.inputs.results.get(Result.PREDICTIONS)
-        return [] if predictions is None else scores(predictions, settings.resamples, settings.seed)
-
-    @cached_property
-    def tests(self) -> list[Comparison]:
-        settings, predictions = self.inputs.settings, self.inputs.results.get(Result.PREDICTIONS)
-        return [] if predictions is None else comparisons(predictions, settings.resamples, settings.seed)
-
-    @cached_property
-    def dev_scores(self) -> list[Record]:
-        if not self.scores or (predictions := self.inputs.results.get(Result.DEV_PREDICTIONS)) is None:
-            return []
-        means = polarity_f_by_seed(predictions).groupby(["classes", "model"]).mean()
-        return records_of(means.reset_index(name="f_score"))
-
-    @property
-    def frozen(self) -> dict[str, FScore]:
-        """The judged methods' scores, in the order of the summary."""
-        methods = (self.findings.methods[row["condition"]] for row in self.findings.summary)
-        return {method.name: method.f_score for method in methods if method.f_score}
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        settings, results = self.inputs.settings, self.inputs.results
+        self.scores, self.tests, self.dev_scores = [], [], []
+        if Result.PREDICTIONS in results:
+            self.scores = scores(results[Result.PREDICTIONS], settings.resamples, settings.seed)
+            self.tests = comparisons(results[Result.PREDICTIONS], settings.resamples, settings.seed)
+        if self.scores and Result.DEV_PREDICTIONS in results:
+            means = polarity_f_by_seed(results[Result.DEV_PREDICTIONS]).groupby(["classes", "model"]).mean()
+            self.dev_scores = records_of(means.reset_index(name="f_score"))
+        # The judged methods' own scores, in the order of the summary.
+        methods = (findings.methods[row["condition"]] for row in findings.summary)
+        self.frozen = {method.name: method.f_score for method in methods if method.f_score}
 
     def stored(self) -> Record:
         return {"f_scores": self.scores, "f_contrasts": self.tests, "dev_f_scores": self.dev_scores}
-
-    def title(self, wording: ReportWording) -> str:
-        return wording("Classification")
 
     def cautions(self, wording: ReportWording) -> Iterator[str]:
         scored_with = {score.labels for score in self.frozen.values()} - {""}

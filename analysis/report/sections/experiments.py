@@ -25,6 +25,7 @@ _PUBLISHED = {
 
 class Experiments(ReportSection):
     name = "experiments"
+    title = "The papers' experiments"
 
     @cached_property
     def results(self) -> dict[Result, list[Record]]:
@@ -33,9 +34,6 @@ class Experiments(ReportSection):
     def stored(self) -> Record:
         tables = {name.replace("-", "_"): rows for name, rows in self.results.items()}
         return tables | {"similarity_means": _macro_averages(self.results[Result.SIMILARITY])}
-
-    def title(self, wording: ReportWording) -> str:
-        return wording("The papers' experiments")
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         if any(method.model.startswith("seeded-") for method in self.findings.methods.values()):

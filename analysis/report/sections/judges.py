@@ -35,6 +35,7 @@ _MOST_MODELS = 10
 
 class Workers(ReportSection):
     name = "workers"
+    title = "Workers and exclusions"
 
     @cached_property
     def votes(self) -> list[Record]:
@@ -47,9 +48,6 @@ class Workers(ReportSection):
 
     def stored(self) -> Record:
         return {"votes": self.votes}
-
-    def title(self, wording: ReportWording) -> str:
-        return wording("Workers and exclusions")
 
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
         return (_sensitivity(wording, measure) for measure in self.findings.leading if measure.alternatives)
@@ -128,6 +126,7 @@ class CheckedModel:
 
 class ModelJudges(ReportSection):
     name = "model-judges"
+    title = "Model judges against people"
 
     @cached_property
     def models(self) -> list[CheckedModel]:
@@ -155,9 +154,6 @@ class ModelJudges(ReportSection):
     def stored(self) -> Record:
         return {"models_against_people": self.models}
 
-    def title(self, wording: ReportWording) -> str:
-        return wording("Model judges against people")
-
     def blocks(self, wording: ReportWording) -> Iterator[Block]:
         measures = {measure.rounds.task.name: measure for measure in self.findings.leading}
         for place, model in enumerate(self.models, 1):
@@ -168,8 +164,7 @@ class ModelJudges(ReportSection):
             yield Paragraph(sentences, wording.aside(model.judge, wording.term(model.task)))
             yield _agreement_table(wording, model, f"{name}-agreement-{number}")
             if model.assisted and isinstance(measure, TickRate):
-                rate = measure.rate_name(wording, measure.top)
-                yield _assisted_table(wording, model, f"{name}-assisted-{number}", rate)
+                yield _assisted_table(wording, model, f"{name}-assisted-{number}", measure.rate_name(wording))
 
     def methods(self, wording: ReportWording) -> Iterator[str]:
         if tests := [test for model in self.models if (test := model.agreement.alternative_annotator)]:

@@ -391,6 +391,7 @@ class _MethodsText:
 
 class Provenance(ReportSection):
     name = "provenance"
+    title = "Settings and software"
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -402,9 +403,6 @@ class Provenance(ReportSection):
         settings = (self.inputs.facts.settings if self.inputs.facts else {}) | public.public_settings(rules)
         training = records_of(self.inputs.results.get(Result.TRAINING))
         return {"settings": settings, "training": training, "versions": self.versions}
-
-    def title(self, wording: ReportWording) -> str:
-        return wording("Settings and software")
 
     def appendix(self, wording: ReportWording) -> Iterator[Block]:
         stored, facts = self.stored(), self.inputs.facts
