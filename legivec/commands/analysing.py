@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import legivec
-from legivec.commands.options import Host, StudyPath
+from legivec.commands.options import FreePort, Host, StudyPath
 from study.errors import plural
+from study.io.spreadsheet import write_csv
 from study.io.terminal import plain, progress_bars, say, say_next
 
 if TYPE_CHECKING:
@@ -129,12 +130,7 @@ def explore(
     path: StudyPath,
     model: MethodName = None,
     host: Host = "127.0.0.1",
-    port: Annotated[
-        int | None,
-        typer.Option(
-            min=0, max=65535, help="Port to listen on. Default: 8000, or any free one if that is taken."
-        ),
-    ] = None,
+    port: FreePort = None,
 ) -> None:
     """Read, rank and plot posts in the browser."""
     from annotate.explorer import create_explorer
@@ -183,11 +179,9 @@ def rank(
     readout: ReadoutName = None,
 ) -> None:
     """Print posts ranked along a concept, as CSV."""
-    from embeddings.axes import rank_texts
     from embeddings.axes.columns import parse_where
     from embeddings.axes.space import chosen_method, open_space
     from embeddings.methods import open_method
-    from study.io.spreadsheet import write_csv
 
     study = legivec.Study(path)
     model = chosen_method(study, model, readout)
@@ -199,7 +193,7 @@ def rank(
         return
     with progress_bars() as progress:
         open_space(study, model, progress)
-    table = rank_texts(
+    table = legivec.rank_texts(
         study,
         " ".join(axis),
         top=top or None,

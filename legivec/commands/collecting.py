@@ -12,6 +12,7 @@ from exports.options import Blank, UploadEncoding
 from exports.platforms import ExportPlatform, ImportPlatform, platform_named
 from legivec.commands.options import Encoding, StudyPath, column_option, given
 from study.errors import UserError, plural
+from study.io.spreadsheet import escape_formula, write_csv
 from study.io.terminal import plain, say, say_next
 from study.records import Source
 
@@ -118,7 +119,6 @@ def import_(
     Each file is stored whole or not at all, and may be read again.
     """
     from exports.importing import import_table
-    from study.io.spreadsheet import write_csv
 
     if (show_list and files) or (undo and not files):
         raise UserError("Give either files, or --undo with files or numbers, or --list alone.")
@@ -150,13 +150,10 @@ def links(
 
     A name keeps its link. Without names, all links are printed.
     """
-
     from study.folder.links import worker_links
-    from study.io.spreadsheet import escape_formula
 
-    links = worker_links(
-        legivec.Study(path), [*(names or []), *(f"judge-{n + 1}" for n in range(count))], url
-    )
+    numbered = (f"judge-{n + 1}" for n in range(count))
+    links = worker_links(legivec.Study(path), [*(names or []), *numbered], url)
     rows = [("name", "link"), *((escape_formula(name), link) for name, link in links.items())]
     csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
     say_next("serve", path)

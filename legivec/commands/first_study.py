@@ -8,7 +8,7 @@ import typer
 
 import legivec
 from analysis.report.__main__ import report_command as report  # noqa: F401
-from legivec.commands.options import Encoding, Host, LabelMap, StudyPath, column_option, given
+from legivec.commands.options import Dask, Encoding, FreePort, Host, LabelMap, StudyPath, column_option, given
 from study.errors import UserError
 from study.io.terminal import command_line, leaving_garbage_to_exit, progress_bars, resumable, say, say_next
 from study.methods.model_names import EngineName, Preset
@@ -32,10 +32,7 @@ def demo(
         str | None, typer.Option(metavar="en|ja", help="Language of the sample. Default: en.")
     ] = None,
     no_serve: Annotated[bool, typer.Option("--no-serve", help="Stop before starting the judge app.")] = False,
-    port: Annotated[
-        int | None,
-        typer.Option(min=0, max=65535, help="Port of the judge app. Default: 8000, or any free one."),
-    ] = None,
+    port: FreePort = None,
 ) -> None:
     """Try a five-minute study on model-written posts."""
     from annotate import server
@@ -145,18 +142,13 @@ def train(
         int | None, typer.Option(min=1, max=1024, help="Cores to use. 1 repeats bit for bit. Default: all.")
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="Seed. Default: study.toml.")] = None,
-    dask: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Train on the Dask cluster that has this scheduler.")
-    ] = None,
+    dask: Dask = None,
 ) -> None:
     """Train the seeded models and their random twins.
 
     They are seeded-dbow, seeded-dm, random-dbow and random-dm. After a break, run it again to go on.
     """
-    with (
-        resumable("Run it again to go on from the last checkpoint."),
-        progress_bars() as progress,
-    ):
+    with resumable("Run it again to go on from the last checkpoint."), progress_bars() as progress:
         legivec.train(**given(context), progress=progress)
     say_next("design", study)
 

@@ -6,19 +6,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import legivec
-from legivec.commands.options import Encoding, StudyPath, column_option
+from legivec.commands.options import Dask, Encoding, StudyPath, column_option, given
 from study.errors import UserError, listed, plural
+from study.io.spreadsheet import escape_formula, write_csv
 from study.io.terminal import leaving_garbage_to_exit, plain, progress_bars, resumable, say, say_next
 from study.methods.model_names import ModelName
 
 if TYPE_CHECKING:
     from embeddings.readouts.rankings import Rankings
     from study.folder import Study
+
+InputFile = Annotated[
+    Path | None, typer.Option("--input", metavar="FILE", help="Texts, in any layout that init reads.")
+]
 
 _DRIVERS = 3
 _METHOD_BATCH = 20_000
@@ -34,7 +39,6 @@ def texts(
 ) -> None:
     """Print the corpus, with ids, labels and splits."""
     from study.corpus.storage import load_other_columns
-    from study.io.spreadsheet import escape_formula, write_csv
 
     opened = legivec.Study(study)
     corpus = opened.corpus()
@@ -61,7 +65,6 @@ def suggest(
     from embeddings.dictionary import EXTRA_WORDS
     from embeddings.dictionary.concepts import CONCEPT_WORDS
     from embeddings.encoder.linking import suggested_words
-    from study.io.spreadsheet import write_csv
 
     opened = legivec.Study(study)
     write_csv(suggested_words(opened, top), sys.stdout)
@@ -80,10 +83,7 @@ def explain(
             metavar="[TEXT]...", help="Texts, each in quotes. A single word also gets its neighbours."
         ),
     ] = None,
-    input_file: Annotated[
-        Path | None,
-        typer.Option("--input", metavar="FILE", help="A file of texts, in any layout that init reads."),
-    ] = None,
+    input_file: InputFile = None,
     model: Annotated[
         str | None, typer.Option(help="A model, with or without a readout. Default: seeded-dbow:blended.")
     ] = None,
@@ -112,32 +112,36 @@ def explain(
     encoding: Encoding = None,
 ) -> None:
     """Show the feature words of a text."""
-    from embeddings.readouts.rankings import write_csv, write_tables
-    from embeddings.readouts.reader import describe_word, open_reader
+    from embeddings.readouts import rankings
+    from embeddings.readouts.reader import describe_word
 
     study = legivec.Study(study_path)
     if bool(texts) == bool(input_file):
         raise UserError("Give texts in quotes or --input FILE, one or the other.")
     if condition and (model or readout or drivers):
         raise UserError("--condition stands in place of --model and --readout, and has no --drivers.")
+    as_table = output_format == "table"
     with nullcontext() if condition else _tuned_for_batches():
-        reader = None if condition else open_reader(study, model, readout)
+        reader = None if condition else legivec.open_reader(study, model, readout)
         if input_file:
-            text_ids, texts = _read_input(input_file, study, encoding, text_column, id_column)
+            from study.corpus.reading import read_texts
+
+            table = read_texts(input_file, study.language, encoding, text_column, id_column)
+            text_ids, texts = table["text_id"].tolist(), table["text"].tolist()
         else:
-            text_ids, texts = _number_typed(texts or [])
-        as_table = output_format == "table"
+            # Under an ASCII locale, Python hands over other characters as escaped bytes.
+            texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in texts or ()]
+            text_ids = [str(number) for number in range(1, len(texts) + 1)]
+        name = reader.name if reader else str(condition)
         if reader:
-            name = reader.name
             batches = reader.rankings(texts, top, _DRIVERS * (drivers or as_table), unknown=as_table)
         else:
-            name = str(condition)
             batches = _method_rankings(study, name, texts, top)
         if as_table:
             more_lines = partial(describe_word, reader, top) if reader else None
-            unexplained = write_tables(text_ids, texts, batches, sys.stdout, more_lines)
+            unexplained = rankings.write_tables(text_ids, texts, batches, sys.stdout, more_lines)
         else:
-            unexplained = write_csv(text_ids, batches, drivers, sys.stdout)
+            unexplained = rankings.write_csv(text_ids, batches, drivers, sys.stdout)
     if unexplained:
         say(f"No feature words for text {listed(unexplained)}: {name} knows none of the words.")
     say(f"Condition {name}.")
@@ -156,21 +160,6 @@ def _tuned_for_batches() -> Iterator[None]:
             yield
     finally:
         sys.setswitchinterval(usual)
-
-
-def _read_input(
-    file: Path, study: "Study", encoding: str | None, text_column: str | None, id_column: str | None
-) -> tuple[list[str], list[str]]:
-    from study.corpus.reading import read_texts
-
-    table = read_texts(file, study.language, encoding, text_column, id_column)
-    return table["text_id"].tolist(), table["text"].tolist()
-
-
-def _number_typed(texts: list[str]) -> tuple[list[str], list[str]]:
-    # Under an ASCII locale, Python hands over other characters as escaped bytes.
-    decoded = [text.encode(errors="surrogateescape").decode(errors="replace") for text in texts]
-    return [str(number) for number in range(1, len(texts) + 1)], decoded
 
 
 def _method_rankings(study: "Study", name: str, texts: list[str], top: int) -> Iterator["Rankings"]:
@@ -194,17 +183,15 @@ def weights(
             metavar="NAME", help="MODEL, MODEL:READOUT, lookup, encoder, or a name from design --scores."
         ),
     ] = ModelName.SEEDED_DBOW.value,
-    input_file: Annotated[
-        Path | None,
-        typer.Option(
-            "--input", metavar="FILE", help="Other texts, in any layout that init reads. Default: the corpus."
-        ),
-    ] = None,
+    input_file: InputFile = None,
     text_column: Annotated[str | None, column_option("the texts of --input")] = None,
     id_column: Annotated[str | None, column_option("their ids")] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Print a method's matrix as CSV."""
+    """Print a method's matrix as CSV.
+
+    Its rows are the corpus's texts, or those of --input.
+    """
     from embeddings.methods import open_method
     from embeddings.methods.output import write_weights
     from study.corpus.reading import read_texts
@@ -225,6 +212,7 @@ def weights(
 
 
 def name(
+    context: typer.Context,
     study: StudyPath,
     condition: Annotated[
         str, typer.Option(metavar="NAME", help="A method of the study, or the name to give to --scores.")
@@ -240,9 +228,7 @@ def name(
 ) -> None:
     """Name the dimensions of any matrix from training texts."""
     with progress_bars() as progress:
-        table = legivec.name(
-            study, condition, scores=scores, model=model, url=url, encoding=encoding, progress=progress
-        )
+        table = legivec.name(**given(context), progress=progress)
     names, path = table.loc[table["name"] != "", "name"], table.attrs["path"]
     for note in table.attrs["notes"][:1]:
         say(note)
@@ -273,12 +259,11 @@ def vectors(
     ] = False,
 ) -> None:
     """Export a model's word vectors in word2vec's format."""
-
-    from embeddings.models.files import load_model, save_vectors, write_vectors
+    from embeddings.models.files import save_vectors, write_vectors
 
     if out is None and sys.stdout.isatty():
         raise UserError("The vectors would flood the terminal. Pass --out FILE, or redirect the output.")
-    loaded = load_model(legivec.Study(study_path), model)
+    loaded = legivec.load_model(legivec.Study(study_path), model)
     vectors = loaded.output_vectors if outputs else loaded.word_vectors
     if out is None:
         write_vectors(sys.stdout.buffer, loaded.vocabulary, vectors, binary)
@@ -312,26 +297,32 @@ def evaluate(
         str | None, typer.Option(metavar="N,N", help="Sizes of the summed word vectors. Adds summed.")
     ] = None,
     threads: Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use. Default: all.")] = None,
-    dask: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler.")
-    ] = None,
+    dask: Dask = None,
     encoding: Encoding = None,
 ) -> None:
     """Run the papers' experiments on the models."""
+    from pydantic import ValidationError
+
     from embeddings.engine.runs import dask_cluster
     from embeddings.experiments.context import ExperimentContext
     from embeddings.experiments.running import evaluate
 
     study = legivec.Study(study_path)
     implied = {"sentiment": seeds, "similarity": similarity, "tuning": trials, "summed": dimensions}
-    chosen = study.settings.evaluate.experiments if only is None else _parts(only)
-    given = {
+    usual = study.settings.evaluate
+    chosen = usual.experiments if only is None else _parts(only)
+    options = {
         "experiments": [*chosen, *(name for name, option in implied.items() if option)],
-        "seeds": seeds,
-        "trials": trials,
-        "dimensions": None if dimensions is None else _parts(dimensions),
+        "seeds": usual.seeds if seeds is None else seeds,
+        "trials": usual.trials if trials is None else trials,
+        "dimensions": usual.dimensions if dimensions is None else _parts(dimensions),
     }
-    settings = _with_options(study.settings.evaluate, given)
+    try:
+        settings = usual.model_validate(dict(usual) | options)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        option = str(problem["loc"][0]).replace("experiments", "only")
+        raise UserError(f"--{option} {problem['input']}: {problem['msg']}.") from error
     outcomes: list[tuple[str, str | UserError]] = []  # printed once the progress bars are gone
     try:
         with (
@@ -352,16 +343,3 @@ def evaluate(
 
 def _parts(option: str) -> list[str]:
     return option.lower().replace("trade-off", "tradeoff").replace(",", " ").split()
-
-
-def _with_options(settings: Any, given: dict[str, Any]) -> Any:
-    from pydantic import ValidationError
-
-    try:
-        return settings.model_validate(
-            {**dict(settings), **{k: v for k, v in given.items() if v is not None}}
-        )
-    except ValidationError as error:
-        problem = error.errors()[0]
-        option = str(problem["loc"][0]).replace("experiments", "only")
-        raise UserError(f"--{option} {problem['input']}: {problem['msg']}.") from error

@@ -13,6 +13,8 @@ import legivec
 from annotate.model_judges import JudgeKind, JudgeOptions
 from legivec.commands.options import Encoding, StudyPath, given
 from study.errors import UserError, listed, plural
+from study.io.files import write_outputs
+from study.io.spreadsheet import write_csv
 from study.io.terminal import plain, progress_bars, resumable, say, say_next
 from study.records import Layout, Source
 from study.tasks import TASKS, TaskName
@@ -77,8 +79,6 @@ def power(
     from study.design.context import RoundRequest
     from study.design.lineup import split_names
     from study.folder import SETTINGS_FILE
-    from study.io.files import write_outputs
-    from study.io.spreadsheet import write_csv
 
     if effect is not None and not 0 < effect < 100:
         raise UserError("--effect is a difference in points, above 0 and below 100.")

@@ -9,14 +9,13 @@ import typer
 import legivec
 from legivec.commands.options import Encoding, LabelMap, StudyPath, column_option
 from study.errors import UserError, listed, plural
+from study.io.spreadsheet import write_csv
 from study.io.terminal import leaving_garbage_to_exit, say, say_next
 
 
 def judgments(study: StudyPath) -> None:
     """Print the judgment table, a row per word judged."""
-    from study.io.spreadsheet import write_csv
-
-    table = legivec.judgments(legivec.Study(study))
+    table = legivec.judgments(study)
     write_csv(table, sys.stdout)
     if table.empty:
         say("There are no judgments yet.")
