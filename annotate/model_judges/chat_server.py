@@ -6,11 +6,12 @@ import os
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
 from annotate.model_judges import JudgeOptions
+from annotate.model_judges.side_by_side import in_background
 from study.errors import UserError
 
 try:
@@ -63,6 +64,36 @@ class _ServerError(Exception):
         self.status, self.detail = status, detail
 
 
+class _BoundedClient(openai.DefaultHttpxClient):
+    """Bounds the whole of any reply, in time and size.
+
+    The library's timeout is only on silence, and a server can keep a reply alive by sending spaces.
+    """
+
+    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        seconds, send = request.extensions["timeout"]["read"], super().send
+        deadline = time.monotonic() + seconds
+
+        def receive(request: httpx2.Request) -> httpx2.Response:
+            body = bytearray()
+            with closing(send(request, **options | {"stream": True})) as response:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if time.monotonic() > deadline:
+                        raise TimeoutError
+                    if len(body) > _MAX_REPLY_BYTES:
+                        raise httpx2.ReadError(f"its reply is longer than {_MAX_REPLY_BYTES:,} bytes")
+            headers = [header for header in response.headers.raw if header[0].lower() != b"content-encoding"]
+            return httpx2.Response(
+                response.status_code, headers=headers, content=bytes(body), request=request
+            )
+
+        try:
+            return in_background(receive, request).result(seconds)
+        except TimeoutError:
+            raise httpx2.ReadTimeout("") from None
+
+
 class ChatServer:
     """Safe to share between threads."""
 
@@ -72,11 +103,7 @@ class ChatServer:
         if not re.fullmatch(r"[!-~]*", self._key):
             raise UserError(f"{KEY_VARIABLE} holds a space or a character that no key has.")
         # Neither a redirect nor, for a local server, a proxy may take the texts anywhere else.
-        transport = openai.DefaultHttpxClient(
-            follow_redirects=False,
-            trust_env=not _is_this_machine(options.url),
-            event_hooks={"request": [lambda request: request.extensions.update(sent_at=time.monotonic())]},
-        )
+        transport = _BoundedClient(follow_redirects=False, trust_env=not _is_this_machine(options.url))
         self._client = openai.OpenAI(
             base_url=options.url,
             api_key=self._key or "none",
@@ -133,25 +160,15 @@ class ChatServer:
     def _send(
         self, messages: list[dict[str, str]], schema: dict[str, Any], without: frozenset[str]
     ) -> dict[str, Any]:
-        request, timeout = _request(self._options, messages, schema, without), self._options.timeout
-        too_slow, body = NoReply(f"its reply took over {timeout:g} seconds"), bytearray()
+        request = _request(self._options, messages, schema, without)
         try:
-            with self._client.chat.completions.with_streaming_response.create(**request) as response:
-                # The client's timeout is on silence, and a server can keep a reply alive by sending spaces.
-                deadline = response.http_request.extensions["sent_at"] + timeout
-                for chunk in response.iter_bytes():
-                    body += chunk
-                    if time.monotonic() > deadline:
-                        raise too_slow
-                    if len(body) > _MAX_REPLY_BYTES:
-                        raise NoReply(f"its reply is longer than {_MAX_REPLY_BYTES:,} bytes")
+            return _completion_in(self._client.post("/chat/completions", body=request, cast_to=bytes))
         except openai.APIStatusError as error:
             raise _ServerError(error.status_code, error.body) from None
-        except (openai.APITimeoutError, httpx2.TimeoutException):
-            raise too_slow from None
-        except (openai.APIError, httpx2.HTTPError) as error:
+        except openai.APITimeoutError:
+            raise NoReply(f"its reply took over {self._options.timeout:g} seconds") from None
+        except openai.APIError as error:
             raise NoReply(self._without_key(str(error.__cause__ or error))) from None
-        return _completion_in(body)
 
     def _failure(self, error: _ServerError) -> Exception:
         status, url, detail = error.status, self._options.url, _error_fields(error.detail)
@@ -225,7 +242,7 @@ def _request(
     return {name: value for name, value in request.items() if name not in without}
 
 
-def _completion_in(body: bytearray) -> dict[str, Any]:
+def _completion_in(body: bytes) -> dict[str, Any]:
     """A reply of status 200 may still hold an error, or nothing of the protocol."""
     with suppress(ValueError, RecursionError, AttributeError, LookupError, TypeError):
         completion = json.loads(body)

@@ -5,9 +5,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import chain
-from queue import Empty, SimpleQueue
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
 from typing import TypeVar
 
 from study.io.terminal import say
@@ -15,6 +14,20 @@ from study.io.terminal import say
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _POLL_SECONDS = 0.2
+
+
+def in_background(work: Callable[[_Job], _Result], job: _Job) -> Future[_Result]:
+    """Unlike a pool's thread, this one can be given up, and does not keep the program alive."""
+    outcome: Future[_Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(job))
+        except Exception as error:  # noqa: BLE001 (raised again in the caller's thread)
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome
 
 
 def side_by_side(
@@ -25,29 +38,16 @@ def side_by_side(
     No job starts until the caller has dealt with the results before it, so a kill costs only the jobs under
     way. After Ctrl-C or a job's error, those get `grace_seconds` to finish, and then the error is raised.
     """
-    finished: SimpleQueue[list[_Result]] = SimpleQueue()  # empty for a job that failed
+    running: set[Future[_Result]] = set()
     errors: list[BaseException] = []
-
-    def run(job: _Job) -> None:
-        try:
-            finished.put([work(job)])
-        except Exception as error:  # noqa: BLE001 (raised again in the caller's thread)
-            errors.append(error)
-            finished.put([])
-
-    running, deadline = 0, float("inf")
+    deadline = float("inf")
     with _deferring_interrupt(errors):
         while (running or (jobs and not errors)) and time.monotonic() < deadline:
-            while jobs and running < parallel and not errors:
-                # Unlike a pool's threads, these do not keep the program alive after a second Ctrl-C.
-                threading.Thread(target=run, args=[jobs.popleft()], daemon=True).start()
-                running += 1
-            outcomes = []
-            with suppress(Empty):
-                outcomes.append(finished.get(timeout=_POLL_SECONDS))
-                outcomes += [finished.get_nowait() for _ in range(finished.qsize())]
-            running -= len(outcomes)
-            if results := list(chain(*outcomes)):
+            while jobs and len(running) < parallel and not errors:
+                running.add(in_background(work, jobs.popleft()))
+            done, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+            errors += filter(None, map(Future.exception, done))
+            if results := [one.result() for one in done if not one.exception()]:
                 yield results
             if errors and deadline == float("inf"):
                 deadline = time.monotonic() + grace_seconds

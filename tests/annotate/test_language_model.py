@@ -1,14 +1,14 @@
 """The language-model judge, through the real client, against a server that misbehaves."""
 
+import gzip
 import json
 import signal
 import socket
 import subprocess
 import sys
 import threading
-import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 import pytest
@@ -59,6 +59,12 @@ def judge(study, serve, legivec):
         return legivec("judge", on.path, "--model", "small", "--url", serve(respond), *options)
 
     return run
+
+
+@pytest.fixture
+def no_retries(monkeypatch):
+    """The client pauses before each, unless the server names a shorter time."""
+    monkeypatch.setattr("annotate.model_judges.chat_server._RETRIES", 0)
 
 
 def ticks_by_text(study):
@@ -182,21 +188,58 @@ def test_reasoning_is_left_out_of_a_reply(content, study, judge):
     assert list(ticks_by_text(study).values()) == ["000"] * 4
 
 
-def test_the_timeout_bounds_a_reply_that_keeps_coming(study, judge):
-    done = judge(on_first_post(lambda one: replace(second_choice(one), padding_seconds=60)), "--timeout", 1)
-    assert done.code == 2 and "over 1 seconds" in done.err and len(ticks_by_text(study)) == 3
+@pytest.mark.parametrize("response", [says({"ticked": []}), fails(400, "Refused"), fails(503, "Busy")])
+def test_the_timeout_bounds_a_reply_that_keeps_coming(response, study, judge, no_retries):
+    done = judge(lambda _: replace(response, padding_seconds=60), "--timeout", 0.3, "--screens", 1)
+    assert done.code == 2 and "over 0.3 seconds" in done.err and ticks_by_text(study) == {}
+
+
+def test_the_timeout_bounds_headers_that_keep_coming(study, no_retries):
+    over = threading.Event()
+
+    def drag_on(server):
+        with suppress(OSError), server.accept()[0] as client:
+            client.sendall(b"HTTP/1.1 500 Error\r\nX-Padding: ")
+            for _ in range(1200):
+                client.sendall(b"x")
+                if over.wait(0.05):
+                    break
+
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        pytest.raises(UserError, match=r"over 0\.3 seconds"),
+    ):
+        threading.Thread(target=drag_on, args=[server], daemon=True).start()
+        library.judge(
+            study, "small", url=f"http://127.0.0.1:{server.getsockname()[1]}/v1", screens=1, timeout=0.3
+        )
+    over.set()
+
+
+@pytest.mark.parametrize("status", [200, 400])
+def test_a_huge_reply_is_not_read_to_its_end(status, judge, no_retries):
+    huge = Response(gzip.compress(b" " * 11_000_000, 1), status, {"Content-Encoding": "gzip"})
+    assert "longer than 10,000,000 bytes" in judge(lambda _: huge, "--screens", 1).err
+
+
+def test_a_compressed_reply_is_read(study, judge):
+    packed = gzip.compress(json.dumps(says({"ticked": []}).body).encode())
+    judge(lambda _: Response(packed, headers={"Content-Encoding": "gzip"}))
+    assert list(ticks_by_text(study).values()) == ["000"] * 4
 
 
 def test_a_second_run_at_once_pays_for_nothing(study, serve, judge, requests):
-    url, second = serve(second_choice), []
+    url, refusals = serve(second_choice), []
 
     def start_another(request):
-        command = [sys.executable, "-m", "legivec", "judge", study.path, "--model", "small", "--url", url]
-        second.append(subprocess.run(command, capture_output=True, text=True))
+        try:
+            library.judge(study.path, "small", url=url)
+        except UserError as error:
+            refusals.append(str(error))
         return second_choice(request)
 
     assert judge(on_first_post(start_another)).code == 0 and len(requests) == 4
-    assert second[0].returncode == 2 and "Another run" in second[0].stderr
+    assert "Another run" in refusals[0]
 
 
 def test_no_answer_is_asked_again_only_on_request(study, judge):
@@ -228,27 +271,36 @@ def test_a_model_that_never_answers_is_stopped_early(designed_study, judge, requ
     assert "70 screens to ask" in judge(second_choice, "--dry-run", on=study).err
 
 
-def test_a_busy_or_stalling_server_loses_nothing(study, judge):
+def test_a_busy_server_loses_nothing(study, judge):
     tries = Counter()
 
     def respond(request):
-        tries[request.screen["text"]] += 1
-        if tries[request.screen["text"]] <= 4:
-            return (
-                fails(429 if "1" in request.screen["text"] else 503, "Busy")
-                if "3" not in request.screen["text"]
-                else second_choice(request)
-            )
-        if "number 0" in request.screen["text"] and tries[request.screen["text"]] == 5:
-            time.sleep(2)
-            return says({"ticked": []})
+        tries[text := request.screen["text"]] += 1
+        if tries[text] <= 4 and "3" not in text:
+            return fails(429 if "1" in text else 503, "Busy")
         return second_choice(request)
 
-    assert judge(respond, "--timeout", 1).code == 0
+    assert judge(respond).code == 0
     assert list(ticks_by_text(study).values()) == ["010"] * 4
 
 
-def test_a_server_that_is_away_leaves_the_screens_missing(study, legivec):
+def test_a_request_that_stalls_is_sent_again_and_its_late_reply_ignored(study, judge, requests):
+    asked_again = threading.Event()
+
+    def respond(request):
+        if request is not requests[0]:
+            asked_again.set()
+            return second_choice(request)
+        asked_again.wait(60)
+        return says({"ticked": []})
+
+    judge(respond, "--timeout", 0.3, "--screens", 1)
+    assert asked_again.wait(60)
+    judge(second_choice)
+    assert list(ticks_by_text(study).values()) == ["010"] * 4
+
+
+def test_a_server_that_is_away_leaves_the_screens_missing(study, legivec, no_retries):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unanswered.getsockname()[1]}/v1"
