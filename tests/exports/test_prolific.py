@@ -2,6 +2,7 @@
 
 import os
 import time
+from datetime import UTC, datetime
 
 import pytest
 
@@ -14,9 +15,10 @@ from tests.exports.crowd import write_rows
 ROUND = {"texts": 2, "words": 3, "checks": 1, "practice": 0, "judges": 3}
 
 
-def sit(study, name, screens=3, wave="wave1", careful=True, skipping=False):
-    service = SessionService(study.database, study.settings.serve)
-    token = service.sign_up(new_token(), ProlificVisitor(name, f"s{name}", wave)).token
+def sit(study, name, screens=3, wave="wave1", careful=True, skipping=False, submission=None, at=None):
+    service = SessionService(study.database, study.settings.serve, lambda: at or time.time())
+    submission = f"s{name}" if submission is None else submission
+    token = service.sign_up(new_token(), ProlificVisitor(name, submission, wave)).token
     service.finish_instructions(token)
     for _ in range(screens):
         item = service.item(service.find(token).sitting.current)
@@ -154,7 +156,7 @@ def test_a_finisher_who_had_the_bonus_and_then_returned_is_not_paid_by_the_scree
 
 @pytest.mark.parametrize("wave", ["wave1", "typed-by-hand"])
 def test_an_id_that_is_in_no_export_is_left_out(wave, study, load, export):
-    sit(study, "preview", wave=wave)
+    sit(study, "preview", wave=wave, at=time.time() - 5)  # a file's time comes from a coarser clock
     everyone = {"ann": "APPROVED", "bob": "APPROVED", "cat": "TIMED-OUT"}
     assert "Not in Prolific's export" in load(reviews(**everyone)).err
     assert left_out(study) == {"preview": "absent"}
@@ -169,10 +171,10 @@ def test_an_export_says_nothing_of_later_workers_or_other_waves(study, load, tmp
     download = write_rows(tmp_path / "export.csv", reviews(ann="APPROVED", bob="APPROVED", cat="ACTIVE"))
     sit(study, "dan", wave="wave2")
     sit(study, "eve", wave="wave2")
-    os.utime(download, (time.time(),) * 2)
-    sit(study, "fay")
+    os.utime(download, (downloaded := time.time(), downloaded))
+    sit(study, "fay", at=downloaded + 1)
     assert "3 sittings began after this download or in another" in load(download).err
-    os.utime(download, (time.time(),) * 2)
+    os.utime(download, (downloaded + 2, downloaded + 2))
     load(download)
     assert left_out(study) == {}
 
@@ -181,6 +183,18 @@ def test_another_studys_export_is_refused(study, load):
     elsewhere = [row | {"Submission id": "other"} for row in reviews(ann="REJECTED")]
     assert "from another study" in load(elsewhere).err
     assert left_out(study) == {}
+
+
+def test_without_session_ids_a_review_is_of_one_rounds_sitting(study, designed_study, load, export):
+    now = time.time()
+    sit(study, "dan", submission="", at=now)
+    designed_study(**ROUND | {"texts": 4}, screens_per_worker=2, study=study)
+    sit(study, "dan", wave="wave2", submission="", at=now + 3600)
+    started = {"Started at": datetime.fromtimestamp(now + 3590, UTC).isoformat()}
+    load([row | started for row in reviews(dan="REJECTED")])
+    found = [(one.design_id, one.review, one.counted) for one in study.ledger().sittings if one.name == "dan"]
+    assert found == [(1, "", 2), (2, "rejected", 0)]
+    assert export()["approve-wave1-1.txt"] == "ann,bob,dan\n"
 
 
 def test_a_damaged_submission_id_voids_no_work(study, load):

@@ -117,17 +117,17 @@ def _listed_reviews(
     file: ResultsFile, sittings: Sequence[SittingRecord]
 ) -> tuple[list[SittingReview], list[str]]:
     """The reviews, and the participants of the rows that match no sitting."""
-    by_visit = grouped(((sitting.name, sitting.submission), sitting.id) for sitting in sittings)
+    by_visit = grouped(((sitting.name, sitting.submission), sitting) for sitting in sittings)
     statuses = file.required("status", "Status")
     verdicts = file.read(statuses, _verdict)
     names = file.read(file.required("worker", "Participant id"), worker_name)
-    rows = zip(names, file.cells("Submission id"), verdicts, file.moments("Reviewed at"), strict=True)
+    moments = map(file.moments, ("Started at", "Reviewed at"))
+    rows = zip(names, file.cells("Submission id"), verdicts, *moments, strict=True)
     reviews, strangers = [], []
-    for name, submission, verdict, moment in rows:
-        # A link without SESSION_ID leaves the participant id to go by.
-        own = by_visit.get((name, submission.strip())) or by_visit.get((name, ""), [])
+    for name, submission, verdict, started_at, reviewed_at in rows:
+        own = by_visit[name, submission.strip()] or _begun_nearest(by_visit[name, ""], started_at)
         strangers += [] if own else [name]
-        reviews += [SittingReview(sitting_id, verdict, moment, file.options.corrected) for sitting_id in own]
+        reviews += [SittingReview(one.id, verdict, reviewed_at, file.options.corrected) for one in own]
     if strangers and not reviews:
         reason = "this submission never started here, so the file seems to be from another study"
         file.refuse_any(dict.fromkeys(range(len(strangers)), reason))
@@ -136,6 +136,12 @@ def _listed_reviews(
     if strangers:
         file.remarks.append(f"{plural(len(strangers), 'submission')} by people who never started this study.")
     return reviews, strangers
+
+
+def _begun_nearest(sittings: Sequence[SittingRecord], moment: float | None) -> list[SittingRecord]:
+    """After a link without SESSION_ID, only the time tells one participant's submissions apart."""
+    gaps = [abs(sitting.started_at - moment) if moment else 0 for sitting in sittings]
+    return [sitting for sitting, gap in zip(sittings, gaps, strict=True) if gap == min(gaps)]
 
 
 def _absent(
