@@ -18,7 +18,6 @@ from study.wording import worker_translator
 from templates import ROOT, environment
 
 MAX_BODY_BYTES = 64 * 1024
-STORE_FAILURES = (exc.DBAPIError, exc.TimeoutError)
 
 _HEADERS = [
     (
@@ -43,8 +42,8 @@ class StudyApp(Flask):
         self.before_request(_refuse_other_sites)
         self.after_request(_add_headers)
         self.register_error_handler(HTTPException, _http_error)
-        for failure in STORE_FAILURES:
-            self.register_error_handler(failure, retry_page)
+        self.register_error_handler(exc.DBAPIError, _retry_page)
+        self.register_error_handler(exc.TimeoutError, _retry_page)
 
     def log_exception(self, exc_info: Any) -> None:
         """Log the route, where Flask would log the path with its secret."""
@@ -61,7 +60,7 @@ def page(template: str, status: int = 200, *, domain: str = "app", **values: obj
     settings, is_for_workers = study.settings, template.startswith("judge/")
     jinja = worker_translator(study).templates if is_for_workers else environment(domain, settings.language)
     html = jinja.get_template(template).render(values, root=root(), settings=settings)
-    return Response(html, status, [("Cache-Control", "no-store")], content_type="text/html; charset=utf-8")
+    return Response(html, status, content_type="text/html; charset=utf-8")
 
 
 def root() -> str:
@@ -70,23 +69,16 @@ def root() -> str:
 
 def see_other(path: str) -> Response:
     """Redirect to a path under the app's top."""
-    return Response(status=303, headers=[("Location", root() + path), ("Cache-Control", "no-store")])
+    return Response(status=303, headers=[("Location", root() + path)])
 
 
 def notice(reason: str, status: int, codes: Sequence[str] = ()) -> Response:
     return page("judge/notice.html", status, reason=reason, codes=codes)
 
 
-def retry_page(error: Exception) -> Response:
-    """Offer to send the same request again, so that nothing typed or ticked is lost."""
-    log_store_failure(error)
-    fields = list(request.form.items(multi=True)) if request.method == "POST" else None
-    return page("judge/retry.html", 503, fields=fields)
-
-
-def log_store_failure(error: Exception) -> None:
-    cause = str(getattr(error, "orig", error)).partition("\n")[0]
-    current_app.logger.error("The database failed, and a visitor was asked to try again: %s", cause)
+def require_secret(given: str, secret: str, status: int = 404) -> None:
+    if not hmac.compare_digest(given.encode(), secret.encode()):
+        abort(status)
 
 
 def owner_blueprint(name: str) -> Blueprint:
@@ -95,16 +87,8 @@ def owner_blueprint(name: str) -> Blueprint:
 
     @blueprint.url_value_preprocessor
     def check_secret(_endpoint: str | None, values: dict[str, Any] | None) -> None:
-        given = (values or {}).pop("secret", "")
-        if not hmac.compare_digest(
-            given.encode(), load_collection(current_study().database).owner_secret.encode()
-        ):
-            abort(404)
-
-    @blueprint.after_request
-    def forbid_caching(response: Response) -> Response:
-        response.headers["Cache-Control"] = "no-store"
-        return response
+        secret = load_collection(current_study().database).owner_secret
+        require_secret((values or {}).pop("secret", ""), secret)
 
     return blueprint
 
@@ -126,7 +110,17 @@ def _refuse_other_sites() -> None:
 
 def _add_headers(response: Response) -> Response:
     response.headers.extend(_HEADERS)
+    if request.endpoint != "static":
+        response.headers.add("Cache-Control", "no-store")
     return response
+
+
+def _retry_page(error: Exception) -> Response:
+    """Offer to send the same request again, so that nothing typed or ticked is lost."""
+    cause = str(getattr(error, "orig", error)).partition("\n")[0]
+    current_app.logger.error("The database failed, and a visitor was asked to try again: %s", cause)
+    fields = list(request.form.items(multi=True)) if request.method == "POST" else None
+    return page("judge/retry.html", 503, fields=fields)
 
 
 def _http_error(error: HTTPException) -> Response:

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, request
 
 from annotate.judge.pages import consent_page, session_path
 from annotate.judge.services import TRIAL, service, services
-from annotate.web import notice, see_other
+from annotate.web import notice, require_secret, see_other
 from study.folder.links import trial_key
 from study.settings.sections import Entry
 from study.store.admission import EntryRefused, ProlificVisitor, Refusal, prolific_session
@@ -36,8 +36,7 @@ def welcome() -> Response:
 @blueprint.post("/")
 def sign_up() -> Response:
     nonce, _, signature = request.form.get("ticket", "").partition(".")
-    if not hmac.compare_digest(signature.encode(), _signed("ticket", nonce).encode()):
-        abort(400)
+    require_secret(signature, _signed("ticket", nonce), 400)
     services().prepare_admission()
     prolific = _prolific_visitor()
     _check_entry(prolific)
@@ -61,8 +60,7 @@ def sign_up() -> Response:
 
 @blueprint.get("/try/<key>")
 def start_trial(key: str) -> Response:
-    if not hmac.compare_digest(key.encode(), trial_key(load_collection(service().engine)).encode()):
-        abort(404)
+    require_secret(key, trial_key(load_collection(service().engine)))
     return see_other(f"{TRIAL}/{services().start_trial()}")
 
 

@@ -7,8 +7,7 @@ from flask import Blueprint, Response, abort, request
 from rich.cells import cell_len
 
 from annotate.judge.services import TRIAL, is_trial, service, services
-from annotate.web import STORE_FAILURES, log_store_failure, notice, page, see_other
-from study.folder.links import prolific_completion
+from annotate.web import notice, page, see_other
 from study.records import ItemKind
 from study.store.admission import EntryRefused, ProlificVisitor, Refusal
 from study.store.service import NotFound, Reply, ReplyOutcome, StoredItem, practice_is_over
@@ -20,6 +19,7 @@ blueprint = Blueprint("judge", __name__)
 # The queries of the addresses that tell a worker what became of their last form.
 _UNSAVED, _REPORTED = {ReplyOutcome.STALE: "stale", ReplyOutcome.TOO_LATE: "late"}, "reported"
 
+_BACK_TO_PROLIFIC = "https://app.prolific.com/submissions/complete?cc="
 _KEYS = "1234567890QWERTYUIOPASDFGHJKL"
 # In widths of a Latin letter: what fits half a phone's screen on two lines, and what may stay in view.
 _SHORT_WORD, _SHORT_TEXT = 24, 140
@@ -79,7 +79,7 @@ def show(token: str) -> Response:
         return _worker_page("judge/closed.html", worker=session.name, answered=sitting.position, codes=codes)
     current = service().item(sitting.current)
     if not sitting.briefed:
-        return _task_page("judge/instructions.html", current.task, practice=bool(sitting.practice))
+        return _worker_page("judge/instructions.html", current.task, practice=bool(sitting.practice))
     if not sitting.judging:
         item = service().item(sitting.practice[sitting.practised])
         return _practice_page(sitting, item, _screen(item, sitting.attempt_ticks))
@@ -118,14 +118,14 @@ def consent_page(visitor: Session | ProlificVisitor | None, ticket: str = "") ->
     if refusal := service().refusal(visitor):
         raise EntryRefused(refusal)
     task, screens = service().task_and_screens()
-    return _task_page("judge/consent.html", task, ticket=ticket, screens=screens)
+    return _worker_page("judge/consent.html", task, ticket=ticket, screens=screens)
 
 
 def _practise(token: str, item: StoredItem) -> Response:
     if reply := _sent_reply(item):
         service().practise(token, reply, request.form.get("attempts", 0, type=int))
     elif (sitting := service().resume(token).open_sitting) and not sitting.judging:
-        return _practice_page(sitting, item, _sent_screen(item), problem="unclear")
+        return _practice_page(sitting, item, _sent_screen(item), unclear=True)
     return see_other(session_path(token))
 
 
@@ -136,22 +136,13 @@ def _answer(token: str, item: StoredItem) -> Response:
         session = service().resume(token)
         sitting = session.open_sitting
         if item.id == (service().correctable(session) if _is_correcting() else sitting and sitting.current):
-            return _item_page(session, _sent_screen(item), problem="unclear")
+            return _item_page(session, _sent_screen(item), unclear=True)
         return see_other(session_path(token))
-    try:
-        outcome, session = service().answer(token, reply, correcting=_is_correcting())
-    except STORE_FAILURES as error:
-        log_store_failure(error)
-        unsent = {"screen": _sent_screen(item), "shown": request.form.get("shown", 0, type=int)}
-        return _task_page("judge/item.html", item.task, 503, problem="unsaved", step=0, **unsent)
+    outcome, session = service().answer(token, reply, correcting=_is_correcting())
     # Sending the next item at once, with no redirect, halves what a worker on a slow network waits for.
     sitting = session.open_sitting
-    if (
-        outcome is ReplyOutcome.ADDED
-        and sitting
-        and sitting.current
-        and not (request.query_string or reply.offensive)
-    ):
+    is_usual = outcome is ReplyOutcome.ADDED and not (request.query_string or reply.offensive)
+    if is_usual and sitting and sitting.current:
         return _item_page(session, _screen(service().item(sitting.current)))
     news = _UNSAVED.get(outcome) or (reply.offensive and _REPORTED)
     return see_other(session_path(token) + (f"?{news}" if news else ""))
@@ -194,26 +185,23 @@ def _news() -> str:
     return query if query in (*_UNSAVED.values(), _REPORTED) and request.method == "GET" else ""
 
 
-def _worker_page(template: str, status: int = 200, **values: Any) -> Response:
+def _worker_page(template: str, task: Task | None = None, unclear: bool = False, **values: Any) -> Response:
+    """`unclear` says that the page returns a form which held no answer."""
     news = _news()
-    skipped = "do" in request.form or news == _REPORTED
-    return page(template, status, trial=is_trial(), news=news, skipped=skipped, **values)
+    values |= {"trial": is_trial(), "news": news, "skipped": "do" in request.form or news == _REPORTED}
+    wording = task and services().wording_for(task)
+    return page(template, 422 if unclear else 200, wording=wording, unclear=unclear, **values)
 
 
-def _task_page(template: str, task: Task, status: int = 200, **values: Any) -> Response:
-    return _worker_page(template, status, wording=services().wording_for(task), **values)
-
-
-def _item_page(session: Session, shown: ShownScreen, problem: str = "") -> Response:
+def _item_page(session: Session, shown: ShownScreen, unclear: bool = False) -> Response:
     sitting = session.started_sitting
     fixing = shown.item_id == sitting.previous
-    return _task_page(
+    return _worker_page(
         "judge/item.html",
         shown.task,
-        422 if problem else 200,
+        unclear,
         screen=shown,
-        problem=problem,
-        shown=request.form.get("shown", 0, type=int) if problem else int(service().clock() * 1000),
+        shown=request.form.get("shown", 0, type=int) if unclear else int(service().clock() * 1000),
         step=sitting.position + (not fixing),
         steps=sitting.screens,
         fixing=fixing,
@@ -221,14 +209,13 @@ def _item_page(session: Session, shown: ShownScreen, problem: str = "") -> Respo
     )
 
 
-def _practice_page(sitting: Sitting, item: StoredItem, shown: ShownScreen, problem: str = "") -> Response:
-    over = not problem and practice_is_over(sitting, item)
-    return _task_page(
+def _practice_page(sitting: Sitting, item: StoredItem, shown: ShownScreen, unclear: bool = False) -> Response:
+    over = not unclear and practice_is_over(sitting, item)
+    return _worker_page(
         "judge/practice.html",
         shown.task,
-        422 if problem else 200,
+        unclear,
         screen=shown,
-        problem=problem,
         step=min(sitting.practised + 1, len(sitting.practice)),
         steps=len(sitting.practice),
         attempts=sitting.attempts,
@@ -241,7 +228,7 @@ def _practice_page(sitting: Sitting, item: StoredItem, shown: ShownScreen, probl
 def _last_page(session: Session) -> Response:
     sitting = session.started_sitting
     services().prepare_admission()  # the page may offer another sitting
-    completion = prolific_completion(sitting.code) if session.channel == Channel.PROLIFIC else ""
+    completion = _BACK_TO_PROLIFIC + sitting.code if session.channel == Channel.PROLIFIC else ""
     response = _worker_page(
         "judge/done.html",
         code="TRIAL" if is_trial() else sitting.code,

@@ -15,7 +15,7 @@ from study.folder import Study
 from study.records import Design, ItemKind, Source
 from study.store.collection import State, load_collection
 from study.store.designs import current_design
-from study.store.judgments import item_screens, judgments_of
+from study.store.judgments import item_screens, task_rows
 from study.store.ledger import Ledger, RoundProgress, SittingRecord
 
 _WORKER_COLUMNS = [
@@ -108,7 +108,7 @@ def _rates(ledger: Ledger) -> tuple[dict[str, dict[int, Rate]], list[Design]]:
     series, latest = series_of(judged_designs), max(judged_designs, key=lambda one: (not one.pilot, one.id))
     rounds = [design for design in judged_designs if series[design.id] == series[latest.id]]
     given = answers[answers["design_id"].isin([design.id for design in rounds])]
-    table = judgments_of(ledger.engine, given, [*_NAMING_COLUMNS, "rank", "related"])
+    table = task_rows(ledger.engine, given, [*_NAMING_COLUMNS, "rank", "related"])
     table = table.astype({"design_id": str}).astype(dict.fromkeys(_NAMING_COLUMNS, "category"))
     rates: dict[str, dict[int, Rate]] = {condition.name: {} for condition in latest.conditions}
     for rate in rates_of(Tallies(table.assign(tested_against=0)), latest.task.tops, [ALL]):

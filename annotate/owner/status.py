@@ -10,7 +10,17 @@ from study.io.terminal import aligned, plain
 from study.records import Status
 from study.store.ledger import SittingRecord, Stage
 
-_WORKER_HEADER = ("Worker", "Stage", "Answers", "Skipped", "Checks passed", "Median s", "Code", "Flags")
+_SITTING_HEADER = (
+    "Round",
+    "Worker",
+    "Stage",
+    "Answers",
+    "Skipped",
+    "Checks passed",
+    "Median s",
+    "Code",
+    "Flags",
+)
 
 
 def status_text(overview: Overview) -> str:
@@ -44,25 +54,18 @@ def status_text(overview: Overview) -> str:
         "\n".join(summary),
         _table(["Condition", "Slots filled"], filled),
         _table([f"{rated} (95% interval), round {overview.rated_rounds}", *tops], rates),
-        _worker_table(overview),
+        _table(_SITTING_HEADER, map(_sitting_row, overview.sittings)),
         _table(["Reported text", "Reports"], [(text.text_id, text.reports) for text in overview.reported]),
     ]
     return plain("\n\n".join(filter(None, parts)))
 
 
-def _worker_table(overview: Overview) -> str:
-    if overview.design.id == 1:
-        return _table(_WORKER_HEADER, map(_worker_row, overview.sittings))
-    return _table(
-        ["Round", *_WORKER_HEADER], ([row.design_id or "", *_worker_row(row)] for row in overview.sittings)
-    )
-
-
-def _worker_row(row: SittingRecord) -> list[object]:
+def _sitting_row(row: SittingRecord) -> list[object]:
     checks = f"{row.checks - row.checks_failed}/{row.checks}" if row.checks else ""
     skipped_checks = f" ({row.checks_skipped} skipped)" if row.checks_skipped else ""
     review = "" if row.review == row.reason else row.review
     return [
+        row.design_id or "",
         row.worker,
         row.stage,
         row.answers if row.counted == row.answers else f"{row.answers} ({row.counted} count)",

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from study.corpus.storage import load_corpus, read_json_lines, save_corpus, write_json_lines
 from study.errors import UserError, choice, listed
-from study.folder.results import Result, advice_on_damage, file_name
+from study.folder.results import Result, advice_on_damage
 from study.io.files import write_text
 from study.settings import FORMAT, Settings, read_settings, render_settings
 from study.text.language import Language
@@ -214,7 +214,8 @@ class Study:
         self.result_path(result, part).unlink(missing_ok=True)
 
     def result_path(self, result: Result, part: str = "") -> Path:
-        return self.path / "results" / file_name(choice(Result, "result", result), part)
+        name = choice(Result, "result", result)
+        return self.path / "results" / (f"{name}-{part}.json" if part else f"{name}.json")
 
 
 StudyOrPath = Study | str | PathLike[str]

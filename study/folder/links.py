@@ -26,17 +26,6 @@ class Links:
         names = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
         return self.judges + "?" + "&".join(name + "={{%" + name + "%}}" for name in names)
 
-    @property
-    def prolific_completion(self) -> str:
-        return prolific_completion(self.prolific_code)
-
-    def worker(self, token: str) -> str:
-        return f"{self.judges}judge/{token}"
-
-
-def prolific_completion(code: str) -> str:
-    return f"https://app.prolific.com/submissions/complete?cc={code}"
-
 
 def trial_key(collection: Collection) -> str:
     """It can be shown to a colleague without giving away the owner's secret, and is replaced with it."""
@@ -61,5 +50,5 @@ def worker_links(study: Study, names: Sequence[str], address: str = "") -> dict[
     tokens = lab_tokens(study.database, names)
     if not tokens:
         raise UserError("There are no links yet. Give the workers' names, or --count.")
-    links = study_links(study, address)
-    return {name: links.worker(token) for name, token in tokens.items()}
+    base = study_links(study, address).judges
+    return {name: f"{base}judge/{token}" for name, token in tokens.items()}

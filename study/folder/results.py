@@ -20,22 +20,6 @@ class Result(StrEnum):
     LABELS_BEFORE_VOTES = "labels-before-votes"  # the user's own labels, where votes replaced them
 
 
-# The command that makes a result again. Any other result is the only copy of what it holds.
-_REMADE_BY = {
-    Result.TRAINING: "train",
-    Result.POLARITY: "train",
-    Result.PREDICTIONS: "train",
-    Result.SCORED_LABELS: "train",
-    Result.DEV_PREDICTIONS: "evaluate",
-    Result.CORRELATION_WORDS: "evaluate",
-    Result.CORRELATIONS: "evaluate",
-    Result.TRADEOFF: "evaluate",
-    Result.SIMILARITY: "evaluate",
-    Result.TUNING: "evaluate",
-    Result.SUMMED: "evaluate",
-}
-_ROUND = "round-"
-
 # These describe the stored models, so they go when the models are replaced.
 ABOUT_THE_MODELS = (
     Result.PREDICTIONS,
@@ -49,11 +33,8 @@ ABOUT_THE_MODELS = (
 )
 
 
-def file_name(result: Result, part: str = "") -> str:
-    return f"{result}-{part}.json" if part else f"{result}.json"
-
-
 def advice_on_damage(result: Result, part: str = "") -> str:
-    if result in _REMADE_BY and not part.startswith(_ROUND):
-        return f"Delete it and run `legivec {_REMADE_BY[result]}` again."
-    return "It cannot be made again, so keep it and restore it from a copy of the study."
+    if result == Result.LABELS_BEFORE_VOTES or part.startswith("round-"):
+        return "It cannot be made again, so keep it and restore it from a copy of the study."
+    is_from_training = result in (Result.TRAINING, Result.POLARITY, Result.PREDICTIONS, Result.SCORED_LABELS)
+    return f"Delete it and run `legivec {'train' if is_from_training else 'evaluate'}` again."

@@ -35,7 +35,7 @@ class ImportedFile(NamedTuple):
 
 
 def all_imports(engine: Engine) -> list[ImportedFile]:
-    query = select(*(imports.c[name] for name in ImportedFile._fields)).order_by(imports.c.id)
+    query = select(*imports.c[ImportedFile._fields]).order_by(imports.c.id)
     with engine.connect() as connection:
         return list(map(ImportedFile._make, connection.execute(query)))
 
@@ -90,7 +90,7 @@ class Imported(NamedTuple):
     erased: int = 0  # rows of workers who were erased
 
 
-_VERSION = [submissions.c[name] for name in Version._fields]
+_VERSION = submissions.c[Version._fields]
 
 
 def add_submissions(

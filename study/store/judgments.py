@@ -13,7 +13,7 @@ from study.store.counting import REVIEWED_ANSWERS, STANDS, STATUS, WORKER
 from study.store.database import in_parts
 from study.store.schema import answers, designs, item_words, items, workers
 from study.tasks import TASKS
-from study.tasks.task import Task, ignores_instruction, passes
+from study.tasks.task import ignores_instruction, passes
 
 JUDGMENT_COLUMNS = ["worker", "text_id", "condition", "rank", "word", "related"]
 ALL_JUDGMENT_COLUMNS = [
@@ -96,17 +96,7 @@ def answer_table(engine: Engine) -> pd.DataFrame:
 
 def judgment_table(engine: Engine) -> pd.DataFrame:
     """One row per word judged and list that holds it. Checks, practice and skips give no rows."""
-    return judgments_of(engine, answer_table(engine), ALL_JUDGMENT_COLUMNS)
-
-
-def judgments_of(engine: Engine, given: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """The judgments in these rows of an answer table, any of whose own columns can be asked for."""
-    return _task_rows(engine, given, [task for task in TASKS.values() if task.judges_methods], columns)
-
-
-def votes_of(engine: Engine, given: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """The votes in these rows of an answer table, any of whose own columns can be asked for."""
-    return _task_rows(engine, given, [task for task in TASKS.values() if not task.judges_methods], columns)
+    return task_rows(engine, answer_table(engine), ALL_JUDGMENT_COLUMNS)
 
 
 def item_screens(engine: Engine, item_ids: Sequence[str]) -> dict[str, tuple[str, list[str]]]:
@@ -125,9 +115,11 @@ def _picked(engine: Engine, judged: pd.DataFrame) -> pd.Series:
     return pd.Series(picks, single.index, dtype=str).reindex(judged.index, fill_value="")
 
 
-def _task_rows(
-    engine: Engine, given: pd.DataFrame, tasks: Sequence[Task], columns: Sequence[str]
+def task_rows(
+    engine: Engine, given: pd.DataFrame, columns: Sequence[str], *, votes: bool = False
 ) -> pd.DataFrame:
+    """The judgments or the votes in these rows of an answer table, any of whose columns can be asked for."""
+    tasks = [task for task in TASKS.values() if task.judges_methods != votes]
     # A screen's own condition is empty where it pools several; its listed words know theirs.
     passed_on = given.columns.intersection(["item_id", "ticks", *columns]).difference(["condition"])
     judged = given.loc[(given["kind"] == ItemKind.TASK) & (given["ticks"] != ""), passed_on.union(["task"])]

@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -20,10 +21,10 @@ from study.records import Design, ItemKind, Source, Status
 from study.settings import Settings
 from study.store import schema
 from study.store.counting import VOIDING, WORKER, Exclusion, Verdict
-from study.store.judgments import ALL_JUDGMENT_COLUMNS, VOTE_COLUMNS, answer_table, judgments_of, votes_of
+from study.store.judgments import ALL_JUDGMENT_COLUMNS, VOTE_COLUMNS, answer_table, task_rows
 from study.store.quality import FAILED_CHECKS, SITTING, TOO_FAST, sitting_quality
 from study.store.sessions import Ending, Session, Sitting, all_sessions
-from study.store.slots import read_slots
+from study.store.slots import free_lots
 from study.store.workers import erased_among
 from study.tasks import TASKS
 
@@ -122,13 +123,13 @@ class Ledger:
     def judgments(self) -> pd.DataFrame:
         """The judgment table of all rounds and sources, with `excluded` and `reason`."""
         self.check_rules()
-        return judgments_of(self.engine, self.answers, [*ALL_JUDGMENT_COLUMNS, *_MARKS])
+        return task_rows(self.engine, self.answers, [*ALL_JUDGMENT_COLUMNS, *_MARKS])
 
     @cached_property
     def votes(self) -> pd.DataFrame:
         """Every sentiment vote, with `excluded` and `reason`."""
         self.check_rules()
-        return votes_of(self.engine, self.answers, [*VOTE_COLUMNS, *_MARKS, "created_at"])
+        return task_rows(self.engine, self.answers, [*VOTE_COLUMNS, *_MARKS, "created_at"], votes=True)
 
     @property
     def counting_votes(self) -> pd.DataFrame:
@@ -202,7 +203,7 @@ class Ledger:
 
     def progress(self, design: Design) -> RoundProgress:
         excluded = [*map(Exclusion, self.excluded_workers), *self.excluded_sittings]
-        offered = read_slots(self.engine, design.id, self._leases_since, excluded)
+        lots, leased = free_lots(self.engine, design.id, self._leases_since, excluded)
         table = self.answers
         is_given = (table["design_id"] == design.id) & (table["source"] == Source.HUMAN)
         given = table.loc[is_given & (table["kind"] == ItemKind.TASK), ["item_id", "status", *_MARKS]]
@@ -211,12 +212,15 @@ class Ledger:
         statuses = Counter(given["status"].mask(by_rule, _EXCLUDED).value_counts().to_dict())
 
         members: dict[str, list[str]] = {condition.name: [] for condition in design.conditions}
-        for item_id, condition in offered.conditions.items():
-            members.setdefault(condition, []).append(item_id)
-        parts = {name: _filled(own, design.judges, counted, offered.leased) for name, own in members.items()}
+        for item, _ in chain.from_iterable(lots):
+            members.setdefault(item.condition, []).append(item.id)
+        parts = {name: _filled(own, design.judges, counted, leased) for name, own in members.items()}
         total = Filled(*map(sum, zip(Filled(0, 0, 0), *parts.values(), strict=True)))
         named = {name: part for name, part in parts.items() if name and part.slots}
-        return RoundProgress(total, named, statuses, offered.people_needed)
+        # One person takes at most one item of a lot.
+        free = [sum(max(free, 0) for _, free in lot) for lot in lots]
+        needed = max([math.ceil(sum(free) / design.screens_per_worker), *free])
+        return RoundProgress(total, named, statuses, needed)
 
     def check_rules(self) -> None:
         """Refuse a misspelt name in exclude_workers, which would leave its worker in the results."""

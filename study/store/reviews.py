@@ -82,7 +82,7 @@ def set_verdicts(connection: Connection, given: Mapping[int, tuple[Verdict, floa
 
 
 def _log(connection: Connection) -> dict[int, list[SittingReview]]:
-    query = select(*(reviews.c[name] for name in SittingReview._fields)).join(imports).where(STANDS)
+    query = select(*reviews.c[SittingReview._fields]).join(imports).where(STANDS)
     rows = connection.execute(query.order_by(reviews.c.id))
     return grouped((key, SittingReview(key, Verdict(verdict), *rest)) for key, verdict, *rest in rows)
 
@@ -114,20 +114,15 @@ class Bonus(NamedTuple):
 
 def all_bonuses(engine: Engine) -> list[Bonus]:
     with engine.connect() as connection:
-        return _all_bonuses(connection)
+        return sorted(map(Bonus._make, connection.execute(select(*bonuses.c[Bonus._fields]))))
 
 
 def record_bonuses(engine: Engine, known: Sequence[Bonus], changed: Sequence[Bonus]) -> None:
     """Add or replace bonuses. `known` is `all_bonuses` as it was when the changes were worked out."""
     with locked(engine) as connection:
-        if _all_bonuses(connection) != list(known):
+        if all_bonuses(engine) != list(known):
             raise UserError("Another export has just made a bonus list. Nothing was written: export again.")
         for bonus in changed:
             key = {"list_number": bonus.list_number, "sitting_id": bonus.sitting_id}
             connection.execute(delete(bonuses).filter_by(**key))
             connection.execute(insert(bonuses), bonus._asdict())
-
-
-def _all_bonuses(connection: Connection) -> list[Bonus]:
-    query = select(*(bonuses.c[name] for name in Bonus._fields))
-    return sorted(map(Bonus._make, connection.execute(query)))

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Connection, Engine, Row, Select, bindparam, func, insert, select, tuple_, update
 
@@ -20,6 +20,7 @@ from study.store.database import in_parts, locked, run_prepared
 from study.store.schema import answers, designs, exclusions, items, lots, sessions, sittings, slots, workers
 from study.store.sessions import SESSIONS, Channel, Session, read_sessions, save_sitting, sessions_of
 
+Lot = list[tuple[Row, int]]  # each item (id, text_id and condition), with its free slots
 _Key = tuple[int, int, int]  # an `Exclusion` with its worker's id
 
 
@@ -66,22 +67,13 @@ _SUM = (
 )
 
 
-class RoundSlots(NamedTuple):
-    conditions: dict[str, str]  # by the id of each item that people judge
-    leased: Counter[str]  # by item id
-    people_needed: int  # further sittings that would fill the round, beyond those under way
-
-
-def read_slots(engine: Engine, design_id: int, since: float, excluded: Collection[Exclusion]) -> RoundSlots:
-    """A round as a newcomer would find it, if those silent since then had left. Nothing is written."""
+def free_lots(
+    engine: Engine, design_id: int, since: float, excluded: Collection[Exclusion]
+) -> tuple[list[Lot], Counter[str]]:
+    """A round as a newcomer would find it if those silent since then had left, and its leases by item id."""
     with engine.connect() as connection:
-        found = _lots(connection, design_id, list(_keys(connection, excluded)), since)
         leased = _leased(connection, design_id, since)
-        screens = connection.scalars(select(designs.c.screens_per_worker).filter_by(id=design_id)).one()
-    # One person takes at most one item of a lot.
-    free = [sum(max(free, 0) for _, free in lot) for lot in found]
-    needed = max([math.ceil(sum(free) / screens), *free])
-    return RoundSlots({item.id: item.condition for lot in found for item, _ in lot}, leased, needed)
+        return _lots(connection, design_id, list(_keys(connection, excluded)), since), leased
 
 
 def update_slots(connection: Connection, design_id: int, since: float) -> None:
@@ -216,10 +208,7 @@ def _keys(connection: Connection, excluded: Collection[Exclusion]) -> set[_Key]:
     }
 
 
-def _lots(
-    connection: Connection, design_id: int, excluded: Select | Collection[_Key], since: float
-) -> list[list[tuple[Row, int]]]:
-    """A round's lots, each as its items with their free slots."""
+def _lots(connection: Connection, design_id: int, excluded: Select | list[_Key], since: float) -> list[Lot]:
     design = connection.execute(select(designs).where(designs.c.id == design_id)).one()
     answered = _answers_in_slots(excluded).where(items.c.design_id == design_id)
     taken = _leased(connection, design_id, since)
@@ -241,7 +230,7 @@ def _unanswered(leases: Iterable[Row]) -> Counter[str]:
     return Counter(item_id for plan, position in leases for item_id in plan.split()[position:])
 
 
-def _interleaved(unordered: list[list[tuple[Row, int]]]) -> list[list[tuple[Row, int]]]:
+def _interleaved(unordered: list[Lot]) -> list[Lot]:
     """Lots in an order in which any stretch holds each set of conditions in its due share.
 
     Like lots come in runs as long as a lot, so that each run is one turn of the Latin square.

@@ -70,6 +70,7 @@ def test_an_empty_study_has_a_dashboard_and_downloads(designed_study, visit, leg
 
 def test_the_download_is_the_judgment_table(study, visit, legivec):
     download = visit(study, study_links(study).owner + "judgments.csv").response
+    assert download.headers["cache-control"] == "no-store"
     assert download.content.decode("utf-8-sig") == legivec("judgments", study.path).out
     workers = visit(study, study_links(study).owner + "workers.csv").response.content
     assert pd.read_csv(io.BytesIO(workers))["stage"].tolist() == ["finished", "finished", "invited"]

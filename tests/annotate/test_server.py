@@ -105,12 +105,13 @@ def test_a_full_disk_keeps_the_ticks(designed_study, visit, caplog):
     saved = 0
     while worker.send(word=["2", "7"]).status == 200:
         saved += 1
-    assert (worker.status, worker.ticked) == (503, [2, 7])
+    kept = re.findall(r'type="hidden" name="word" value="(\d+)"', worker.html)
+    assert (worker.status, kept) == (503, ["2", "7"])
     assert "disk is full" in caplog.text
     assert worker.url.rpartition("/")[2] not in caplog.text
     event.remove(study.database, "connect", allow_no_new_page)
     study.database.dispose()
-    assert worker.send(word=worker.ticked).status == 200
+    assert worker.send(word=kept).status == 200
     assert answer_table(study.database)["ticks"].tolist() == ["0010000100"] * (saved + 1)
 
 
@@ -124,12 +125,12 @@ def test_a_database_that_is_away_keeps_the_ticks(designed_study, visit, postgres
         connection.exec_driver_sql(
             f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{url.database}'"
         )
-        assert (worker.send(word=["2"]).status, worker.ticked) == (503, [2])
-        on_other_server.open(worker.url, "POST", data=worker.fields | {"word": "2"})
+        assert (worker.send(word=["2"]).status, worker.fields["word"]) == (503, "2")
+        on_other_server.open(worker.url, "POST", data=worker.fields)
         assert (on_other_server.status, on_other_server.fields["word"]) == (503, "2")
         connection.exec_driver_sql(f"ALTER DATABASE {url.database} ALLOW_CONNECTIONS true")
     admin.dispose()
-    assert on_other_server.send().heading == worker.send(word=["2"]).heading == "Text 2 of 8"
+    assert on_other_server.send().heading == worker.send().heading == "Text 2 of 8"
     assert answer_table(study.database)["ticks"].tolist() == ["0010000000"]
 
 
