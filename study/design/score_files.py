@@ -4,7 +4,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,22 +13,15 @@ import pandas as pd
 from scipy import sparse
 
 from study.corpus.storage import CORPUS_COLUMNS
-from study.design.output_tables import (
-    CELLS_PER_BLOCK,
-    ID_COLUMN,
-    WIDEST_LONG_TABLE,
-    OutputTable,
-    cell_text,
-    read_output,
-)
+from study.design.output_tables import CELLS_PER_BLOCK, ID_COLUMN, Column, OutputTable, cell_text, read_output
 from study.design.score_tables import ScoreTable, compact, refuse_gaps_among_logarithms
 from study.errors import UserError, listed, plural
 from study.methods.method import Weights
-from study.tables import column_key
 from study.text.language import Language
 
 MAX_STORED_SCORES = 500_000_000  # about 2 GB as float32
 _WORDS_IN_A_TOPIC_NAME = 3
+_WIDEST_LONG_TABLE = 10
 _NPZ_IDS = ("text_id", "text_ids", "ids")
 _NPZ_NAMES = ("names", "columns", "feature_names", "feature_words", "features", "labels")
 _NPZ_DENSE = ("scores", "weights", "matrix")
@@ -51,77 +43,64 @@ def read_scores(
     elif not isinstance(given, pd.DataFrame):
         return _transformer_scores(given, corpus)
     table = read_output(given, language, encoding)
-    if (ids := table.find(ID_COLUMN, "doc_id", "document")) is None:  # as quanteda and tidytext call it
+    if not (ids := table.find(ID_COLUMN, "doc_id", "document")):  # as quanteda and tidytext call it
         raise UserError(
-            f"There is no column {ID_COLUMN} in {table.source} (found: {listed(filter(None, table.names))}). "
+            f"There is no column {ID_COLUMN} in {table.source} (found: {listed(table.columns)}). "
             f"Scores need {ID_COLUMN} and a column for each dimension; see docs/recipes.md."
         )
-    others = [place for place in range(len(table.names)) if place != ids]
-    long = _long_layout(table, ids, others)
-    scores = _long_scores(table, ids, *long) if long else _wide_scores(table, ids, others)
-    return scores if ids == table.find(ID_COLUMN) else scores.with_remark(f"ids in {table.names[ids]}")
+    others = [column for column in table.columns if column is not ids]
+    scores = _long_scores(table, ids, others) or _wide_scores(table, ids, others)
+    return scores if ids is table.find(ID_COLUMN) else scores.with_remark(f"ids in {ids}")
 
 
-def _wide_scores(table: OutputTable, ids: int, others: list[int]) -> ScoreTable:
+def _wide_scores(table: OutputTable, ids: Column, others: list[Column]) -> ScoreTable:
     # A feature word may be called "label" too, so an empty column goes only under such a name.
-    ours = set(map(column_key, CORPUS_COLUMNS))
-    unused = [
-        place
-        for place in others
-        if not table.numeric[place] or (table.is_blank(place) and table.keys[place] in ours)
-    ]
-    places, text_ids = sorted(set(others) - set(unused)), []
+    unused = [one for one in others if not one.is_numeric or (one.is_blank and one.key in CORPUS_COLUMNS)]
+    columns, text_ids = [one for one in others if one not in unused], []
 
     def blocks() -> Iterator[Weights]:
-        for block in chain([table.first], table.rest):
-            text_ids.extend(_id_strings(block.iloc[:, ids], table.source))
+        for block in table.blocks:
+            text_ids.extend(_id_strings(block.iloc[:, ids.place], table.source))
             step = 1 + CELLS_PER_BLOCK // len(block)
-            parts = (table.numbers(block, places[at : at + step]) for at in range(0, len(places), step))
+            parts = (table.numbers(block, columns[at : at + step]) for at in range(0, len(columns), step))
             yield _joined(map(compact, parts), 1, table.source)
 
-    weights = _joined(blocks(), 0, table.source) if places else np.empty((0, 0))
-    scores = ScoreTable(text_ids, [table.names[place] for place in places], weights, table.source, table.form)
-    return scores.with_remark(f"{listed(table.names[at] for at in unused)} left out") if unused else scores
+    weights = _joined(blocks(), 0, table.source) if columns else np.empty((0, 0))
+    scores = ScoreTable(text_ids, [column.name for column in columns], weights, table.source, table.form)
+    return scores.with_remark(f"{listed(unused)} left out") if unused else scores
 
 
-def _long_layout(table: OutputTable, ids: int, others: list[int]) -> tuple[int, int] | None:
-    """The columns of the dimension and of the score, if each text has a row for each of its dimensions."""
-    rows = table.first
-    if 4 * rows.iloc[:, ids].duplicated().sum() < len(rows) or len(table.names) > WIDEST_LONG_TABLE:
+def _long_scores(table: OutputTable, ids: Column, others: list[Column]) -> ScoreTable | None:
+    """None unless each text has a row for each of its dimensions."""
+    if len(others) > _WIDEST_LONG_TABLE or (fractions := sum(one.has_fractions for one in others)) > 3:
         return None
-    others = [place for place in others if not table.is_index(place) and place != table.find("rank")]
-    keys = [
-        place
-        for place in others
-        if not rows.iloc[:, [ids, place]].astype(str).duplicated().any() and not table.has_fractions(place)
-    ]
+    # Among whole numbers, a few repeated ids are more likely a mistake.
+    if ids.cells.duplicated().mean() <= (0 if fractions else 0.25):
+        return None
+    others = [one for one in others if not one.is_index and one.key != "rank"]
+    rows, text_ids = pd.factorize(pd.Index(_id_strings(ids.cells, table.source)))
+
+    def names_dimensions(column: Column) -> bool:
+        if column.has_fractions or (column.is_numeric and 2 * column.texts.nunique() > len(rows)):
+            return False
+        return not pd.MultiIndex.from_arrays([rows, column.texts]).has_duplicates
+
+    if not (keys := list(filter(names_dimensions, others))):
+        return None
     # Words name a dimension better than a number does, and numbers that recur better than counts.
-    key = min(keys, key=lambda place: (table.numeric[place], rows.iloc[:, place].nunique()), default=None)
-    if key is None or (table.numeric[key] and rows.iloc[:, key].nunique() > len(rows) / 2):
-        return None
-    scores = [place for place in others if table.numeric[place] and place != key]
-    scores = list(filter(table.has_fractions, scores)) or scores
-    if len(scores) != 1:
+    key = min(keys, key=lambda column: (column.is_numeric, column.texts.nunique()))
+    numeric = [one for one in others if one.is_numeric and one is not key]
+    if len(found := [one for one in numeric if one.has_fractions] or numeric) != 1:
         raise UserError(
-            f"{table.source} has a row for each text and {table.names[key] or 'dimension'}, so it needs one "
-            f"column of scores (found: {listed(table.names[place] for place in scores) or 'none'}). "
-            "Remove the others; a table of ranked words goes to --lists."
+            f"{table.source} has a row for each text and {key}, so it needs one column of scores (found: "
+            f"{listed(found) or 'none'}). Remove the others; a table of ranked words goes to --lists."
         )
-    return key, scores[0]
-
-
-def _long_scores(table: OutputTable, ids: int, key: int, score: int) -> ScoreTable:
-    whole = table.whole()
-    rows, text_ids = pd.factorize(pd.Index(_id_strings(whole[ids], table.source)))
-    columns, names = pd.factorize(whole[key].map(cell_text))
-    values, shape = table.numbers(whole, [score])[:, 0], (len(text_ids), len(names))
-    if (twice := pd.Index(rows * len(names) + columns).duplicated()).any():
-        raise UserError(f"{table.source}, line {whole.index[twice][0]}: this text has that dimension twice.")
-    if len(values) < shape[0] * shape[1]:
-        refuse_gaps_among_logarithms(values, table.source)
-    weights = sparse.csr_array((values, (rows, columns)), shape=shape)
+    columns, names = pd.factorize(key.texts)
+    if len(rows) < len(text_ids) * len(names):
+        refuse_gaps_among_logarithms(found[0].numbers, table.source)
+    weights = sparse.csr_array((found[0].numbers, (rows, columns)))
     scores = ScoreTable(text_ids.tolist(), names.tolist(), weights, table.source, table.form)
-    return scores.with_remark(f"a row for each {table.names[key]}, with its score in {table.names[score]}")
+    return scores.with_remark(f"a row for each {key}, with its score in {found[0]}")
 
 
 def _id_strings(ids: pd.Series, source: str) -> list[str]:

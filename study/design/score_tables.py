@@ -62,11 +62,7 @@ def refuse_gaps_among_logarithms(scores: np.ndarray, source: str) -> None:
 def validate_scores(table: ScoreTable) -> ScoreTable:
     """The table with float32 scores, no gaps, and one column for each name."""
     source, (rows, columns) = table.source, table.weights.shape
-    if not rows or columns < 2:
-        raise UserError(
-            f"{source} has no scores to rank. It needs {ID_COLUMN} and a column for each of two or more "
-            "dimensions; a row for each word goes to --lists."
-        )
+    _require_dimensions(columns if rows else 0, source)
     if (rows, columns) != (len(table.text_ids), len(table.names)):
         raise UserError(
             f"{source} has {plural(rows, 'row')} and {plural(columns, 'column')} of scores, but "
@@ -80,7 +76,15 @@ def validate_scores(table: ScoreTable) -> ScoreTable:
             f"{source} has several rows for the text {listed(twice, 5)}.{cause} Give each text one row, "
             "with a column for each dimension; a row for each word goes to --lists."
         )
-    return _with_distinct_names(_without_stray_columns(_with_finite_scores(table)))
+    return _without_stray_columns(_with_distinct_names(_with_finite_scores(table)))
+
+
+def _require_dimensions(count: int, source: str) -> None:
+    if count < 2:
+        raise UserError(
+            f"{source} has no scores to rank. It needs {ID_COLUMN} and two or more columns of scores, each "
+            "with a name of its own; a row for each word goes to --lists."
+        )
 
 
 def _with_finite_scores(table: ScoreTable) -> ScoreTable:
@@ -120,6 +124,7 @@ def _without_stray_columns(table: ScoreTable) -> ScoreTable:
         )
     if not is_stray.any():
         return table
+    _require_dimensions(len(names) - is_stray.sum(), table.source)
     table = replace(table, names=list(names[~is_stray]), weights=table.weights[:, np.flatnonzero(~is_stray)])
     return table.with_remark(f"{listed(names[is_stray])} left out as not being scores like the others")
 
@@ -191,8 +196,7 @@ def _with_distinct_names(table: ScoreTable) -> ScoreTable:
         groups[match_key(name)].append(column)
     if unnamed := groups.pop("", None):
         table = table.with_remark(f"{plural(len(unnamed), 'column')} without a name left out")
-    if len(groups) < 2:
-        raise UserError(f"{table.source} needs two or more columns of scores, each with a name of its own.")
+    _require_dimensions(len(groups), table.source)
     if len(groups) == len(names):
         return replace(table, names=names)
     if merged := sum(len(group) for group in groups.values() if len(group) > 1):

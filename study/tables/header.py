@@ -1,6 +1,5 @@
 """Finding the header among a file's first rows, and lining the other rows up under it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -11,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from study.errors import UserError
+from study.tables.numbers import is_number
 from study.tables.request import MAX_COLUMNS, TableRequest, check_shape, column_key
 from study.tables.typed import TEXT, text_table
 
@@ -53,7 +53,9 @@ def header_position(top: Sequence[Row], keys: set[str]) -> int:
         if known[best] > 1 or widths[best] == 1 or widths[:best].count(widths[best]) <= _MOST_FULL_TITLES:
             return best
     usual = Counter(widths).most_common(1)[0][0]
-    return next(position for position, width in enumerate(widths) if width >= min(usual, 2))
+    # A header may leave the row names unheaded.
+    least = max(min(2, usual), usual - 1)
+    return next(position for position, width in enumerate(widths) if width >= least)
 
 
 def to_table(
@@ -94,13 +96,9 @@ def _is_header(top: Sequence[Row], keys: set[str]) -> bool:
     header, *body = (cells for _, cells in top)
     if known_names(header, keys) or header == list(map(str, range(len(header)))):
         return True
-    numeric = [all(map(_is_number, cells)) for cells in zip(*body, strict=False)]
+    numeric = [all(map(is_number, cells)) for cells in zip(*body, strict=False)]
     above_numbers = [name for name, is_numeric in zip(header, numeric, strict=False) if is_numeric]
-    return any(above_numbers) and not any(map(_is_number, header))
-
-
-def _is_number(cell: str) -> bool:
-    return re.fullmatch(r"[-+]?\d[\d.,]*", cell.strip()) is not None
+    return any(above_numbers) and not any(map(is_number, header))
 
 
 def _column_names(header: list[str], path: Path, keys: set[str]) -> list[str]:

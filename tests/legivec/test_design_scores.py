@@ -329,3 +329,14 @@ def test_ids_are_found_as_r_packages_call_them_and_the_user_is_told(name):
 )
 def test_a_total_and_two_measures_beside_shares_are_left_out(scores):
     assert validate_scores(scores_of(scores)).names == list("abcdef")
+
+
+def test_a_long_table_may_give_most_texts_one_topic():
+    long = SHARES.rename_axis("text_id").reset_index().melt("text_id").nlargest(20, "value")
+    long = pd.concat([long, long.head(1).assign(variable="g", value=0.05)])
+    assert scores_of(long).weights.nnz == 21
+
+
+def test_unheaded_row_numbers_beside_counts_are_left_out(tmp_path):
+    COUNTS.rename_axis("text_id").reset_index().to_csv(tmp_path / "counts.csv")
+    assert validate_scores(scores_of(tmp_path / "counts.csv")).names == list("abcdef")
