@@ -1,7 +1,7 @@
 """The posts in a user's file: each one's full text as its readers saw it, and what else the file says."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -55,20 +55,19 @@ _SAMPLE = 200
 
 @dataclass(frozen=True)
 class Posts:
+    path: Path  # what messages call the file
     table: pd.DataFrame  # the file's columns
     column: str  # of the text
     texts: pd.Series
-    fuller_columns: list[str]  # those that some texts were taken from instead
     reading: Reading
-    second_headers: int  # rows under the header that were left out as part of it
 
     def identified(self, column: str | None) -> pd.DataFrame:
         numbers = pd.Series(range(1, len(self.table) + 1), self.table.index).astype(str)
         ids = numbers if column is None else self.table[column].str.strip()
         return pd.DataFrame({"text_id": ids.where(ids != "", "row-" + numbers), "text": self.texts})
 
-    def id_column(self, path: Path, chosen: str | None = None) -> str | None:
-        if column := role_column(self.table, path, "id", chosen, self.column):
+    def id_column(self, chosen: str | None) -> str | None:
+        if column := role_column(self.table, self.path, "id", chosen, self.column):
             return column
         # Bluesky calls it uri.
         uris = (name for name in self.table if name.rpartition(".")[2] == "uri" and name.count(".") < 2)
@@ -108,8 +107,8 @@ def read_posts(
     column = text_column(table, path, chosen.text, reading)
     if reading.bare_lines:
         table = _with_fasttext_labels(table, column)
-    headers = _second_headers(table) if reading.may_lack_header else 0
-    table = table.iloc[headers:]
+    reading.dropped["second header"] = _second_headers(table) if reading.may_lack_header else 0
+    table = table.iloc[reading.dropped["second header"] :]
     texts, fuller = (table[column], []) if chosen.text else _fullest(table, column)
     _refuse_other_data(texts, path, column, reading)
     inner = table[[name for name in table if name.startswith(f"{column}.")]]
@@ -119,14 +118,14 @@ def read_posts(
             "file with a string there, or name the field that has the text with --text-column."
         )
     is_from_site = not _MARKDOWN_SITES.isdisjoint(name.rpartition(".")[2] for name in table)
-    texts, notes = _as_readers_saw(texts, is_from_site)
-    notes += [f"full texts from {', '.join(fuller)}"] if fuller else []
-    return Posts(table, column, texts, fuller, replace(reading, notes=(*reading.notes, *notes)), headers)
+    texts = _as_readers_saw(texts, is_from_site, reading.notes)
+    reading.notes += [f"full texts from {', '.join(fuller)}"] if fuller else []
+    return Posts(path, table.drop(columns=fuller), column, texts, reading)
 
 
-def _as_readers_saw(texts: pd.Series, is_markdown: bool) -> tuple[pd.Series, list[str]]:
-    """With a note on each change that only some files need, as a sample of the texts shows."""
-    notes, sample = [], texts.iloc[:: 1 + len(texts) // (10 * _SAMPLE)]
+def _as_readers_saw(texts: pd.Series, is_markdown: bool, notes: list[str]) -> pd.Series:
+    """It notes each change that only some files need, as a sample of the texts shows."""
+    sample = texts.iloc[:: 1 + len(texts) // (10 * _SAMPLE)]
     is_printed = sample.str.fullmatch(_PRINTED_BYTES).mean() > 0.5
     if is_printed or sample[~sample.str.isascii()].str.fullmatch(_GARBLED).mean() > 0.5:
         broken = texts[texts.str.fullmatch(_PRINTED_BYTES if is_printed else _GARBLED)]
@@ -138,7 +137,8 @@ def _as_readers_saw(texts: pd.Series, is_markdown: bool) -> tuple[pd.Series, lis
     texts = texts.str.replace(r"\r\n?", "\n", regex=True)
     is_marked_up = texts.str.contains(r"[<&\\]")
     texts[is_marked_up] = list(map(as_displayed, texts[is_marked_up].tolist()))
-    return (_without_markdown(texts), [*notes, "Markdown removed"]) if is_markdown else (texts, notes)
+    notes += ["Markdown removed"] if is_markdown else []
+    return _without_markdown(texts) if is_markdown else texts
 
 
 def _without_markdown(texts: pd.Series) -> pd.Series:

@@ -13,7 +13,7 @@ from study.corpus.cleaning import duplicate_key
 from study.corpus.columns import Columns, MissingColumn, role_column
 from study.corpus.labels import are_class_names, kept_classes, label_classes
 from study.corpus.language_check import require_language
-from study.corpus.posts import Posts, read_posts, sample_of, source_name
+from study.corpus.posts import Posts, read_posts, sample_of
 from study.corpus.splits import TEST, TRAIN, are_split_names, assign_splits, split_names
 from study.corpus.storage import CORPUS_COLUMNS
 from study.errors import UserError, listed, plural
@@ -76,13 +76,12 @@ def read_texts(
 ) -> pd.DataFrame:
     """`text_id` and `text` of every row of a file, empty texts included."""
     posts = read_posts(path, language, encoding, Columns(text=text_column, id=id_column))
-    return posts.identified(posts.id_column(path, id_column))
+    return posts.identified(posts.id_column(id_column))
 
 
 def read_corpus(source: Path | pd.DataFrame, options: ReadOptions) -> Corpus:
-    path = source_name(source)
     posts = read_posts(source, options.language, options.encoding, options.columns)
-    table, columns = _find_columns(posts, path, options)
+    path, (table, columns) = posts.path, _find_columns(posts, options)
     corpus = posts.identified(columns.id).assign(label="", split=TRAIN)
     keys = pd.Series([duplicate_key(text) for text in corpus["text"].tolist()], corpus.index, dtype=str)
 
@@ -103,7 +102,7 @@ def read_corpus(source: Path | pd.DataFrame, options: ReadOptions) -> Corpus:
     # The label column is also kept if it holds grades or named classes, so that `concepts --by` finds it.
     is_kept = options.positive_from is not None or (options.classes and columns.label != "label")
     roles = replace(columns, label=None) if is_kept and not options.label_file else columns
-    others = _other_columns(table, posts, [*vars(roles).values(), *posts.fuller_columns])
+    others = _other_columns(table, posts, list(vars(roles).values()))
     return Corpus(corpus, others, columns, posts.reading, dropped, test_keys)
 
 
@@ -113,11 +112,11 @@ def unlabelled_texts(
     """The files' texts, one file in memory at a time, without copies of test texts. It adds to `account`."""
     outcomes: Counter[str] = Counter()
     for source in sources:
-        path, posts = source_name(source), _unlabelled_posts(source, options)
-        account.append(f"Read {path} as {posts.reading}.")
+        posts = _unlabelled_posts(source, options)
+        account.append(f"Read {posts.path} as {posts.reading}.")
         texts = posts.texts[~(posts.private() | posts.placeholders())].tolist()
         if options.check_language:
-            require_language(texts, options.language, path)
+            require_language(texts, options.language, posts.path)
         for text in texts:
             key = duplicate_key(text)
             outcome = "no text" if not key else "copy of a test text" if key in corpus.test_keys else "kept"
@@ -144,9 +143,9 @@ def _look_rounded(ids: Sequence[str]) -> bool:
     return any(map(is_rounded, ids)) or 2 * len(padded) > len(ids)
 
 
-def _find_columns(posts: Posts, path: Path, options: ReadOptions) -> tuple[pd.DataFrame, Columns]:
+def _find_columns(posts: Posts, options: ReadOptions) -> tuple[pd.DataFrame, Columns]:
     """Labels and splits that stand outside the table become columns of it."""
-    chosen, table = options.columns, _named_in_paths(posts.table)
+    path, chosen, table = posts.path, options.columns, _named_in_paths(posts.table)
     label = None
     if options.use_labels and options.label_file:
         label = str(options.label_file)
@@ -161,7 +160,7 @@ def _find_columns(posts: Posts, path: Path, options: ReadOptions) -> tuple[pd.Da
             )
     if not label and (options.classes or options.label_map or options.positive_from is not None):
         raise UserError(f"{path} has no label column (found: {listed(table.columns)}). Pass --label-column.")
-    text_id = posts.id_column(path, chosen.id) if options.use_ids else None
+    text_id = posts.id_column(chosen.id) if options.use_ids else None
     split = role_column(table, path, "split", chosen.split, posts.column)
     return table, Columns(posts.column, label, text_id, split)
 
@@ -175,9 +174,7 @@ def _usable_rows(corpus: pd.DataFrame, keys: pd.Series, posts: Posts) -> tuple[p
         "not public": posts.private(),
         "same id and text as an earlier row": corpus.index.isin(repeated.index[repeated.duplicated()]),
     }
-    dropped = Counter({"above the header": posts.reading.rows_above, "second header": posts.second_headers})
-    dropped["too many cells"] = posts.reading.uneven_rows
-    kept = pd.Series(True, corpus.index)
+    dropped, kept = posts.reading.dropped, pd.Series(True, corpus.index)
     for reason, rows in reasons.items():
         dropped[reason] = int((kept & rows).sum())
         kept &= ~rows

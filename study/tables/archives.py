@@ -1,9 +1,8 @@
 """One table from a folder or an archive: its tables end to end, or a row for each text file."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -11,10 +10,10 @@ import pandas as pd
 
 from study.errors import UserError, listed, plural
 from study.tables import delimited, jsonrecords
-from study.tables.decoding import decode
+from study.tables.decoding import Decoded, decode
 from study.tables.formats import TABLE_SUFFIXES, parse_table
 from study.tables.networks import POSTS_IN_ARCHIVE
-from study.tables.request import Reading, TableRequest, add_note, check_size, reading_of, with_reading
+from study.tables.request import Reading, TableRequest, check_size, reading_of, with_reading
 from study.tables.unpacking import Archive, content_suffix
 
 FILE, FOLDER = "file", "folder"
@@ -42,11 +41,12 @@ def archive_table(archive: Archive, request: TableRequest) -> pd.DataFrame:
     long_files = {path / name: files.pop(name) for name in long_posts}
     table = (_documents if _are_documents(files, path, request) else _tables)(files, path, request)
     table = with_long_posts(table, long_files)
+    reading = reading_of(table)
     if others := sorted(set(archive.names).difference(names, long_posts)):
-        add_note(table, f"{plural(len(others), 'other file')} passed over: {listed(others, 3)}")
-    held, reading = names[0] if len(names) == 1 else plural(len(names), "file"), reading_of(table)
+        reading.notes.append(f"{plural(len(others), 'other file')} passed over: {listed(others, 3)}")
     place = archive.kind if archive.kind == "folder" else f"{archive.kind} archive"
-    return with_reading(table, replace(reading, format=f"{reading.format} ({held} in a {place})"))
+    reading.format += f" ({names[0] if len(names) == 1 else plural(len(names), 'file')} in a {place})"
+    return table
 
 
 def _chosen_files(archive: Archive) -> list[str]:
@@ -85,21 +85,17 @@ def _are_documents(files: dict[str, bytes], path: Path, request: TableRequest) -
 
 
 def _documents(files: dict[str, bytes], path: Path, request: TableRequest) -> pd.DataFrame:
-    texts, encodings, notes = [], set(), []
-    for name, data in files.items():
-        text, encoding, losses = decode(data, path / name, request.language, request.encoding)
-        texts.append(text.strip())
-        encodings.add(encoding)
-        notes += [f"{name}: {note}" for note in losses]
+    read = {
+        name: decode(data, path / name, request.language, request.encoding) for name, data in files.items()
+    }
     # Names on disk need not be valid Unicode.
     ids = [name.encode(errors="backslashreplace").decode() for name in files]
-    table = pd.DataFrame({"id": ids, request.text_names[0]: texts}, dtype=str)
+    table = pd.DataFrame(
+        {"id": ids, request.text_names[0]: [one.text.strip() for one in read.values()]}, dtype=str
+    )
     if len(set(folders := [name.rpartition("/")[0] for name in ids])) > 1:
         table[FOLDER] = folders
-    if len(notes) > 3:
-        notes[3:] = [f"and so in {plural(len(notes) - 3, 'more file')}"]
-    reading = Reading("one text per file", " and ".join(sorted(encodings)), tuple(notes), bare_texts=True)
-    return with_reading(table.set_axis(table.index + 1), reading)
+    return _of_files(table, Reading("one text per file", bare_texts=True), read)
 
 
 def _tables(files: dict[str, bytes], path: Path, request: TableRequest) -> pd.DataFrame:
@@ -114,16 +110,17 @@ def _tables(files: dict[str, bytes], path: Path, request: TableRequest) -> pd.Da
         if 2 * len(set(table) & set(tables[first])) <= min(table.shape[1], tables[first].shape[1]):
             raise UserError(f"{path} holds tables with different columns ({first}, {name}). Pass only one.")
     named = (table if FILE in table else table.assign(**{FILE: name}) for name, table in tables.items())
-    whole = pd.concat(named, ignore_index=True).fillna("")
     readings = {name: reading_of(table) for name, table in tables.items()}
-    reading = replace(
-        readings[first],
-        encoding=" and ".join(sorted({one.encoding for one in readings.values()} - {""})),
-        notes=tuple(f"{name}: {note}" for name, one in readings.items() for note in one.notes),
-        rows_above=sum(one.rows_above for one in readings.values()),
-        uneven_rows=sum(one.uneven_rows for one in readings.values()),
-    )
-    return with_reading(whole.set_axis(whole.index + 1), reading)
+    readings[first].dropped = sum((one.dropped for one in readings.values()), Counter())
+    return _of_files(pd.concat(named, ignore_index=True).fillna(""), readings[first], readings)
+
+
+def _of_files(table: pd.DataFrame, reading: Reading, files: Mapping[str, Reading | Decoded]) -> pd.DataFrame:
+    """With its rows numbered, and with every file's encoding and notes."""
+    notes = [f"{name}: {note}" for name, one in files.items() for note in one.notes]
+    reading.notes = notes[:3] + ([f"and {plural(len(notes) - 3, 'more such note')}"] if notes[3:] else [])
+    reading.encoding = " and ".join(sorted({one.encoding for one in files.values()} - {""}))
+    return with_reading(table.set_axis(table.index + 1), reading)
 
 
 def with_long_posts(posts: pd.DataFrame, files: Mapping[Path, bytes]) -> pd.DataFrame:
@@ -146,7 +143,9 @@ def with_long_posts(posts: pd.DataFrame, files: Mapping[Path, bytes]) -> pd.Data
         if free := [(len(cut), row) for cut, row in fits if row not in whole]:
             whole[max(free)[1]] = text
     posts[_WHOLE] = pd.Series(whole, dtype=str).reindex(posts.index, fill_value="")
-    return add_note(posts, f"{len(whole):,} of {plural(len(notes), 'long post')} joined from note-tweet.js")
+    joined = f"{len(whole):,} of {plural(len(notes), 'long post')} joined from note-tweet.js"
+    reading_of(posts).notes.append(joined)
+    return posts
 
 
 def _notes(data: bytes, path: Path) -> Iterator[tuple[str, list[str]]]:

@@ -5,15 +5,14 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
 
 from study.errors import UserError, listed
-from study.tables.header import TOP_ROWS, LongRow, Row, filled, header_position, known_names, to_table
-from study.tables.request import MAX_CELL_CHARACTERS, Reading, TableRequest
+from study.tables.header import TOP_ROWS, Extras, Row, filled, header_position, known_names, to_table
+from study.tables.request import MAX_CELL_CHARACTERS, TableRequest, reading_of
 
 EXTRA_CELLS = "extra cells"
 _RARE = 0.05
@@ -25,25 +24,23 @@ _PIECE = re.compile(r"(?s:.{1,100000})[^\n]*\n?")
 csv.field_size_limit(MAX_CELL_CHARACTERS)
 
 
-def table(text: str, path: Path, request: TableRequest) -> tuple[pd.DataFrame, Reading]:
-    separator = _separator(text, request.keys)
-    long_rows: list[LongRow] | None = [] if request.posts else None
-    found, above = to_table(_rows(text, path, separator), path, request, long_rows)
-    reading = Reading(_FORMATS[separator], rows_above=above, may_lack_header=True)
-    if not long_rows:
-        return found, reading
+def table(text: str, path: Path, request: TableRequest) -> pd.DataFrame:
+    separator, extras = _separator(text, request.keys), Extras()
+    form = _FORMATS[separator]
+    found = to_table(_rows(text, path, separator), path, request, form, extras if request.posts else None)
+    if not extras:
+        return found
     # Texts seldom hold a tab, but an unquoted comma may have cut one in two.
-    lines = [row.line for row in long_rows]
     unquoted = (number for number, line in enumerate(_lines(text), 1) if not _QUOTED_CELL.search(line))
-    if separator == "\t" or set(lines).isdisjoint(unquoted):
-        extra = pd.Series([" ".join(row.extra) for row in long_rows], lines, dtype=str)
-        found[EXTRA_CELLS] = extra.reindex(found.index, fill_value="")
-        note = f'cells beyond the last column are kept as "{EXTRA_CELLS}": line {listed(lines, 3)}'
-        return found, replace(reading, notes=(note,))
-    if len(lines) > _RARE * len(found):
-        raise long_rows[0].error(path)
-    note = f"left out for an extra cell, which may be a text's second half: line {listed(lines, 3)}"
-    return found.drop(index=lines, errors="ignore"), replace(reading, notes=(note,), uneven_rows=len(lines))
+    reading, lines = reading_of(found), listed(extras, 3)
+    if separator == "\t" or extras.keys().isdisjoint(unquoted):
+        reading.notes.append(f'cells beyond the last column are kept as "{EXTRA_CELLS}": line {lines}')
+        return found.assign(**{EXTRA_CELLS: pd.Series(extras, dtype=str)}).fillna("")
+    if len(extras) > _RARE * len(found):
+        return to_table(_rows(text, path, separator), path, request, form)  # which refuses the first of them
+    reading.notes.append(f"left out for an extra cell, which may be a text's second half: line {lines}")
+    reading.dropped["too many cells"] = len(extras)
+    return found.drop(index=list(extras), errors="ignore")
 
 
 def rows(text: str, path: Path, keys: set[str]) -> Iterator[Row]:

@@ -2,7 +2,6 @@
 
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from io import BytesIO, StringIO
 from itertools import islice
 from pathlib import Path
@@ -13,7 +12,7 @@ from study.errors import UserError, listed
 from study.tables import delimited, jsonrecords, networks
 from study.tables.decoding import decode
 from study.tables.header import TOP_ROWS, Row, filled, known_names, to_table
-from study.tables.request import Reading, TableRequest, check_shape, check_size, with_reading
+from study.tables.request import Reading, TableRequest, check_shape, check_size, reading_of, with_reading
 from study.tables.typed import parquet_table
 from study.tables.unpacking import content_suffix
 
@@ -26,29 +25,29 @@ WORKBOOK_SIGNATURES = (_ZIP, _OLD_EXCEL)
 
 def parse_table(data: bytes, path: Path, request: TableRequest) -> pd.DataFrame:
     if data.startswith(WORKBOOK_SIGNATURES):
-        table, above = to_table(workbook_rows(data, path, request.keys), path, request)
-        return with_reading(table, Reading("a workbook", rows_above=above, may_lack_header=True))
+        return to_table(workbook_rows(data, path, request.keys), path, request, "a workbook")
     if data.startswith(b"PAR1\x15"):
         return with_reading(parquet_table(data, path, request), Reading("Parquet"))
     if networks.BLUESKY_HEADER.match(data):
         table = jsonrecords.table(enumerate(networks.bluesky_posts(data, path), 1), path, request)
         return with_reading(table, Reading("a Bluesky repository"))
     text, encoding, notes = decode(data, path, request.language, request.encoding)
-    table, reading = _parse_text(text, path, request)
-    return with_reading(table, replace(reading, encoding=encoding, notes=notes + reading.notes))
+    reading = reading_of(table := _parse_text(text, path, request))
+    reading.encoding, reading.notes = encoding, [*notes, *reading.notes]
+    return table
 
 
-def _parse_text(text: str, path: Path, request: TableRequest) -> tuple[pd.DataFrame, Reading]:
+def _parse_text(text: str, path: Path, request: TableRequest) -> pd.DataFrame:
     suffix = content_suffix(path.name)
     if suffix in jsonrecords.SUFFIXES or jsonrecords.opens_like(text):
-        name = "an X archive" if networks.X_ASSIGNMENT.match(text) else "JSON"
-        return jsonrecords.table(jsonrecords.records_in(text, path, request), path, request), Reading(name)
+        table = jsonrecords.table(jsonrecords.records_in(text, path, request), path, request)
+        return with_reading(table, Reading("an X archive" if networks.X_ASSIGNMENT.match(text) else "JSON"))
     check_shape(path, max(text.count("\n"), text.count("\r")))
     if request.posts and suffix not in _DELIMITED_SUFFIXES and not delimited.looks_like_table(text, request):
         lines = enumerate(StringIO(text, newline=None), 1)
         texts = {number: line.rstrip("\n") for number, line in lines if line.strip()}
         table = pd.Series(texts, dtype=str).to_frame(request.text_names[0])
-        return table, Reading("one text per line", bare_texts=True, bare_lines=True)
+        return with_reading(table, Reading("one text per line", bare_texts=True, bare_lines=True))
     return delimited.table(text, path, request)
 
 

@@ -4,34 +4,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 
 from study.errors import UserError
 from study.tables.numbers import is_number
-from study.tables.request import MAX_COLUMNS, TableRequest, check_shape, column_key
-from study.tables.typed import TEXT, text_table
+from study.tables.request import MAX_COLUMNS, Reading, TableRequest, check_shape, column_key, with_reading
+from study.tables.typed import TEXT, row_table
 
 Row = tuple[int, list[str]]
 """A row's line in the file, and its cells."""
+Extras = dict[int, str]  # by line, what stands beyond the last column
 
 TOP_ROWS = 40
 _MOST_FULL_TITLES = 2
-_BATCH_ROWS = 10_000
-
-
-class LongRow(NamedTuple):
-    line: int
-    width: int  # of the header
-    extra: list[str]
-
-    def error(self, path: Path) -> UserError:
-        return UserError(
-            f"{path}, line {self.line}: {self.width + len(self.extra)} cells under a header of {self.width}. "
-            "Put quotes around a cell that holds the separator."
-        )
 
 
 def known_names(cells: Sequence[str], keys: set[str]) -> int:
@@ -59,14 +46,14 @@ def header_position(top: Sequence[Row], keys: set[str]) -> int:
 
 
 def to_table(
-    rows: Iterable[Row], path: Path, request: TableRequest, long_rows: list[LongRow] | None = None
-) -> tuple[pd.DataFrame, int]:
-    """The table, and the number of filled rows that were passed over as titles.
+    rows: Iterator[Row], path: Path, request: TableRequest, form: str, extras: Extras | None = None
+) -> pd.DataFrame:
+    """The rows under their header.
 
     If columns go by number, a file that has no header gets the column names 1, 2, 3 and so on. A row
-    with more cells than the header is an error, unless `long_rows` is there to take what does not fit.
+    with more cells than the header is an error, unless `extras` is there to take what does not fit.
     """
-    rows, keys, by_number = iter(rows), request.keys, request.by_number
+    keys, by_number = request.keys, request.by_number
     top = list(islice(filled(rows), TOP_ROWS))
     if not top:
         raise UserError(f"{path} is empty.")
@@ -78,17 +65,15 @@ def to_table(
         top, start = [(0, [str(number) for number in range(1, width + 1)]), *top], 0
     header = top[start][1]
     names = _column_names(header, path, keys)
-    body = aligned(chain(top[start + 1 :], rows), header, path, long_rows)
-    lines: list[int] = []
-    batches = []
-    while batch := dict(islice(body, _BATCH_ROWS)):
-        lines += batch
-        check_shape(path, len(lines), len(names))
-        columns = (pa.array(cells, TEXT) for cells in zip(*batch.values(), strict=True))
-        batches.append((len(batch), dict(zip(names, columns, strict=True))))
-    table = text_table(batches, lines) if batches else pd.DataFrame(columns=names, dtype=str)
+
+    def columns(batch: list[list[str]]) -> Iterator[tuple[str, pa.Array]]:
+        return zip(names, (pa.array(cells, TEXT) for cells in zip(*batch, strict=True)), strict=True)
+
+    table = row_table(aligned(chain(top[start + 1 :], rows), header, path, extras), columns, path)
+    table = table if len(table) else pd.DataFrame(columns=names, dtype=str)
     unnamed = (name for name, cell in zip(names, header, strict=True) if not cell.strip())
-    return table.drop(columns=[name for name in unnamed if table[name].eq("").all()]), start
+    reading = Reading(form, dropped=Counter({"above the header": start}), may_lack_header=True)
+    return with_reading(table.drop(columns=[name for name in unnamed if table[name].eq("").all()]), reading)
 
 
 def _is_header(top: Sequence[Row], keys: set[str]) -> bool:
@@ -115,16 +100,18 @@ def _column_names(header: list[str], path: Path, keys: set[str]) -> list[str]:
 
 
 def aligned(
-    rows: Iterable[Row], header: list[str], path: Path, long_rows: list[LongRow] | None = None
+    rows: Iterable[Row], header: list[str], path: Path, extras: Extras | None = None
 ) -> Iterator[Row]:
     width, header_keys = len(header), list(map(column_key, header))
     for line, cells in rows:
         if len(cells) != width:
             if any(map(str.strip, cells[width:])):
-                long_row = LongRow(line, width, cells[width:])
-                if long_rows is None:
-                    raise long_row.error(path)
-                long_rows.append(long_row)
+                if extras is None:
+                    raise UserError(
+                        f"{path}, line {line}: {len(cells)} cells under a header of {width}. "
+                        "Put quotes around a cell that holds the separator."
+                    )
+                extras[line] = " ".join(cells[width:])
             cells = cells[:width] + [""] * (width - len(cells))
         # Blank rows are left out, and so is the header that files repeat when joined end to end.
         if width > 1 and cells[1] == header[1] and list(map(column_key, cells)) == header_keys:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -14,8 +14,8 @@ import pyarrow as pa
 
 from study.errors import UserError, listed
 from study.tables.networks import X_ASSIGNMENT, X_REFERENCES, complete_retweets
-from study.tables.request import TableRequest, check_shape, column_key
-from study.tables.typed import TEXT, joined_lists, json_cell, text_table
+from study.tables.request import TableRequest, column_key
+from study.tables.typed import TEXT, joined_lists, json_cell, row_table
 
 SUFFIXES = {".jsonl", ".ndjson", ".json", ".js"}
 
@@ -23,7 +23,6 @@ SUFFIXES = {".jsonl", ".ndjson", ".json", ".js"}
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _GAP = re.compile(r"[\s\ufeff,;]*")
-_BATCH = 2000
 _DEEPEST_COLUMN = 5  # dots in a name
 
 Record = dict[str, Any]
@@ -40,29 +39,16 @@ def opens_like(text: str) -> bool:
     return bool(_OPENING.match(text) or X_ASSIGNMENT.match(text))
 
 
-def table(records: Iterable[tuple[int, Record]], path: Path, request: TableRequest) -> pd.DataFrame:
+def table(records: Iterator[tuple[int, Record]], path: Path, request: TableRequest) -> pd.DataFrame:
     """From each record's line and the record."""
-    records = iter(records)
-    lines: list[int] = []
-    names: set[str] = set()
-    batches = []
-    while batch := list(islice(records, _BATCH)):
-        lines += [line for line, _ in batch]
-        columns = {}
-        for name, cells in _columns([record for _, record in batch], "", request):
-            names.add(name)
-            check_shape(path, len(lines), len(names))
-            columns[name] = cells
-        batches.append((len(batch), columns))
-    if not lines:
+    if not len(found := row_table(records, lambda batch: _columns(batch, "", request), path)):
         raise UserError(f"{path} is empty.")
-    # Where records share a line, their place in the file tells them apart.
-    return text_table(batches, lines if len(set(lines)) == len(lines) else range(1, len(lines) + 1))
+    return found
 
 
 def records_in(text: str, path: Path, request: TableRequest) -> Iterator[tuple[int, Record]]:
     objects = _objects(text, path, request)
-    first = list(islice(objects, _BATCH))
+    first = list(islice(objects, _SAMPLE))
     keys = set(map(column_key, request.text_names or (name for name in request.wanted if "." not in name)))
     if len(first) == 1 and (rows := _rows_of_lone_object(first[0][1], keys)):
         yield from enumerate(rows, 1)

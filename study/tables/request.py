@@ -1,7 +1,8 @@
 """What a caller asks of a table's file, how large the file may be, and the account of how it was read."""
 
 import re
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -41,13 +42,14 @@ class TableRequest:
         return bool(self.text_names)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reading:
+    """Each step of reading a file adds to it."""
+
     format: str
     encoding: str = ""
-    notes: tuple[str, ...] = ()  # what was lost or passed over, in sentences
-    rows_above: int = 0  # filled rows that were taken for titles
-    uneven_rows: int = 0  # rows that were left out for having more cells than the header
+    notes: list[str] = field(default_factory=list)  # what was lost or passed over, in sentences
+    dropped: Counter[str] = field(default_factory=Counter)  # rows, by reason
     bare_texts: bool = False  # from plain text, not from a table
     bare_lines: bool = False  # one on each line
     may_lack_header: bool = False
@@ -65,10 +67,6 @@ def with_reading(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
 def reading_of(table: pd.DataFrame) -> Reading:
     """How a table from `read_table` was read. It prints as "CSV, UTF-8", for example."""
     return table.attrs["reading"]
-
-
-def add_note(table: pd.DataFrame, note: str) -> pd.DataFrame:
-    return with_reading(table, replace(reading_of(table), notes=(*reading_of(table).notes, note)))
 
 
 def check_size(path: Path, size: int) -> None:

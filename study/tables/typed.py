@@ -1,9 +1,11 @@
 """Typed columns, from Parquet, a DataFrame or JSON, as columns of text."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -14,38 +16,49 @@ from study.errors import UserError
 from study.tables.request import TableRequest, check_shape, check_size
 
 TEXT = pa.large_string()
+BATCH_ROWS = 4000
 
 
 def parquet_table(data: bytes, path: Path, request: TableRequest) -> pd.DataFrame:
     try:
-        batches = [
-            (len(batch), dict(_text_columns(batch, _class_names(batch.schema), request)))
-            for batch in _batches_within_limits(data, path)
-        ]
+        groups = _batches_within_limits(data, path)
+        table = _joined([(len(group), dict(_text_columns(group, request))) for group in groups])
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{path} is not a readable Parquet file ({error}).") from error
     pa.default_memory_pool().release_unused()
-    if not (rows := sum(count for count, _ in batches)):
+    if not len(table):
         raise UserError(f"{path} is empty.")
-    return text_table(batches, range(1, rows + 1))
+    return table
 
 
 def frame_table(frame: pd.DataFrame, request: TableRequest) -> pd.DataFrame:
     """An index with a name is a column too."""
     frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
     columns = {}
-    for name, cells in frame.items():
-        if str(name) in columns:
+    for name, cells in frame.rename(columns=str).items():
+        if name in columns:
             raise UserError(f"The DataFrame has two columns named {name}. Rename or remove one.")
         try:
-            columns[str(name)] = pa.array(cells)
+            columns[name] = pa.array(cells)
         except (pa.ArrowException, TypeError, OverflowError, UnicodeError):  # a mixture of types
-            columns[str(name)] = pa.array(
-                map(json_cell, cells.astype(object).where(cells.notna(), None)), TEXT
-            )
-    return text_table(
-        [(len(frame), dict(_text_columns(pa.table(columns), {}, request)))], range(1, len(frame) + 1)
-    )
+            columns[name] = pa.array(map(json_cell, cells.astype(object).where(cells.notna(), None)), TEXT)
+    return _joined([(len(frame), dict(_text_columns(pa.table(columns), request)))])
+
+
+def row_table(
+    rows: Iterator[tuple[int, Any]], columns_of: Callable[[list], Iterable[tuple[str, pa.Array]]], path: Path
+) -> pd.DataFrame:
+    """From rows with their lines, a batch at a time, since Python's strings take several times the memory."""
+    lines, names, batches = list[int](), set(), list[tuple[int, dict[str, pa.Array]]]()
+    while batch := list(islice(rows, BATCH_ROWS)):
+        lines += [line for line, _ in batch]
+        batches.append((len(batch), columns := {}))
+        for name, cells in columns_of([row for _, row in batch]):
+            names.add(name)
+            check_shape(path, len(lines), len(names))
+            columns[name] = cells
+    # Where rows share a line, their place in the file tells them apart.
+    return _joined(batches).set_axis(lines) if pd.Index(lines).is_unique else _joined(batches)
 
 
 def _batches_within_limits(data: bytes, path: Path) -> Iterator[pa.Table]:
@@ -86,9 +99,8 @@ def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
     return {}
 
 
-def _text_columns(
-    flat: pa.Table, class_names: dict[str, list[str]], request: TableRequest
-) -> Iterator[tuple[str, pa.Array]]:
+def _text_columns(flat: pa.Table, request: TableRequest) -> Iterator[tuple[str, pa.Array]]:
+    class_names = _class_names(flat.schema)
     while any(map(pa.types.is_struct, flat.schema.types)):
         flat = flat.flatten()
     for name, chunks in zip(flat.column_names, flat.columns, strict=True):
@@ -119,14 +131,14 @@ def joined_lists(lists: pa.Array) -> pa.Array:
     return pc.binary_join(lists.cast(pa.large_list(TEXT)), pa.scalar(" ", TEXT))
 
 
-def text_table(batches: Sequence[tuple[int, Mapping[str, pa.Array]]], index: Sequence[int]) -> pd.DataFrame:
+def _joined(batches: list[tuple[int, dict[str, pa.Array]]]) -> pd.DataFrame:
     """One table from batches, each a number of rows and the columns that it has."""
     names = dict.fromkeys(name for _, columns in batches for name in columns)
     table = {}
     for name in names:
         chunks = [columns[name] if name in columns else pa.nulls(rows, TEXT) for rows, columns in batches]
         table[name] = pd.array(pa.chunked_array(map(_without_nul, chunks), TEXT).fill_null(""), dtype="str")
-    return pd.DataFrame(table, index=pd.Index(index, dtype=int), copy=False)
+    return pd.DataFrame(table, index=range(1, sum(rows for rows, _ in batches) + 1), copy=False)
 
 
 def _without_nul(cells: pa.Array) -> pa.Array:
