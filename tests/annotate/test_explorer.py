@@ -20,6 +20,8 @@ from werkzeug.serving import make_server
 
 from annotate.explorer import create_explorer, views
 from embeddings.axes import rank_texts
+from embeddings.dictionary import Dictionary
+from embeddings.dictionary.of_study import OWN_DICTIONARY
 from embeddings.methods.lookup import LookupMethod
 from embeddings.methods.matrix import MatrixMethod
 from embeddings.training import train_study
@@ -280,6 +282,8 @@ def test_the_page_is_accessible_and_fits(explored, page):
 def test_the_real_server_prepares_the_encoder_from_an_empty_cache(make_study, small_encoder):
     """OpenBLAS, when it has several threads, needs a larger stack than the server's threads have."""
     study = make_study(rows=40, encoder={"model": small_encoder})
+    entries = {"guitar": {"music": 1}, "song": {"music": 1}, "pizza": {"food": 1}, "soup": {"food": 1}}
+    Dictionary.from_entries("small", study.language, entries).save(study.path / OWN_DICTIONARY)
     command = [sys.executable, "-m", "legivec", "explore", study.path, "--port", "0"]
     threads = {"OPENBLAS_NUM_THREADS": "2"}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | threads) as server:
@@ -287,10 +291,11 @@ def test_the_real_server_prepares_the_encoder_from_an_empty_cache(make_study, sm
             link = server.stdout.readline().split()[-1]
             client = httpx.Client(base_url=link, params={"model": "encoder"}, timeout=600, trust_env=False)
             assert "Concept explorer" in client.get("").text
-            assert client.get("method", headers={"Prefer": "respond-async"}).json()["preparing"] == "encoder"
-            assert "music" in client.get("method").json()["words"]
+            while (method := client.get("method", headers={"Prefer": "respond-async"})).status_code == 202:
+                assert method.json()["preparing"] == "encoder"
+            assert "music" in method.json()["words"]
             bars = client.post("reading", data={"text": "A guitar solo"}).json()["bars"]
-            assert "music" in [bar["word"] for bar in bars]
+            assert bars[0]["word"] == "music"
         finally:
             server.kill()
 
