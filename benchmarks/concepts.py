@@ -29,13 +29,15 @@ import typer
 from measuring import measure
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from analysis.concepts.differences import FALSE_DISCOVERY_RATE, find_differences
+from analysis.concepts.differences import compare_shares, find_differences, significant
+from analysis.concepts.findings import SAMPLE, TESTED_WORDS, WORD
 from embeddings.axes.columns import ColumnFilters
 from embeddings.axes.mentions import copy_sets
 from embeddings.axes.space import chosen_method, open_space
 from embeddings.dictionary.of_study import find_dictionary, study_tokenizer
 from legivec.commands.analysing import compare_groups
 from study.corpus.cleaning import masked
+from study.corpus.groups import NO_GROUP
 from study.folder import Study
 from study.io.files import write_text
 
@@ -65,14 +67,19 @@ def time_command(study: Path, by: str = "sentiment"):
 
 @app.command()
 def shuffle(study: Path, by: str = "sentiment", runs: int = 300):
-    """Shuffles keep the sizes of the groups, and the copies."""
+    """Shuffles keep the sizes of the groups, and the copies. The posts' words are read once."""
     space, findings = our_findings(study, by)
     groups, copies = findings.differences.groups, copy_sets(space, findings.corpus["text"])
     rng, is_read = np.random.default_rng(0), space.usable[space.texts.originals]
-    shuffles = (replace(groups, codes=rng.permutation(groups.codes)) for _ in range(runs))
-    tables = (find_differences(findings.mentions, is_read, shuffled, copies).table for shuffled in shuffles)
-    found = sum(table["p_adjusted"].min() < FALSE_DISCOVERY_RATE for table in tables)
-    print(f"Shuffled groups gave a finding in {found} of {runs} runs")
+    sample, uses = findings.sample["row"].to_numpy()[:SAMPLE], findings.words.uses[:SAMPLE, :TESTED_WORDS]
+    found = 0
+    for _ in range(runs):
+        codes = groups.codes.copy()
+        codes[codes != NO_GROUP] = rng.permutation(codes[codes != NO_GROUP])
+        concepts = find_differences(findings.mentions, is_read, replace(groups, codes=codes), copies)
+        words = compare_shares(uses, concepts.members(sample))
+        found += significant(concepts.table, is_word=False).any() or significant(words, is_word=True).any()
+    print(f"Shuffled groups gave a concept or a word in {found} of {runs} runs")
 
 
 @app.command()
@@ -81,7 +88,9 @@ def legivec(study: Path, out: Path, by: str = "sentiment", model: str = ""):
     space, findings = our_findings(study, by, model)
     texts, first = findings.corpus["text"].to_numpy()[findings.sample["row"]], []
     for group in findings.differences.compared:
-        shown = [finding for side in findings.sides(group, FINDINGS) for finding in side.more]
+        shown = [
+            finding for side in findings.sides(group, FINDINGS) if side.kind != WORD for finding in side.more
+        ]
         first += [(one.heading, texts[one.posts].tolist()) for one in shown[:FINDINGS]]
     save(out, space.method.condition.name, study, first)
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
-from analysis.concepts.differences import FALSE_DISCOVERY_RATE, TREND
-from analysis.concepts.findings import Finding, GroupFindings
+from analysis.concepts.differences import FALSE_DISCOVERY_RATE, TREND, WORD_RATE
+from analysis.concepts.findings import SAMPLE, Finding, GroupFindings
 from study.io.files import Content
 from study.io.spreadsheet import write_csv
 from templates import environment
@@ -22,26 +22,30 @@ def concept_files(findings: GroupFindings, language: str, **facts: object) -> di
     """`facts` are what the page says of the study and the method."""
     differences = findings.differences
     most = 6 if len(differences.compared) <= _FEW_GROUPS else 3
-    sides = {group: findings.sides(group, most) for group in differences.compared}
     template = environment("concepts", language).get_template("concepts/page.html")
     page = template.render(
         facts=facts,
         findings=findings,
         differences=differences,
-        sections=[(group, found, findings.other_words(group, found, most)) for group, found in sides.items()],
+        sections=[(group, findings.sides(group, most)) for group in differences.compared],
         trends=findings.sides(TREND, 6),
         chart=partial(trend_chart, findings),
         rate=FALSE_DISCOVERY_RATE,
+        word_rate=WORD_RATE,
+        word_sample=SAMPLE,
     )
     later = differences.first_later
     table = findings.named_table("" if later is None else f"from {differences.groups.names[later]}")
     shares = [column for column in table if column.startswith(("share", "difference"))]
     table[shares] = table[shares].round(6)
-    details = ["group", "trend", "concept", "kind", "posts", "mentions", *shares, "p", "p_adjusted", "words"]
+    figures = ["posts", "mentions", *shares, "p", "p_adjusted"]
+    table = table.astype({"trend": int})
+    concepts, words = table[~table["is_word"]], table[table["is_word"]].rename(columns={"concept": "word"})
     return {
         PAGE: page,
-        "concepts.csv": partial(write_csv, table.loc[~table["trend"], _MAIN_COLUMNS]),
-        "details.csv": partial(write_csv, table[details].astype({"trend": int})),
+        "concepts.csv": partial(write_csv, concepts.loc[concepts["trend"] == 0, _MAIN_COLUMNS]),
+        "details.csv": partial(write_csv, concepts[["group", "trend", "concept", "kind", *figures, "words"]]),
+        "words.csv": partial(write_csv, words[["group", "trend", "word", *figures]]),
     }
 
 
@@ -50,7 +54,7 @@ def trend_chart(findings: GroupFindings, finding: Finding) -> dict[str, object]:
 
     A thin period is drawn together with the nearest one that is not, on the same side of the trend's middle.
     """
-    table, first_later = findings.differences.table, findings.differences.first_later
+    table, first_later = findings.table, findings.differences.first_later
     periods = table[(table["concept"] == finding.row.concept) & (table["group"] != TREND)]
     starts = pd.DatetimeIndex(findings.differences.groups.starts)[periods["group"].to_numpy()]
     days, posts = (starts - starts[0]).days.to_numpy(), periods["posts"].to_numpy()

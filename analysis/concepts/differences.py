@@ -7,7 +7,9 @@ difference.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import starmap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,8 @@ from study.corpus.groups import NO_GROUP, Groups
 from study.errors import UserError
 
 FALSE_DISCOVERY_RATE = 0.05
+# Words have a far stricter bar, so that they add next to nothing to the chance of a false finding.
+WORD_RATE, LEAST_WORD_RATIO = 0.001, 1.5
 MOST_GROUPS = 60
 LEAST_MENTIONS = 5  # in all groups together; fewer could show no difference
 TREND = -2  # in place of a group: the later posts, against the earlier ones
@@ -33,7 +37,18 @@ class Differences:
     sizes: np.ndarray  # by group
     compared: list[int]  # the groups that have rows in the table
     first_later: int | None  # the period with which the later half of the posts begins
-    table: pd.DataFrame  # a row per group and concept, each as its number
+    mentions: csr_array  # by row of the corpus
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per group and concept, each as its number."""
+        return compare_shares(self.mentions[self.rows], self.members(self.rows))
+
+    def members(self, rows: np.ndarray) -> dict[int, np.ndarray]:
+        """By group, which of these rows are its own."""
+        codes = self.groups.codes[rows]
+        later = {} if self.first_later is None else {TREND: codes >= self.first_later}
+        return {group: codes == group for group in self.compared} | later
 
 
 def find_differences(
@@ -53,20 +68,14 @@ def find_differences(
     sizes = np.bincount(codes, minlength=len(groups.names))
     compared = compared_groups(groups, codes)
     first_later = 1 + int(np.abs(sizes.cumsum()[:-1] - len(rows) / 2).argmin()) if groups.period else None
-    table = compare_shares(mentions[rows], group_members(codes, compared, first_later))
-    return Differences(groups, rows, left_out, sizes, compared, first_later, table)
-
-
-def group_members(codes: np.ndarray, compared: list[int], first_later: int | None) -> dict[int, np.ndarray]:
-    later = {} if first_later is None else {TREND: codes >= first_later}
-    return {group: codes == group for group in compared} | later
+    return Differences(groups, rows, left_out, sizes, compared, first_later, mentions)
 
 
 def compare_shares(mentions: csr_array, members: Mapping[int, np.ndarray]) -> pd.DataFrame:
     """A row for each group and each column of `mentions`. `members` says which posts are a group's."""
     found = mentions.tocoo()
     totals = np.bincount(found.col, minlength=mentions.shape[1])
-    concepts = np.flatnonzero(totals >= min(LEAST_MENTIONS, max(1, totals.max())))
+    concepts = np.flatnonzero(totals >= min(LEAST_MENTIONS, totals.max(initial=1)))
 
     def compare(group: int, is_member: np.ndarray) -> pd.DataFrame:
         counts = np.bincount(found.col[is_member[found.row]], minlength=len(totals))[concepts]
@@ -76,6 +85,17 @@ def compare_shares(mentions: csr_array, members: Mapping[int, np.ndarray]) -> pd
     table = pd.concat(starmap(compare, members.items()), ignore_index=True)
     table["p_adjusted"] = multipletests(table["p"], method="fdr_bh")[1] if len(table) else table["p"]
     return table
+
+
+def significant(table: pd.DataFrame, is_word: pd.Series | bool) -> pd.Series:
+    return table["p_adjusted"] < np.where(
+        is_word, WORD_RATE * differs_by(table, LEAST_WORD_RATIO), FALSE_DISCOVERY_RATE
+    )
+
+
+def differs_by(rows: Any, ratio: float) -> Any:
+    """For a table or one row, whether either share is so many times the other."""
+    return (rows.share >= ratio * rows.share_of_rest) | (rows.share_of_rest >= ratio * rows.share)
 
 
 def compared_groups(groups: Groups, codes: np.ndarray) -> list[int]:
@@ -97,9 +117,10 @@ def compared_groups(groups: Groups, codes: np.ndarray) -> list[int]:
 
 
 def _comparison(counts: np.ndarray, size: int, totals: np.ndarray, posts: int) -> pd.DataFrame:
-    share, rest = counts / size, (totals - counts) / (posts - size)
-    low, high = proportion_confint(counts, size, method="wilson")
-    rest_low, rest_high = proportion_confint(totals - counts, posts - size, method="wilson")
+    inside, outside = max(size, 1), max(posts - size, 1)  # a sample may miss a small group
+    share, rest = counts / inside, (totals - counts) / outside
+    low, high = proportion_confint(counts, inside, method="wilson")
+    rest_low, rest_high = proportion_confint(totals - counts, outside, method="wilson")
     return pd.DataFrame(
         {
             "posts": size,

@@ -1,48 +1,50 @@
-"""Differences as a reader meets them: merged where they rest on the same posts, and named by their words."""
+"""Differences as a reader meets them: merged where they rest on the same posts, and named by their words.
+
+A method cannot find a subject for which it has no concept, as the bundled ones have none for luggage. So the
+commonest words are compared too. They are numbered after the concepts, and make findings in the same way.
+"""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array, hstack
 
-from analysis.concepts.differences import (
-    FALSE_DISCOVERY_RATE,
-    TREND,
-    Differences,
-    compare_shares,
-    group_members,
-)
+from analysis.concepts.differences import TREND, Differences, compare_shares, differs_by, significant
+from analysis.concepts.headings import Headings, without_variants
 from study.corpus.cleaning import masked
-from study.design.dimensions.words import Tokenizer, TypicalWords
+from study.design.dimensions.words import Tokenizer
 
-TOPIC, EVALUATION = "topic", "evaluation"
-_WORDS = 4
-_LEAST_USE = 0.2  # of a heading's commonest word; a rarer word would mislead
-_SAMPLE, _LEAST_SAMPLE = 40_000, 1_000  # posts whose words are read: in all, and of one group
+TOPIC, EVALUATION, WORD = "topic", "evaluation", "word"  # the last is a word that names no subject
+SAMPLE, _LEAST_SAMPLE = 40_000, 500  # posts whose words are read: in all, and of one group
+TESTED_WORDS = 500  # the commonest
 _LEAST_OVERLAP = 0.4
-_TESTED_WORDS, _LEAST_WORD_RATIO = 500, 1.5  # the commonest; to their share in the other groups
+# Words name a subject if they have this focus, or if one share is so many times the other.
+_LEAST_FOCUS, _STARK_RATIO = 0.05, 5
+_FULL_FOCUS = 0.1  # more makes a finding no clearer
+_WORD_COVERAGE = 0.75  # a word ranks like a concept whose heading covers this share of its posts
 _EXAMPLES, _CANDIDATES = 2, 8
 _READABLE_BYTES = range(40, 400)
-_LONGEST_EXAMPLE = 280
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    row: Any  # of `Differences.table`
+    row: Any  # of `GroupFindings.table`
     kind: str
     posts: np.ndarray  # behind it, as places in the sample
     words: dict[str, str]  # by lemma, with the variants that its heading leaves out
     coverage: float  # the share of those posts that use one of the words
-    merged: list[Any]  # the rows of other concepts that rest on the same posts
+    clarity: float
+    merged: list[Any]  # the rows of other concepts and words that rest on the same posts
 
     @property
     def heading(self) -> list[str]:
-        return _without_variants(self.words.values())
+        return without_variants(self.words.values())
 
 
 class Side(NamedTuple):
@@ -67,60 +69,70 @@ class GroupFindings:
     unquotable: Collection[str] = ()  # ids of the texts that judges reported
 
     @cached_property
-    def significant(self) -> pd.DataFrame:
-        return self.differences.table.query(f"p_adjusted < {FALSE_DISCOVERY_RATE}")
+    def sample(self) -> pd.DataFrame:
+        """The `row` and `group` of a random sample of the compared posts, then of more from small groups."""
+        rows = np.random.default_rng(0).permutation(self.differences.rows)
+        drawn = pd.DataFrame({"row": rows, "group": self.differences.groups.codes[rows]})
+        is_few = drawn.groupby("group").cumcount() < _LEAST_SAMPLE
+        is_few &= drawn["group"].isin(self.differences.compared)
+        return drawn[is_few | (drawn.index < SAMPLE)].reset_index(drop=True)
 
     @cached_property
-    def sample(self) -> pd.DataFrame:
-        """The compared posts, or in a large corpus some of each group: their `row` and `group`."""
-        rows, most = self.differences.rows, max(_LEAST_SAMPLE, _SAMPLE // len(self.differences.compared))
-        rows = np.random.default_rng(0).permutation(rows)
-        drawn = pd.DataFrame({"row": rows, "group": self.differences.groups.codes[rows]})
-        # The groups that are too small to be shown are drawn as one.
-        strata = drawn["group"].where(drawn["group"].isin(self.differences.compared), -1)
-        return drawn.groupby(strata).head(most).reset_index(drop=True)
+    def words(self) -> Headings:
+        return Headings(self.nameless_texts.iloc[self.sample["row"]].tolist(), self.tokenizer)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The concepts' rows, then the words'. Words are adjusted apart, so they cost a concept no power."""
+        members = self.differences.members(self.sample["row"].to_numpy()[:SAMPLE])
+        words = compare_shares(self.words.uses[:SAMPLE, :TESTED_WORDS], members)
+        table = pd.concat(
+            [self.differences.table, words.assign(concept=words["concept"] + len(self.concepts))]
+        )
+        return table.assign(is_word=table["concept"] >= len(self.concepts)).reset_index(drop=True)
+
+    @cached_property
+    def significant(self) -> pd.DataFrame:
+        return self.table[significant(self.table, self.table["is_word"])]
+
+    def name(self, concept: int) -> str:
+        word = concept - len(self.concepts)
+        return self.concepts[concept] if word < 0 else self.words.spelling(word)
 
     def sides(self, group: int, most: int) -> list[Side]:
         """Topics first, and of each kind the clearest. A kind of which nothing was found is left out."""
-        found, sides = self.significant[self.significant["group"] == group], []
-        findings = sorted(map(self._finding, found.itertuples()), key=_clarity, reverse=True)
-        for kind in (TOPIC, EVALUATION):
+        rows = self.significant[self.significant["group"] == group].itertuples()
+        findings = [self._word_finding(row) if row.is_word else self._concept_finding(row) for row in rows]
+        findings.sort(key=lambda one: -one.clarity)
+        sides: list[Side] = []
+        for kind in (TOPIC, EVALUATION, WORD):
             more, less = (
                 self._merged([one for one in findings if one.kind == kind and sign * one.row.difference > 0])
                 for sign in (1, -1)
             )
-            sides.append(Side(kind, more[:most], less[:most], len(more[most:] + less[most:])))
+            shown = _clearest(more, most), _clearest(less, most)
+            sides.append(Side(kind, *shown, len(more + less) - sum(map(len, shown))))
+            headed = {lemma for one in chain(*shown) for lemma in one.words}
+            findings = [one for one in findings if one.kind != WORD or headed.isdisjoint(one.words)]
         return [side for side in sides if side.more or side.less]
-
-    def other_words(self, group: int, sides: list[Side], most: int) -> list[tuple[str, Any]]:
-        """Words that a group uses more than the others and that head none of its findings, with their rows.
-
-        A method cannot find a subject for which it has no concept, as the bundled ones have none for luggage.
-        """
-        named = {lemma for side in sides for finding in side.more for lemma in finding.words}
-        named |= self._own_words(group)
-        rows = self._word_differences[self._word_differences["group"] == group].itertuples()
-        others = [row for row in rows if self._words.lemmas[row.concept] not in named][:most]
-        return [(self._words.spelling(row.concept), row) for row in others]
 
     def examples(self, finding: Finding) -> list[list[str]]:
         """For each of the first words, a post that uses it, with a middling weight on the concept.
 
         Each is split so that its odd pieces are the finding's words.
         """
-        rows = self.sample["row"].to_numpy()[finding.posts]
-        posts = self.corpus.iloc[rows].set_axis(finding.posts)
-        weights = pd.Series(self.mentions[rows][:, [finding.row.concept]].toarray().ravel(), finding.posts)
+        posts = self.corpus.iloc[self.sample["row"][finding.posts]].set_axis(finding.posts)
+        weights = pd.Series(self._weights[:, [finding.row.concept]].toarray().ravel())[finding.posts]
         posts = posts.assign(
             awkward=[len(text.encode()) not in _READABLE_BYTES for text in posts["text"]],
             extremity=(weights.rank(pct=True) - 0.5).abs(),
         ).sort_values(["awkward", "extremity"])
         posts = posts[~posts[["text_id", "copy_of"]].isin(list(self.unquotable)).any(axis=1)]
         chosen: dict[int, list[str]] = {}
-        places = posts.index.to_numpy()
-        for users in [*(self._words.using(lemma, places) for lemma in finding.words), *[places] * _EXAMPLES]:
+        places, texts = posts.index.to_numpy(), posts["text"]
+        for users in [*(self.words.using(lemma, places) for lemma in finding.words), *[places] * _EXAMPLES]:
             unused = users[~np.isin(users, list(chosen))][:_CANDIDATES]
-            marked = {place: self._marked(masked(posts["text"][place]), finding.words) for place in unused}
+            marked = {place: self.words.marked(masked(texts[place]), finding.words) for place in unused}
             if marked and len(chosen) < _EXAMPLES:
                 best = max(marked, key=lambda place: len(marked[place]))
                 chosen[best] = marked[best]
@@ -128,67 +140,65 @@ class GroupFindings:
 
     def named_table(self, later: str) -> pd.DataFrame:
         """With names in place of numbers, and the words of each row. `later` names a trend's later posts."""
-        names = dict(enumerate(self.differences.groups.names)) | {TREND: later}
-        table = self.differences.table.assign(trend=lambda table: table["group"] == TREND)
+        table = self.table.assign(trend=self.table["group"] == TREND)
         table = table.sort_values(["trend", "group", "difference"], ascending=[True, True, False])
-        pairs = table[["concept", "group"]].to_numpy().tolist()
-        words = (self._typical_words(self._posts(concept, group), group) for concept, group in pairs)
+        concepts = table[~table["is_word"]]
+        words = (self._described(row)[1] for row in concepts.itertuples())
         return table.assign(
-            words=[", ".join(_without_variants(typical.values())) for typical in words],
-            group=table["group"].map(names),
-            concept=np.array(self.concepts, object)[table["concept"]],
-            kind=np.where(self.is_evaluation[table["concept"]], EVALUATION, TOPIC),
+            words=pd.Series([", ".join(without_variants(one.values())) for one in words], concepts.index),
+            group=table["group"].map(dict(enumerate(self.differences.groups.names)) | {TREND: later}),
+            concept=table["concept"].map(self.name),
+            kind=concepts["concept"].map(dict(enumerate(np.where(self.is_evaluation, EVALUATION, TOPIC)))),
         )
 
     @cached_property
-    def _words(self) -> TypicalWords:
-        return TypicalWords(self.nameless_texts.iloc[self.sample["row"]].tolist(), self.tokenizer)
-
-    @cached_property
-    def _word_differences(self) -> pd.DataFrame:
-        table = compare_shares(self._words.uses[:, :_TESTED_WORDS], self._members)
-        kept = f"p_adjusted < {FALSE_DISCOVERY_RATE} and share >= {_LEAST_WORD_RATIO} * share_of_rest"
-        return table.query(kept).sort_values("difference_low", ascending=False)
-
-    @cached_property
-    def _mentioning(self) -> list[np.ndarray]:
-        by_concept = self.mentions[self.sample["row"].to_numpy()].tocsc()
-        return np.split(by_concept.indices, by_concept.indptr[1:-1])
+    def _weights(self) -> csc_array:
+        """By post of the sample, its mentions and then its words."""
+        return hstack([self.mentions[self.sample["row"].to_numpy()], self.words.uses], format="csc")
 
     @cached_property
     def _members(self) -> dict[int, np.ndarray]:
-        return group_members(
-            self.sample["group"].to_numpy(), self.differences.compared, self.differences.first_later
-        )
+        return self.differences.members(self.sample["row"].to_numpy())
 
-    def _own_words(self, group: int) -> set[str]:
-        return set() if group == TREND else set(self.differences.groups.names[group].casefold().split())
+    @cached_property
+    def _is_topic(self) -> dict[str, bool]:
+        return dict(zip(self.concepts, ~self.is_evaluation, strict=True))
 
-    def _posts(self, concept: int, group: int, inside: bool = True) -> np.ndarray:
-        """The sample's posts that mention a concept, inside a group or outside it."""
-        posts = self._mentioning[concept]
-        return posts[self._members[group][posts] == inside]
+    def _described(self, row: Any, inside: bool = True) -> tuple[np.ndarray, dict[str, str]]:
+        """The sample's posts with a row's concept, inside its group or outside it, and their words."""
+        is_around = self._members[row.group] == inside
+        posts = self._weights.indices[slice(*self._weights.indptr[row.concept : row.concept + 2])]
+        posts = posts[is_around[posts]]
+        is_around[posts] = False
+        return posts, self.words.of_posts(posts, np.flatnonzero(is_around), self._group_name(row).split())
 
-    def _typical_words(self, posts: np.ndarray, group: int) -> dict[str, str]:
-        """By lemma, as many as fill a heading. No part of the group's name is among them."""
-        own = self._own_words(group)
-        words: dict[str, str] = {}
-        for lemma, word in self._words.of_texts(posts, 2 * _WORDS).items() if len(posts) > 1 else ():
-            if lemma not in own and len(_without_variants(words.values())) < _WORDS:
-                words[lemma] = word
-        uses = {lemma: len(self._words.using(lemma, posts)) for lemma in words}
-        return {lemma: words[lemma] for lemma in words if uses[lemma] >= _LEAST_USE * max(uses.values())}
+    def _group_name(self, row: Any) -> str:
+        return "" if row.group == TREND else self.differences.groups.names[row.group].casefold()
 
-    def _finding(self, row: Any) -> Finding:
-        posts = self._posts(row.concept, row.group, row.difference > 0)
-        words = self._typical_words(posts, row.group)
-        users = {place for lemma in words for place in self._words.using(lemma, posts).tolist()}
+    def _concept_finding(self, row: Any) -> Finding:
+        posts, words = self._described(row, row.difference > 0)
+        users = [self.words.using(lemma, posts) for lemma in words]
+        coverage = len(set().union(*users)) / max(len(posts), 1)
+        focus = np.average(list(map(self.words.focus, words)), weights=list(map(len, users))) if words else 0
         # A topic that is found through an evaluation's word, as romance is through "love", is an evaluation.
-        links = self.links(next(iter(words), ""))
-        name = self.concepts[row.concept]
-        senses = [name, max(links, key=links.__getitem__)] if name in links else [name]
-        kind = EVALUATION if self.is_evaluation[np.isin(self.concepts, senses)].any() else TOPIC
-        return Finding(row, kind, posts, words, len(users) / max(len(posts), 1), [])
+        name, links = self.name(row.concept), self.links(next(iter(words), ""))
+        senses = {name, max(links, key=links.__getitem__)} if name in links else {name}
+        kind = TOPIC if all(self._is_topic.get(sense, True) for sense in senses) else EVALUATION
+        return Finding(row, kind, posts, words, coverage, _clarity(row, coverage, focus), [])
+
+    def _word_finding(self, row: Any) -> Finding:
+        """A word is a topic unless it is vague, is the group's initials (SWA), or may be an evaluation."""
+        posts, words = self._described(row, row.difference > 0)
+        lemma, word = self.words.lemmas[row.concept - len(self.concepts)], self.name(row.concept)
+        focus, links = self.words.focus(lemma), self.links(lemma)
+        is_topic = (
+            (focus >= _LEAST_FOCUS or differs_by(row, _STARK_RATIO))
+            and not (re.match("[A-Z]{2}", word) and self._group_name(row).startswith(lemma[0]))
+            and (not links or self._is_topic.get(max(links, key=links.__getitem__)))
+        )
+        words = {lemma: word} | (words if is_topic and focus >= _LEAST_FOCUS else {})
+        kind = TOPIC if is_topic else WORD
+        return Finding(row, kind, posts, words, 1, _clarity(row, _WORD_COVERAGE, focus), [])
 
     def _merged(self, findings: list[Finding]) -> list[Finding]:
         """A concept joins an earlier finding that rests on the same posts."""
@@ -209,30 +219,14 @@ class GroupFindings:
             overlap >= chance + (1 - chance) * _LEAST_OVERLAP / (1 + len(one.words.keys() & other.words))
         )
 
-    def _marked(self, text: str, lemmas: Collection[str]) -> list[str]:
-        forms = {token for token in self.tokenizer.tokens(text) if self._words.lemma(token) in lemmas}
-        any_form = "|".join(re.escape(form).replace("_", "[ -]?") for form in sorted(forms, key=len)[::-1])
-        # A capital starts a word inside a hashtag.
-        pattern = rf"(?:(?<![A-Za-z])|(?=[^a-z]))((?i:{any_form}))(?:(?![a-z])|(?<![A-Za-z]))"
-        first = re.search(pattern, text) if forms else None
-        # A long text is cut around its first marked word.
-        start = max(0, min(first.start() - 80, len(text) - _LONGEST_EXAMPLE)) if first else 0
-        end = start + _LONGEST_EXAMPLE
-        text = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
-        return re.split(pattern, text) if first else [text]
+
+def _clearest(findings: list[Finding], most: int) -> list[Finding]:
+    """The largest differences are never left out, however many words their posts have for them."""
+    largest = sorted(findings, key=lambda one: -abs(one.row.difference))[: (most + 1) // 2]
+    return [one for place, one in enumerate(findings) if place < most or one in largest]
 
 
-def _without_variants(words: Iterable[str]) -> list[str]:
-    """Of "waiting" and "wait", or "service" and "customer service", the first."""
-    kept: dict[str, str] = {}
-    for word in words:
-        key = word.casefold()
-        if not any(key in earlier or earlier in key for earlier in kept):
-            kept[key] = word
-    return list(kept.values())
-
-
-def _clarity(finding: Finding) -> float:
-    """How far the interval stays from zero, discounted for posts that have few words in common."""
-    row = finding.row
-    return max(row.difference_low, -row.difference_high) * finding.coverage**2
+def _clarity(row: Any, coverage: float, focus: float) -> float:
+    """How far the interval stays from zero, discounted for a heading that misses posts or is vague."""
+    focus = np.clip(focus, _LEAST_FOCUS if differs_by(row, _STARK_RATIO) else 0, _FULL_FOCUS)
+    return max(row.difference_low, -row.difference_high) * coverage**4 * (0.1 + focus / _FULL_FOCUS)

@@ -118,10 +118,10 @@ def without_own_names(texts: pd.Series, groups: Groups) -> pd.Series:
     spelt = [" ?".join(name) for name in letters if len(name.encode()) > 2 and not name.isdigit()]
     if not spelt:
         return texts
-    # Handles stay, since no method reads them. Only in a hashtag may the name be part of a longer word.
+    # Handles stay, since no method reads them. A hashtag goes whole, or #AmericanAirlines leaves "lines".
     any_name, letter = "|".join(sorted(spelt, key=lambda name: (-len(name), name))), "a-z0-9_À-ɏΆ-ԯ"
-    texts = texts.str.replace(rf"(?i)(^|[^@{letter}])#?(?:{any_name})($|[^{letter}])", r"\1\2", regex=True)
-    return texts.str.replace(rf"(?i)(#\w*?)(?:{any_name})", r"\1", regex=True)
+    texts = texts.str.replace(rf"(?i)#[{letter}]*?(?:{any_name})[{letter}]*", "", regex=True)
+    return texts.str.replace(rf"(?i)(^|[^@{letter}])(?:{any_name})($|[^{letter}])", r"\1\2", regex=True)
 
 
 def copy_sets(space: Space, texts: pd.Series) -> np.ndarray:

@@ -10,7 +10,7 @@ from scipy.stats import false_discovery_control, fisher_exact
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from analysis.concepts import trend_chart
-from analysis.concepts.differences import TREND, find_differences
+from analysis.concepts.differences import TREND, find_differences, significant
 from analysis.concepts.findings import GroupFindings
 from embeddings.languages.tokenizer import Tokenizer
 from study.corpus.groups import group_by
@@ -57,7 +57,7 @@ def test_shuffled_groups_seldom_differ_even_with_copies():
     mentioned[:20, 0] = True
     cells = np.array(["large"] * 740 + ["small"] * 60)
     runs = (differences(mentioned[originals], rng.permutation(cells), originals) for _ in range(60))
-    assert sum(found.table["p_adjusted"].min() < 0.05 for found in runs) <= 4
+    assert sum(significant(found.table, is_word=False).any() for found in runs) <= 4
 
 
 def test_a_slow_rise_is_a_trend():
@@ -96,7 +96,9 @@ def test_concepts_on_the_same_posts_are_one_finding_under_their_own_words():
     concepts = {"fashion": bag, "defeat": bag, "net": wifi, "bad": awful, "romance": love, "liking": love}
     found = findings(texts, ["a"] * 100 + ["b"] * 100, concepts, evaluations=["bad", "liking"])
     shown = {
-        (side.kind, one.heading[0]): {found.concepts[row.concept] for row in (one.row, *one.merged)}
+        (side.kind, one.heading[0]): {
+            found.name(row.concept) for row in (one.row, *one.merged) if not row.is_word
+        }
         for side in found.sides(0, 6)
         for one in side.more
     }
@@ -106,22 +108,65 @@ def test_concepts_on_the_same_posts_are_one_finding_under_their_own_words():
         ("evaluation", "awful"): {"bad"},
         ("evaluation", "love"): {"romance", "liking"},
     }
-    words = found.named_table("").set_index(["group", "concept"])["words"]
+    words = found.named_table("").query("not is_word").set_index(["group", "concept"])["words"]
     assert words["a", "fashion"].startswith("bag, ") and "baggage" not in words["a", "fashion"]
     assert words["b", "fashion"] == ""
 
 
-def test_a_subject_without_a_concept_is_shown_by_its_word():
-    texts = ["my bags"] * 30 + ["slow wifi"] * 30 + ["a day"] * 40 + ["my bag"] * 5 + ["a day"] * 95
-    found = findings(texts, ["a"] * 100 + ["b"] * 100, {"net": ["wifi" in text for text in texts]})
-    [(word, row)] = found.other_words(0, found.sides(0, 6), 6)
-    assert (word, row.share, row.share_of_rest) == ("bags", 0.3, 0.05)
+def headings(found, group="a"):
+    sides = found.sides(found.differences.groups.names.index(group), 6)
+    return {side.kind: [", ".join(one.heading) for one in side.more] for side in sides}
+
+
+def test_a_subject_without_a_concept_is_a_finding_under_its_words():
+    texts = ["my bags are lost"] * 20 + ["my bags"] * 60 + ["slow wifi"] * 30 + ["a day"] * 290
+    texts += ["my bag"] * 25 + ["a day"] * 375
+    found = findings(texts, ["a"] * 400 + ["b"] * 400, {"net": ["wifi" in text for text in texts]})
+    assert sorted(headings(found)["topic"]) == ["bags, lost", "slow, wifi"]
+    rows = {one.heading[0]: one.row for one in found.sides(0, 6)[0].more}
+    assert (rows["bags"].share, rows["bags"].share_of_rest) == (80 / 400, 25 / 400)
+    assert found.name(rows["slow"].concept) == "net"
+
+
+@pytest.mark.parametrize(("word", "elsewhere"), [("maybe", 30), ("SWA", 0), ("awful", 0)])
+def test_a_vague_word_a_groups_initials_or_an_evaluation_is_no_topic(word, elsewhere):
+    texts = [f"so {word}"] * 90 + ["so so"] * 310 + [f"so {word}"] * elsewhere + ["so so"] * (400 - elsewhere)
+    found = findings(texts, ["Southwest"] * 400 + ["United"] * 400, {"net": np.arange(800) % 2})
+    assert headings(found, "Southwest") == {"word": [word]}
+
+
+def test_a_vague_concept_does_not_lead_but_the_largest_difference_is_shown():
+    texts = (
+        ["I think so"] * 40 + ["thin fabric"] * 20 + ["so so"] * 140 + ["I think so"] * 15 + ["so so"] * 185
+    )
+    concepts = {word: [word in text for text in texts] for word in ("think", "fabric")}
+    found = findings(texts, ["a"] * 200 + ["b"] * 200, concepts)
+    assert [found.name(one.row.concept) for one in found.sides(0, 1)[0].more] == ["fabric", "think"]
+
+
+def test_a_heading_has_no_word_that_runs_through_its_group():
+    texts = ["wifi refund", "wifi", "refund", "so so"] * 25 + ["a day"] * 300
+    found = findings(texts, ["a"] * 100 + ["b"] * 300, {"net": ["wifi" in text for text in texts]})
+    assert sorted(headings(found)["topic"]) == ["refund", "wifi"]
+
+
+def test_a_large_corpus_has_its_words_counted_in_an_even_sample(monkeypatch):
+    monkeypatch.setattr("analysis.concepts.findings.SAMPLE", 300)
+    texts = ["my bag"] * 200 + ["a day"] * 900 + ["my bag"] * 101
+    found = findings(texts, ["a"] * 200 + ["b"] * 900 + ["c"] * 100 + ["d"], {"net": np.arange(1201) % 2})
+    row = found.sides(found.differences.groups.names.index("a"), 1)[0].more[0].row
+    assert row.is_word and row.posts < 100 and row.share_of_rest == pytest.approx(0.1, abs=0.05)
 
 
 def test_a_heading_has_no_word_that_few_of_its_posts_use():
     texts = ["the plane"] * 37 + ["plane or car"] * 3 + ["a day"] * 60
     found = findings(texts, ["a"] * 50 + ["b"] * 50, {"transport": ["plane" in text for text in texts]})
     assert found.sides(0, 1)[0].more[0].heading == ["plane"]
+
+
+def test_posts_without_words_are_headed_by_nothing():
+    found = findings(["12 34"] * 80, ["a"] * 40 + ["b"] * 40, {"net": np.arange(80) < 40})
+    assert headings(found) == {"topic": [""]} and set(found.named_table("")["words"]) == {""}
 
 
 def test_examples_are_middling_marked_and_never_reported():

@@ -42,6 +42,8 @@ def test_a_brands_topics_and_evaluations_are_found_and_shown_safely(study, legiv
     battery = table.set_index(["group", "concept"]).loc[f"'{HOSTILE}", "battery"]
     assert (battery["share"], battery["difference"]) == (1, 1) and battery["p_adjusted"] < 1e-20
 
+    assert pd.read_csv(tmp_path / "words.csv").set_index(["group", "word"])["mentions"]["Zed", "pizza"] >= 59
+
     page = (tmp_path / "concepts.html").read_text(encoding="utf-8")
     section = re.search(r'id="group-\d">\s*<h2><bdi>=.*?</section>', page, re.DOTALL)[0]
     topics, evaluations = section.split("<h3>")[1:3]
@@ -50,19 +52,19 @@ def test_a_brands_topics_and_evaluations_are_found_and_shown_safely(study, legiv
     assert "<script" not in page and "@kim" not in page
 
 
-def test_a_page_for_another_column_or_an_edited_file_is_never_replaced(study, legivec, tmp_path):
-    for column in ("brand", "date", "brand"):
+def test_a_page_for_another_column_or_an_edited_file_is_never_replaced(study, legivec):
+    out = study / "concepts/by-brand"
+    for column in ("brand", "date"):
         assert legivec("concepts", study, "--by", column).code == 0
+    refused = legivec("concepts", study, "--by", "date", "--out", out)
+    assert refused.code == 2 and "another --out" in refused.err
     for column in ("brand", "date"):
         assert f"Concepts by {column}" in (study / f"concepts/by-{column}/concepts.html").read_text("utf-8")
 
-    assert legivec("concepts", study, "--by", "brand", "--out", tmp_path).code == 0
-    refused = legivec("concepts", study, "--by", "date", "--out", tmp_path)
-    assert refused.code == 2 and "another --out" in refused.err
-    assert "Concepts by brand" in (tmp_path / "concepts.html").read_text("utf-8")
-    (tmp_path / "concepts.html").write_text("Mine")
-    assert legivec("concepts", study, "--by", "brand", "--lang", "ja", "--out", tmp_path).code == 2
-    assert (tmp_path / "concepts.html").read_text() == "Mine"
+    assert legivec("concepts", study, "--by", "brand").code == 0
+    (out / "concepts.html").write_text("Mine")
+    assert legivec("concepts", study, "--by", "brand", "--lang", "ja").code == 2
+    assert (out / "concepts.html").read_text() == "Mine"
 
 
 def test_a_groups_name_and_near_copies_are_no_topic(legivec, tmp_path):
@@ -80,6 +82,7 @@ def test_a_groups_name_and_near_copies_are_no_topic(legivec, tmp_path):
     assert "sports" in set(found["concept"]) and not {"food", "color", "music"} & set(found["concept"])
     assert "Yon" not in set(found["group"])  # which only lacks the others' topics
     assert found.set_index("concept").loc["sports", "words"] == "football"
+    assert not {"pizza", "blue", "fail"} & set(pd.read_csv(tmp_path / "out/words.csv")["word"].str.lower())
 
 
 def test_posts_that_all_fill_in_one_form_are_all_compared(legivec, tmp_path):
