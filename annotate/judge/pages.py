@@ -20,6 +20,7 @@ blueprint = Blueprint("judge", __name__)
 _UNSAVED, _REPORTED = {ReplyOutcome.STALE: "stale", ReplyOutcome.TOO_LATE: "late"}, "reported"
 
 _BACK_TO_PROLIFIC = "https://app.prolific.com/submissions/complete?cc="
+_RETURN_SECONDS = 5
 _KEYS = "1234567890QWERTYUIOPASDFGHJKL"
 # In widths of a Latin letter: what fits half a phone's screen on two lines, and what may stay in view.
 _SHORT_WORD, _SHORT_TEXT = 24, 140
@@ -240,5 +241,5 @@ def _last_page(session: Session) -> Response:
     )
     if completion:
         # A message needs time to be read.
-        response.headers["Refresh"] = f"{15 if _news() else 5}; url={completion}"
+        response.headers["Refresh"] = f"{_RETURN_SECONDS * (3 if _news() else 1)}; url={completion}"
     return response

@@ -70,13 +70,13 @@ class _BoundedClient(openai.DefaultHttpxClient):
     The library's timeout is only on silence, and a server can keep a reply alive by sending spaces.
     """
 
-    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+    def send(self, request: httpx2.Request, *, stream: bool = False, **options: Any) -> httpx2.Response:
         seconds, send = request.extensions["timeout"]["read"], super().send
         deadline = time.monotonic() + seconds
 
         def receive(request: httpx2.Request) -> httpx2.Response:
             body = bytearray()
-            with closing(send(request, **options | {"stream": True})) as response:
+            with closing(send(request, stream=True, **options)) as response:
                 for chunk in response.iter_bytes():
                     body += chunk
                     if time.monotonic() > deadline:

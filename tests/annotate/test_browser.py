@@ -122,7 +122,7 @@ def test_a_double_click_on_skip_leaves_the_next_text_alone(designed_study, hoste
 
 
 def test_a_phone_shows_every_code_and_flag_on_the_dashboard(designed_study, hosted, visit, page):
-    study = designed_study()
+    study = designed_study(report={"min_seconds": 600})
     code = visit(study, "?PROLIFIC_PID=" + "5f" * 12).begin().finish().code
     page.set_viewport_size({"width": 320, "height": 640})
     page.goto(study_links(study, hosted(study)).owner)
@@ -134,7 +134,10 @@ def test_a_phone_shows_every_code_and_flag_on_the_dashboard(designed_study, host
     assert page.evaluate(cut) == 0
 
 
-def test_ticks_outlive_a_network_cut_and_a_look_at_the_previous_answer(designed_study, hosted, page):
+def test_ticks_outlive_a_network_cut_and_a_look_at_the_previous_answer(
+    designed_study, hosted, page, monkeypatch
+):
+    monkeypatch.setattr("annotate.judge.pages._RETURN_SECONDS", 0)
     study = designed_study(texts=2, checks=0, practice=0)
     page.route("https://app.prolific.com/**", lambda route: route.fulfill(body="A stand-in for Prolific"))
     page.goto(hosted(study) + "?PROLIFIC_PID=p1&SESSION_ID=s1")

@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 from babel.messages.extract import extract_from_dir
@@ -103,10 +104,10 @@ def test_the_previous_answer_can_be_changed_even_the_last(designed_study, visit)
 
 
 def test_time_runs_from_when_the_page_was_sent(designed_study, visit):
-    study = designed_study()
+    study, start = designed_study(), time.time()
     worker = visit(study).begin()
     worker.send(none="on", shown="0").send(none="on", shown="9" * 15).send(none="on", shown="9" * 400)
-    assert answer_table(study.database)["seconds"].between(0, 20).tolist() == [True] * 3
+    assert answer_table(study.database)["seconds"].between(0, time.time() - start).tolist() == [True] * 3
 
 
 def test_a_cookie_leads_back_and_belongs_to_one_study(designed_study, visit):

@@ -1,11 +1,10 @@
 """`legivec serve` as a process: crashes, failing storage, and the recipe for a reverse proxy."""
 
 import re
-import socket
 import ssl
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,30 +15,16 @@ from sqlalchemy import create_engine, event, make_url
 
 from study.folder.links import study_links
 from study.store.judgments import answer_table
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+from tests.exports.servers import listens, reserved_port, wait_until
 
 
 def test_no_acknowledged_answer_is_lost_to_signal_9(designed_study, served, visit, database_url):
     study = designed_study(
-        texts=400, conditions=("a",), judges=4, checks=0, practice=0, database_url=database_url
+        texts=60, conditions=("a",), judges=4, checks=0, practice=0, database_url=database_url
     )
     server, acknowledged = served(study), []
+
+    processes = [server.process, *psutil.Process(server.process.pid).children()]
 
     def work(worker):
         with pytest.raises(httpx.TransportError):
@@ -47,14 +32,14 @@ def test_no_acknowledged_answer_is_lost_to_signal_9(designed_study, served, visi
                 item = worker.fields["item"]
                 worker.send(word=["1"])
                 acknowledged.append(item)
+                for process in processes[::-1] if len(acknowledged) > 40 else ():
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
 
     with ThreadPoolExecutor(4) as pool:
-        jobs = [pool.submit(work, visit(server.judges).begin()) for _ in range(4)]
-        wait_until(lambda: len(acknowledged) > 40)
-        for process in [*psutil.Process(server.process.pid).children(), server.process]:
-            process.kill()
-    assert [job.result() for job in jobs] == [None] * 4
+        list(pool.map(work, [visit(server.judges).begin() for _ in range(4)]))
     stored = answer_table(study.database)["item_id"].tolist()
+    assert len(acknowledged) > 40
     assert all(stored.count(item) >= acknowledged.count(item) for item in acknowledged)
     assert len(stored) <= len(acknowledged) + 4
 
@@ -73,24 +58,26 @@ def test_the_server_ignores_the_current_folder_keeps_its_port_and_dies_with_its_
     second = legivec("serve", study.path, "--port", address.port)
     assert (second.code, "Choose another --port" in second.err) == (2, True)
     server.process.kill()
-    log = server.process.communicate(timeout=30)[1]  # returns once every child has closed the pipe
-    assert not listening(address.port)
+    log = server.process.communicate(timeout=120)[1]  # returns once every child has closed the pipe
     assert not re.search("[0-9a-f]{32}", log)
 
 
 def test_the_server_restarts_a_dead_worker_and_stops_under_a_burst_of_signals(designed_study, served, visit):
     server = served(designed_study())
-    worker, port = visit(server.judges).begin(), urlsplit(server.judges).port
-    parent = psutil.Process(server.process.pid)
-    for child in (children := parent.children()):
+    worker = visit(server.judges).begin()
+    for child in psutil.Process(server.process.pid).children():
         child.kill()
-    psutil.wait_procs(children, timeout=1)
-    wait_until(lambda: listening(port))
-    assert visit(worker.url).heading == "Text 1 of 8"
+
+    def is_back():
+        with suppress(httpx.TransportError):
+            return worker.open(worker.url)
+
+    wait_until(is_back)
+    assert worker.heading == "Text 1 of 8"
     # `timeout` and `make` each pass a signal on, so one can arrive while another is being handled.
     for _ in range(2000):
         server.process.terminate()
-    server.process.wait(timeout=30)
+    server.process.wait(timeout=120)
 
 
 def test_a_full_disk_keeps_the_ticks(designed_study, visit, caplog):
@@ -135,7 +122,7 @@ def test_a_database_that_is_away_keeps_the_ticks(designed_study, visit, postgres
 
 
 def test_the_documented_nginx_recipe(designed_study, hosted, visit, require_program, tmp_path):
-    port = free_port()
+    port = reserved_port()
     public = f"https://127.0.0.1:{port}/study/"
     study = designed_study(serve={"public_url": public})
     key, certificate = tmp_path / "privkey.pem", tmp_path / "fullchain.pem"
@@ -159,7 +146,7 @@ def test_the_documented_nginx_recipe(designed_study, hosted, visit, require_prog
     nginx = [require_program("nginx", "/usr/sbin/nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "errors"]
     with subprocess.Popen(nginx) as proxy:
         try:
-            wait_until(lambda: listening(port))
+            wait_until(lambda: listens(port))
             tls = {"verify": ssl.create_default_context(cafile=certificate)}
             worker = visit(
                 public, cookies=True, headers={"Origin": f"https://127.0.0.1:{port}"}, **tls

@@ -65,6 +65,7 @@ def judge(page, address, favourites):
         click(page, "Siguiente")
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_the_encoder_against_nmf_and_their_controls(legivec, instant_encoder, hosted, page, tmp_path):
     posts, names, path = tmp_path / "tuits.csv", tmp_path / "temas.csv", tmp_path / "estudio"
     pd.DataFrame({"texto": POSTS}).to_csv(posts, index=False)

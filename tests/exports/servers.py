@@ -10,20 +10,36 @@ from pathlib import Path
 import psutil
 
 
+def reserved_port():
+    """A free port with a connection that has just closed, which the system then gives to nobody unasked."""
+    with socket.create_server(("127.0.0.1", 0)) as holder, socket.create_connection(holder.getsockname()):
+        holder.accept()[0].close()
+        return holder.getsockname()[1]
+
+
+def wait_until(condition, patience=120):
+    deadline = time.monotonic() + patience
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def running(command, log, patience, **environment):
     """Start the command with a free port as its last argument, and yield its address."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = reserved_port()
     with log.open("wb") as output:
         server = subprocess.Popen(
             [*map(str, command), str(port)], stdout=output, stderr=output, env=os.environ | environment
         )
     try:
-        deadline = time.monotonic() + patience
-        while not _listens(port):
-            assert server.poll() is None and time.monotonic() < deadline, log.read_text(encoding="utf-8")
-            time.sleep(0.1)
+        wait_until(lambda: listens(port) or server.poll() is not None, patience)
+        assert server.poll() is None, log.read_text(encoding="utf-8")
         yield f"http://127.0.0.1:{port}"
     finally:
         with suppress(psutil.NoSuchProcess):
@@ -31,11 +47,6 @@ def running(command, log, patience, **environment):
                 child.kill()
         server.kill()
         server.wait()
-
-
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def stay_on(page, address):

@@ -31,10 +31,10 @@ def test_only_ids_texts_and_words_leave_and_always_the_same(platform, designed_s
     files = contents(tmp_path / "a")
     assert files == contents(tmp_path / "b")
     assert {"steps.md", "instructions.html"} < set(files)
+    kinds = {item.id: item.kind for item in load_items(study.database)}
     for name in files.keys() - {name for name in files if name.endswith("xlsx")}:
         secrets = r"alpha-model|beta-model|control|positive|negative|\bt\d\b|check\d|\brank|expected"
-        assert not re.search(secrets, files[name].decode()), name
-    kinds = {item.id: item.kind for item in load_items(study.database)}
+        assert not re.search(secrets, re.sub("|".join(kinds), "", files[name].decode())), name
     batches = uploaded(platform, tmp_path / "a").values()
     assert [sorted(kinds[task.id] for task in tasks) for tasks in batches] == [
         [ItemKind.CHECK] * 2 + [ItemKind.TASK] * 6

@@ -12,7 +12,7 @@ from study.records import Layout
 from study.store.designs import load_items
 from study.tasks.sentiment import SENTIMENT
 from tests.exports.crowd import AWKWARD, stored
-from tests.exports.servers import photograph, running, stay_on
+from tests.exports.servers import photograph, running
 
 
 @pytest.fixture(scope="module")
@@ -26,21 +26,25 @@ def turkle(tmp_path_factory):
 
 def publish(page, address, folder, login_required=True):
     """Log in and upload the first batch. Returns its number."""
-    stay_on(page, address)
-    page.goto(f"{address}/admin/login/?next=/admin/turkle/project/add/")
-    page.fill("#id_username", "ann")
-    page.fill("#id_password", "secret")
-    page.click("[type=submit]")
-    page.fill("#id_name", folder.name)
-    page.fill("#id_html_template", (folder / "template.html").read_text(encoding="utf-8"))
-    page.click("[name=_continue]")
-    project = re.search(r"project/(\d+)/", page.url)[1]
-    page.goto(f"{address}/admin/turkle/batch/add/?project={project}")
-    page.fill("#id_name", "first")
-    page.set_input_files("#id_csv_file", folder / "batch-1.csv")
-    page.set_checked("#id_login_required", login_required)
-    page.click(".submit-row [type=submit]")
-    batch = re.search(r"batch/(\d+)/review", page.url)[1]
+
+    def submit(path, **fields):
+        """The owner's forms are sent without being drawn, which would take most of the test's time."""
+        form = page.request.get(address + path).text()
+        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', form)[1]
+        return page.request.post(address + path, multipart={"csrfmiddlewaretoken": token, **fields}).url
+
+    submit("/admin/login/?next=/admin/", username="ann", password="secret")
+    shared = {"assignments_per_task": "1", "allotted_assignment_time": "24", "active": "on"}
+    template = (folder / "template.html").read_text(encoding="utf-8")
+    made = submit(
+        "/admin/turkle/project/add/", name=folder.name, html_template=template, _continue="1", **shared
+    )
+    project = re.search(r"project/(\d+)/", made)[1]
+    upload = {"name": "batch-1.csv", "mimeType": "text/csv", "buffer": (folder / "batch-1.csv").read_bytes()}
+    shared |= {"login_required": "on"} if login_required else {}
+    made = submit("/admin/turkle/batch/add/", project=project, name="first", csv_file=upload, **shared)
+    batch = re.search(r"batch/(\d+)/review", made)[1]
+    page.goto(made)
     page.click("#publishButton")
     return batch
 
@@ -97,7 +101,6 @@ def test_an_anonymous_voter_is_one_worker(turkle, browser, page, designed_study,
     batch = publish(page, turkle, tmp_path, login_required=False)
     with browser.new_context() as context:
         visitor = context.new_page()
-        stay_on(visitor, turkle)
         clicked = answer_all(visitor, turkle, batch, study, 2, one_choice=True)
     legivec("import", study.path, downloaded(page, turkle, batch, tmp_path / "results.csv"))
     [worker] = {worker for worker, _ in stored(study)}

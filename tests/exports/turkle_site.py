@@ -17,6 +17,17 @@ PROCESSORS = [
 urlpatterns = []
 
 
+def staying_here(respond):
+    """Nothing that Turkle's pages ask for leaves this machine. Routing in the browser would turn off its cache."""
+
+    def with_policy(request):
+        response = respond(request)
+        response["Content-Security-Policy"] = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:"
+        return response
+
+    return with_policy
+
+
 def serve(folder, port):
     settings.configure(
         SECRET_KEY="test",
@@ -34,6 +45,7 @@ def serve(folder, port):
             *("guardian", "djaa_list_filter2", "rest_framework", "rest_framework.authtoken"),
         ],
         MIDDLEWARE=[
+            f"{__name__}.staying_here",
             "django.contrib.sessions.middleware.SessionMiddleware",
             "django.middleware.csrf.CsrfViewMiddleware",
             "django.contrib.auth.middleware.AuthenticationMiddleware",
