@@ -26,7 +26,7 @@ _ANSWER_COLUMNS = [
     *("worker", "source", "design_id", "item_id", "kind", "text_id", "condition", "status", "seconds"),
     *("ticks", "created_at", "expected", "sitting_id", "task", "group", "reason"),
 ]
-_MAY_BE_NULL = ["sitting_id", "copied"]  # of the whole numbers
+_MAY_BE_NULL = {"sitting_id", "copied"}  # of the whole numbers
 _ARROW_TYPES = {int: pa.int64(), float: pa.float64(), str: pa.large_string()}
 
 
@@ -40,7 +40,7 @@ def _read_frame(engine: Engine, query: Select) -> pd.DataFrame:
     types = [_ARROW_TYPES[column.type.python_type] for column in columns]
     # Arrow reads a tuple several times faster than pandas does.
     table = pa.table(list(map(pa.array, cells, types)), names=columns.keys()).to_pandas()
-    return table.astype(dict.fromkeys(table.columns.intersection(_MAY_BE_NULL), "Int64"))
+    return table.assign(**{name: table[name].astype("Int64") for name in _MAY_BE_NULL.intersection(table)})
 
 
 class _ItemRows:

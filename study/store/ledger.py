@@ -183,7 +183,7 @@ class Ledger:
     @cached_property
     def sittings(self) -> list[SittingRecord]:
         """People's sittings in the order of arrival, then imported rounds, then unopened links."""
-        quality = self.quality.query(f"sitting_id > 0 or source == '{Source.HUMAN}'")
+        quality = self.quality[(self.quality["sitting_id"] > 0) | (self.quality["source"] == Source.HUMAN)]
         columns = quality.columns.intersection([field.name for field in fields(SittingRecord)])
         figures = quality[columns.drop(["worker", "design_id"])].to_dict("records")
         by_sitting = dict(zip(_sitting_keys(quality), figures, strict=True))
@@ -241,8 +241,7 @@ class Ledger:
 
     @cached_property
     def _flagged(self) -> pd.DataFrame:
-        names = {name: self._stored[name].astype("category") for name in ("worker", "source")}  # group faster
-        return sitting_quality(self._stored.assign(**names), self.rules)
+        return sitting_quality(self._stored, self.rules)
 
     def _exclusion(self, worker: str, design_id: int, sitting_id: int) -> str:
         sitting = Exclusion(worker, design_id, sitting_id)

@@ -25,7 +25,8 @@ def sitting_quality(answers: pd.DataFrame, settings: ReportSettings) -> pd.DataF
     ticks = answers["ticks"].astype(str)
     is_task, is_given = answers["kind"] == ItemKind.TASK, ticks != ""
     judged = is_task & is_given
-    screens = answers[["worker", "design_id", "source"]].assign(
+    screens = answers[["design_id"]].assign(
+        **{name: answers[name].astype("category") for name in ("worker", "source")},  # to group faster
         sitting_id=answers["sitting_id"].fillna(0).astype(int),
         answers=judged,
         skipped=is_task & ~is_given,
@@ -59,12 +60,16 @@ def _flagged(screens: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
     fast &= sums.index.get_level_values("source") == Source.HUMAN
     skips = (sums["skipped"] >= _MIN_SKIPS) & (sums["skipped"] > sums["answers"])
     names = FAILED_CHECKS, TOO_FAST, MANY_SKIPS
-    quality = sums[_COUNTS].assign(
-        median_seconds=seconds,
-        tick_rate=sums["ticked"] / sums["shown"],
-        failed_checks=failed,
-        too_fast=fast,
-        many_skips=skips,
-        flags=[", ".join(compress(names, raised)) for raised in zip(failed, fast, skips, strict=True)],
+    quality = (
+        sums[_COUNTS]
+        .assign(
+            median_seconds=seconds,
+            tick_rate=sums["ticked"] / sums["shown"],
+            failed_checks=failed,
+            too_fast=fast,
+            many_skips=skips,
+            flags=[", ".join(compress(names, raised)) for raised in zip(failed, fast, skips, strict=True)],
+        )
+        .reset_index()
     )
-    return quality.reset_index().astype({"worker": str, "source": str, "flags": str})
+    return quality.assign(**{name: quality[name].astype(str) for name in ("worker", "source", "flags")})

@@ -71,7 +71,8 @@ class Life:
         self.typed_settings = (study.path / "study.toml").read_text("utf-8")
         self.design()
         app = create_app(study)
-        app.extensions["services"].real.clock = time.time
+        self.service = app.extensions["services"].real
+        self.service.clock = time.time
         self.client, self.links = app.test_client(use_cookies=False), study_links(study)
 
     def command(self, name, *options):
@@ -130,11 +131,8 @@ class Life:
         assert not self.is_closed
         assert browser.send().fields["step"] == "instructions", "nobody is turned away after consent"
         if channel == "web":
-            known = {visit.worker for visit in self.ledger.visits}
-            (worker,) = {
-                row["worker"] for row in self.download("workers") if row["worker"][:4] == "web:"
-            } - known
-        browser.worker = worker if channel == "web" else f"{channel}:{name}"
+            name = self.service.find(browser.url.rpartition("/")[2]).name
+        browser.worker = f"{channel}:{name}"
         self.begin_visit(browser, submission=submission, is_preview=is_preview)
         self.browsers.append(browser)
         if is_by_chance and self.rng.random() < 0.6:
@@ -372,7 +370,8 @@ class Life:
             self.clock.now += 1
 
     def retrain(self):
-        if not self.trainings:  # once is enough, and it is slow
+        # It is slow, and the same on either database.
+        if not (self.trainings or self.study.settings.database_url):
             self.trainings += 1
             self.command("train", "--seed", 2, "--threads", 1)
 
@@ -512,8 +511,6 @@ def test_everything_agrees_with_a_plain_ledger(
     typed = settings.read_text("utf-8").replace('# database_url = ""', f'database_url = "{database_url}"')
     settings.write_text(typed, "utf-8")
     seed, clock = 2 * number + bool(database_url), Clock()
-    # Ids, plans and codes come from the system's randomness, and a failure should repeat.
-    monkeypatch.setattr(random, "_urandom", random.Random(seed).randbytes)
     monkeypatch.setattr(time, "time", lambda: clock.now)
     rng = random.Random(seed)
     life = Life(Study(settings.parent), legivec, rng, clock)
