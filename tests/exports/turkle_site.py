@@ -18,7 +18,7 @@ urlpatterns = []
 
 
 def staying_here(respond):
-    """Nothing that Turkle's pages ask for leaves this machine. Routing in the browser would turn off its cache."""
+    """Turkle's pages can fetch nothing from elsewhere. Routing in the browser would turn off its cache."""
 
     def with_policy(request):
         response = respond(request)
