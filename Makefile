@@ -10,8 +10,9 @@ demo: .venv/installed
 	$(BIN)/legivec demo --lang $(DEMO_LANG)
 
 # Two processes fill two cores, and threads of their own would only wait for each other.
+# Many images forbid bytecode files, and every command that a test starts would then compile the source again.
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Label Studio is large and pins its own libraries, so it gets an environment of its own.
 test-labelstudio: $(INSTALLED) .venv-labelstudio/bin/label-studio
