@@ -131,11 +131,12 @@ def throughput(options):
 async def paced(port, options):
     """500 workers arrive within ten seconds, and then each answers every three."""
     ramp, pause = 10 * options.scale, 3 * options.scale
-    waits, arrivals, end = [], [], time.perf_counter() + ramp + options.seconds
+    waits, arrivals, start = [], [], time.perf_counter()
+    end = start + ramp + options.seconds
 
     async def work():
-        await asyncio.sleep(random.uniform(0, ramp))
-        due = time.perf_counter()
+        due = start + random.uniform(0, ramp)
+        await asyncio.sleep(due - time.perf_counter())
         await (worker := Judge(port)).begin()
         arrivals.append(time.perf_counter() - due)
         while (due := due + pause) < end:
