@@ -32,7 +32,10 @@ def anonymised(inputs: ReportInputs, ids_only: bool) -> ReportInputs:
     table = given[~withdrew]
     if table.empty and votes.empty:
         raise UserError("This study has no judgments yet, so there is nothing to release.")
-    gone = _pairs(given[withdrew], "worker") - _pairs(table, "worker") - _pairs(votes, "worker")
+    # In a round of votes, whoever has none that counts may have withdrawn, and is in no figure.
+    of_votes = inputs.sittings[~inputs.sittings["design_id"].isin([str(one.id) for one in inputs.designs])]
+    doubtful = _pairs(given[withdrew], "worker") | _pairs(of_votes, "worker")
+    gone = doubtful - _pairs(table, "worker") - _pairs(votes, "worker")
     sittings = inputs.sittings[~inputs.sittings.set_index(["design_id", "worker"]).index.isin(gone)]
     codes = _worker_codes(sittings, table)
     table = table.assign(worker=table["worker"].astype(str).map(codes), item_id=_screen_codes(table))

@@ -89,6 +89,15 @@ def test_ids_only_and_withdrawn_workers(study, answer_all, legivec, tmp_path):
     assert (refused.code, "damaged, or from a newer legivec" in refused.err) == (2, True)
 
 
+def test_a_voter_who_withdrew_leaves_no_row(designed_study, legivec, tmp_path):
+    study = designed_study(1, task=SENTIMENT)
+    (ballot,) = load_items(study.database)
+    votes = [("ann", ballot.id, "10000", Status.COUNTED, 5), ("gone", ballot.id, "01000", Status.RETURNED, 7)]
+    add_answers(study.database, "web", Source.HUMAN, votes)
+    assert legivec("release", study.path, "--out", tmp_path).code == 0
+    assert json.loads((tmp_path / "release.json").read_bytes())["workers"]["counted"] == [1]
+
+
 def test_a_release_overwrites_nothing_else(designed_study, answer_all, legivec, tmp_path):
     study = designed_study()
     assert "nothing to release" in legivec("release", study.path, "--out", tmp_path).err
