@@ -17,7 +17,7 @@ from analysis.report.writeup import WriteUp
 from benchmarks.answering import add_answers
 from benchmarks.simulation import latin_square
 from study.methods.conditions import Condition
-from study.records import Source, Status
+from study.records import Layout, Source, Status
 from study.store.designs import all_designs, load_items
 from study.text.language import Language
 
@@ -137,6 +137,38 @@ def test_the_methods_text_tells_of_flags_and_cut_lists(designed_study, store_con
     _, text = read(study.path)
     assert "skipping: 1 worker (1 kept" in text
     assert "cut to its shortest (4–7 words)" in text
+
+
+def round_paragraphs(study):
+    return [one.text for one in read(study.path)[0].methods if one.heading.startswith("Round")]
+
+
+def test_a_round_is_never_left_to_the_description_of_another(designed_study, answer_all):
+    study = designed_study(2)
+    for round_, options in enumerate(({"layout": Layout.POOLED}, {"conditions": ("lda", "control")}), 2):
+        answer_all(study, "ann", round_=round_ - 1)
+        designed_study(2, study=study, **options)
+    answer_all(study, "ann", round_=3)
+    first, pooled, third = round_paragraphs(study)
+    assert "pooled layout" in pooled
+    assert all("one condition's words" in text for text in (first, third))
+    assert "The question was" in first and "The question was" not in third
+
+
+def test_rounds_that_share_figures_keep_their_own_procedures(designed_study, answer_all):
+    study = designed_study(2, judges=2)
+    answer_all(study, "ann")
+    answer_all(designed_study(2, judges=5, study=study), "bob", round_=2)
+    (text,) = round_paragraphs(study)
+    assert all(f"Round {n}: Each screen was planned for {k} workers" in text for n, k in ((1, 2), (2, 5)))
+    assert text.count("The question was") == 1
+
+
+def test_the_methods_text_says_when_lifts_were_not_planned(simulated, read_table):
+    table = simulated(rates={"a": 0.5, "b": 0.4, "shuffled:a": 0.1})
+    said = "Lifts that were not among the planned tests"
+    assert said not in read_table(table)[1]
+    assert said in read_table(table.assign(tested_against=table["condition"].map({"a": "b"})))[1]
 
 
 def test_any_classes_are_scored_by_macro_f(designed_study, store_conditions, answer_all):

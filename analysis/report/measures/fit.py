@@ -127,9 +127,9 @@ class NameFit(Measure):
     def methods(self, wording: ReportWording) -> Iterator[str]:
         if self.rounds.designs:
             yield wording(
-                "For a random sample of each method's dimensions, held-out texts were drawn from the top, "
-                "the middle and the inactive range of its weights {paulo}. A screen showed one text with "
-                "such dimensions' names, in random order.",
+                "For a random sample of each method's dimensions, texts outside the training split were "
+                "drawn from the top, the middle and the inactive range of its weights {paulo}. A screen "
+                "showed one text with such dimensions' names, in random order.",
                 paulo=cite("paulo2024"),
             )
         yield wording(

@@ -370,7 +370,9 @@ class ListLift(TickRate):
                 top=self.top,
             )
         else:
-            yield wording("{measure} is the primary measure.", measure=f"Top-{self.top}")
+            yield wording("{measure} is the primary measure.", measure=self.rate_name(wording))
+        if not all(lift.test.planned for lift in self.lifts.values()):
+            yield wording("Lifts that were not among the planned tests were corrected among themselves.")
 
 
 def _collapse(listed: pd.DataFrame, condition: str) -> Collapse | None:

@@ -3,10 +3,9 @@
 What legivec cannot know stands in square brackets.
 """
 
-import json
 import platform
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from importlib import metadata
 
@@ -21,11 +20,12 @@ from analysis.statistics.clustering import MIN_WORKERS
 from study.folder.results import Result
 from study.methods.conditions import CONTROL, DICTIONARY_KINDS, ENCODER, LOOKUP, MODEL, SHUFFLED, Condition
 from study.methods.model_names import Preset
-from study.records import NEGATIVE, NEUTRAL, POSITIVE, Source
+from study.records import NEGATIVE, NEUTRAL, POSITIVE, Design, Source, grouped
 from study.settings.train import RecordedSettings
 from study.text.language import Language
 
 _BUNDLED, _MOST_LABELS = "bundled", 8
+_CURRENT = 0  # in place of a round's number
 _LIBRARIES = ("legivec", "numpy", "scipy", "pandas", "scikit-learn", "gensim", "numba", "matplotlib")
 
 
@@ -51,6 +51,13 @@ def rounds_heading(wording: ReportWording, rounds: AnalysedRounds) -> str:
     return wording.aside(name, wording.series(filter(None, remarks)))
 
 
+def _by_rounds(wording: ReportWording, sentences: Mapping[int, Iterable[str]]) -> str:
+    """What is said of each round: once if it is the same for all, and otherwise after the rounds' names."""
+    alike = grouped((wording.sentences(own), round_) for round_, own in sentences.items())
+    named = (part for text, rounds in alike.items() if text for part in (f"{wording.rounds(rounds)}:", text))
+    return wording.sentences(named if len(alike) > 1 else alike)
+
+
 class _MethodsText:
     """Each public method gives the sentences of one paragraph."""
 
@@ -59,14 +66,7 @@ class _MethodsText:
         self.judged = [measure for measure in findings.measures if len(measure.rounds.given)]
         self._every = [measure.rounds for measure in findings.measures]
         self._conditions = [condition for rounds in self._every for condition in rounds.conditions]
-        self._said: set[str] = set()
-
-    def _once(self, sentences: Iterable[str]) -> Iterator[str]:
-        """Those that no earlier paragraph has."""
-        for sentence in sentences:
-            if sentence not in self._said:
-                self._said.add(sentence)
-                yield sentence
+        self._above: list[str] = []
 
     def _procedures(self, every: Iterable[AnalysedRounds]) -> list[public.Procedure]:
         ids, facts = {design.id for rounds in every for design in rounds.designs}, self.inputs.facts
@@ -108,16 +108,15 @@ class _MethodsText:
 
     def models(self, facts: public.StudyFacts) -> Iterator[str]:
         """The models that were judged, as each round froze them. Before any round, the current ones."""
-        wording, trainings = self.wording, defaultdict(list)
-        for design in sorted({d.id: d for r in self._every for d in r.designs}.values(), key=lambda d: d.id):
-            if design.facts and design.facts.training:
-                trainings[json.dumps(design.facts.training)].append(design.id)
+        wording = self.wording
+        designs = sorted((design for rounds in self._every for design in rounds.designs), key=lambda d: d.id)
+        trainings = {d.id: d.facts.training for d in designs if d.facts and d.facts.training}
         has_models = any(condition.model for condition in self._conditions)
-        if is_current := bool(not trainings and facts.training and (has_models or not self._conditions)):
-            trainings[json.dumps(facts.training)] = []
+        if not trainings and facts.training and (has_models or not self._conditions):
+            trainings = {_CURRENT: facts.training}
         using = [condition for condition in self._conditions if condition.kind in DICTIONARY_KINDS]
         names = {c.origin for c in using if c.kind in (MODEL, LOOKUP) and c.origin}
-        names |= {json.loads(training)["dictionary"] for training in trainings}
+        names |= {training["dictionary"] for training in trainings.values()}
         if using or trainings:
             yield wording(
                 "A dictionary links core words to feature words, which name the dimensions {keshi}.",
@@ -130,10 +129,8 @@ class _MethodsText:
                 )
             if names != {_BUNDLED}:
                 yield wording("[Say how the dictionary, or the words added to it, were made.]")
-        for training, round_ids in trainings.items():
-            yield f"{wording.rounds(round_ids)}:" if len(trainings) > 1 else ""
-            yield from self._training(json.loads(training), facts.corpus)
-        if is_current and has_models:
+        yield _by_rounds(wording, {key: self._training(own, facts.corpus) for key, own in trainings.items()})
+        if _CURRENT in trainings and has_models:
             yield wording(
                 "[These are the study's current models. Check that the judged ones were trained alike.]"
             )
@@ -209,9 +206,16 @@ class _MethodsText:
         procedures = self._procedures([rounds])
         if set(rounds.round_ids) & set(map(str, self.inputs.settings.pilot_rounds)):
             yield wording("It was set apart as a pilot after its design.")
-        yield from self._once(self._sampling(rounds, procedures))
-        yield from self._once(measure.methods(wording) if measure.is_measured else ())
-        yield from self._once(self._instructions(rounds, procedures))
+        each = list(zip(rounds.designs, procedures, strict=False))
+        passages = [
+            wording.sentences(self._sampling(rounds, procedures)),
+            wording.sentences(measure.methods(wording) if measure.is_measured else ()),
+            _by_rounds(wording, {d.id: self._instructions(rounds.source, d, own) for d, own in each}),
+            _by_rounds(wording, {d.id: self._workload(rounds.source, d, own) for d, own in each}),
+        ]
+        # A passage is left out only whole, and only where the paragraph just above had the same.
+        yield from (passage for passage in passages if passage not in self._above)
+        self._above = passages
         if rounds.source is Source.MODEL:
             yield from self._model_judges(rounds, procedures)
         yield wording("We analysed {judgments} by {workers} on {texts}.", **rounds.sizes(wording))
@@ -261,29 +265,30 @@ class _MethodsText:
             unmasked = wording.rounds([d.id for d in rounds.designs if d.settings.get("mask") is False])
             yield wording("Handles, URLs and e-mail addresses were not masked ({rounds}).", rounds=unmasked)
 
-    def _instructions(self, rounds: AnalysedRounds, procedures: list[public.Procedure]) -> Iterator[str]:
+    def _instructions(self, source: Source, design: Design, procedure: public.Procedure) -> Iterator[str]:
         wording = self.wording
-        kinds = {judge.kind for each in procedures for judge in each.model_judges}
-        if rounds.source is Source.MODEL and kinds == {ENCODER}:
+        if source is Source.MODEL and {judge.kind for judge in procedure.model_judges} == {ENCODER}:
             return  # an encoder reads none
-        for design, procedure in zip(rounds.designs[-1:], procedures[-1:], strict=False):
-            if procedure.instructions:
-                yield wording("The question was “{question}”", question=procedure.question)
-                yield wording("The instructions read: “{instructions}”", instructions=procedure.instructions)
-            else:
-                yield wording("[Quote the question and the instructions, which you reworded.]")
-            if design.definitions:
-                yield wording("Judges could read a definition of each word that had one.")
-            if rounds.source is not Source.HUMAN:
-                return
-            yield wording(
-                "Each screen was planned for {judges}, and a worker for up to {screens:,} screens.",
-                judges=wording.workers(design.judges),
-                screens=design.screens_per_worker,
-            )
-            if procedure.practice_items and {"web", "lab", "prolific"} & set(procedure.platforms):
-                yield wording("Workers in the app began with practice screens that gave feedback.")
-            yield wording("Attention checks for each worker: {count}.", count=design.checks_per_worker)
+        if procedure.instructions:
+            yield wording("The question was “{question}”", question=procedure.question)
+            yield wording("The instructions read: “{instructions}”", instructions=procedure.instructions)
+        else:
+            yield wording("[Quote the question and the instructions, which you reworded.]")
+        if design.definitions:
+            yield wording("Judges could read a definition of each word that had one.")
+
+    def _workload(self, source: Source, design: Design, procedure: public.Procedure) -> Iterator[str]:
+        wording = self.wording
+        if source is not Source.HUMAN:
+            return
+        yield wording(
+            "Each screen was planned for {judges}, and a worker for up to {screens:,} screens.",
+            judges=wording.workers(design.judges),
+            screens=design.screens_per_worker,
+        )
+        if procedure.practice_items and {"web", "lab", "prolific"} & set(procedure.platforms):
+            yield wording("Workers in the app began with practice screens that gave feedback.")
+        yield wording("Attention checks for each worker: {count}.", count=design.checks_per_worker)
 
     def _screening(self, rounds: AnalysedRounds) -> Iterator[str]:
         wording, flagged, sittings = self.wording, rounds.flagged, rounds.sittings
@@ -375,7 +380,7 @@ class _MethodsText:
         )
         if min(workers) < MIN_WORKERS:
             yield wording(
-                "With fewer than ten workers, they were taken as fixed, and results hold for them only."
+                "Where fewer than ten judged, they were taken as fixed, and results hold for them only."
             )
         yield wording(
             "Holm's method {holm} corrected the planned contrasts of each measure together, and the "
