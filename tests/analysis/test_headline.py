@@ -40,9 +40,10 @@ def contest(make_study):
             # Seeded by the word, since words are shuffled without a seed.
             return random.Random(f"{number} {word}").random() < (0.9 if fits else 0.1)
 
+        items.sort(key=lambda item: (item.text_id, item.condition, sorted(item.words)))
         rows = [
             (f"w{design.id}-{n % 13}", item.id, "".join("01"[is_ticked(n, item, w)] for w in item.words))
-            for n, item in enumerate(sorted(2 * items, key=lambda item: (item.text_id, item.condition)))
+            for n, item in enumerate(item for item in items for _judge in range(2))
         ]
         add_answers(study.database, "web", Source.HUMAN, rows)
 

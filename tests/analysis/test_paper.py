@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from matplotlib.font_manager import fontManager
 
 from analysis.report.document import Estimate, Table
 from analysis.report.render.markup import latex_table
@@ -123,7 +124,10 @@ def test_long_wide_and_hostile_tables_fit(compile_latex, tmp_path):
     assert "row 89 " in written[1]
 
 
-def test_characters_without_a_font_are_named(simulated, legivec, tmp_path):
+def test_characters_without_a_font_are_named(simulated, legivec, tmp_path, monkeypatch):
+    # Which fonts are installed, and how long they take to read, must not matter.
+    fonts = [font for font in fontManager.ttflist if font.name.startswith(("STIXGeneral", "Last Resort"))]
+    monkeypatch.setattr(fontManager, "ttflist", fonts)
     table = simulated(latin_square(2, 4, 2), rates={"a\U00030000": 0.5, "control": 0.1})
     table.query("rank == 1").to_csv(tmp_path / "table.csv", index=False)
     outcome = legivec("report", tmp_path / "table.csv", "--out", tmp_path / "out")

@@ -16,3 +16,9 @@ def _trained(make_study):
 @pytest.fixture
 def trained(_trained, tmp_path):
     return Study(shutil.copytree(_trained.path, tmp_path / "study"))
+
+
+@pytest.fixture(autouse=True)
+def _quickly(without_pdfs, monkeypatch):
+    """tests/analysis checks the printed figures, and the precision of `power`."""
+    monkeypatch.setattr("analysis.power.forecast._MOST_STUDIES", 100)

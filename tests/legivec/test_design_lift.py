@@ -1,5 +1,6 @@
 """Shuffled lists, controls that take turns, planned tests and pilots."""
 
+import random
 from collections import Counter
 
 import numpy as np
@@ -44,9 +45,12 @@ def tasks(study):
 
 
 def answer(study, *workers):
-    rng = np.random.default_rng(0)
+    def tick(*question):
+        """Seeded by the question, since items and words come in any order."""
+        return random.Random(repr(question)).choice("01")
+
     rows = [
-        (worker, item.id, "".join(rng.choice(["0", "1"], len(item.words))))
+        (worker, item.id, "".join(tick(worker, item.text_id, word) for word in item.words))
         for worker in workers
         for item in tasks(study)
     ]

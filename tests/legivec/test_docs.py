@@ -41,7 +41,10 @@ def follow(legivec, tmp_path, monkeypatch):
 
 
 def test_the_tutorial_reaches_a_report(follow):
-    shutil.copytree(ROOT / "legivec" / "samples", "legivec/samples")
+    """On the sample's first posts, since test_whole_study.py trains on all of them."""
+    sample = Path("legivec/samples/en.csv")
+    sample.parent.mkdir(parents=True)
+    pd.read_csv(ROOT / sample).head(200).to_csv(sample, index=False)
     follow((DOCS / "tutorial.md").read_text(encoding="utf-8"))
     assert "seeded-dbow" in Path("my-study/report/report.html").read_text(encoding="utf-8")
 

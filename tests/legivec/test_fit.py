@@ -52,7 +52,9 @@ def themed(tmp_path):
 
 
 def screens(study):
-    return [item for item in load_items(study.database) if item.kind is ItemKind.TASK]
+    """In an order that owes nothing to their random ids."""
+    tasks = (item for item in load_items(study.database) if item.kind is ItemKind.TASK)
+    return sorted(tasks, key=lambda item: (item.text_id, sorted(item.words)))
 
 
 def applies(name, text):

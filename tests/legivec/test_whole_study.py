@@ -63,8 +63,8 @@ def counted_rates(legivec, study, sessions):
     return {key: (pytest.approx(sum(given) / len(given)), len(given)) for key, given in ticks.items()}
 
 
-def reported_rates(study):
-    subprocess.run([sys.executable, "-m", "analysis.report", study.path], check=True, capture_output=True)
+def reported_rates(legivec, study):
+    assert legivec("report", study.path).code == 0
     rows = json.loads((study.report_path / "report.json").read_bytes())["readability"]
     return {
         (row["condition"], row["group"], row["top"]): (row["rate"], row["judgments"])
@@ -73,14 +73,17 @@ def reported_rates(study):
     }
 
 
+@pytest.mark.usefixtures("without_figures")
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_the_demos_report_counts_exactly_the_clicks(legivec, page, tmp_path, language):
-    with serving("demo", tmp_path / "demo", "--lang", language) as link:
+    # Training here spares the server's process from loading the engine.
+    assert legivec("demo", tmp_path / "demo", "--lang", language, "--no-serve").code == 0
+    with serving("demo", tmp_path / "demo") as link:
         clicks = judge(page, link, random.Random(1))
     study = Study(tmp_path / "demo")
     expected = counted_rates(legivec, study, [clicks])
     assert len(expected) == 39
-    assert reported_rates(study) == expected
+    assert reported_rates(legivec, study) == expected
 
     assert legivec("demo", study.path, "--no-serve").code == 0
     assert legivec("judgments", study.path).out.count("\n") == 211
