@@ -10,14 +10,17 @@ from analysis.report import inputs as files
 from analysis.report import public
 from analysis.report.document import Table
 from analysis.report.inputs import ReportInputs
+from analysis.report.measures.measure import Record
 from analysis.report.render import to_json
 from analysis.report.render.markup import markdown_methods, markdown_table, markdown_text
-from analysis.report.wording import ReportWording
+from analysis.report.wording import ReportWording, report_language
 from analysis.report.writeup import WriteUp
 from analysis.statistics.judgments import validate_table, worker_numbers
-from study.errors import UserError
+from study.errors import UserError, listed, plural
+from study.folder import Study
 from study.io.files import Content, write_outputs
 from study.io.spreadsheet import write_csv
+from study.io.terminal import say
 from study.records import Source, Status
 from study.store.model_judges import PLATFORM as MODEL_PLATFORM
 from templates import bare_environment
@@ -26,7 +29,42 @@ from templates import bare_environment
 _WITHDRAWN = (Status.RETURNED, Status.ABSENT)
 
 
-def anonymised(inputs: ReportInputs, ids_only: bool) -> ReportInputs:
+def write_release(study: Study, folder: Path, ids_only: bool, lang: str | None) -> None:
+    """Write the release, and say what its owner should know before publishing it."""
+    language, private = report_language(lang, study.language), files.study_inputs(study)
+    inputs = _anonymised(private, ids_only)
+    withdrawn = len(private.judgments) - len(inputs.judgments)
+    rows = [(*key, seen.text) for key, seen in inputs.shown.items() if not seen.words]
+    shown = pd.DataFrame(rows, columns=["rounds", "text_id", "text"], dtype=str)
+    # An id has a second row only if it was shown differently in another round.
+    texts = shown.groupby(["text_id", "text"], as_index=False)["rounds"].agg(" ".join)
+    quoting = set(shown.loc[shown["text"] != "", "rounds"])
+    unmasked = sorted(quoting.intersection(inputs.unmasked_rounds))
+
+    tables = {files.JUDGMENTS_FILE: inputs.judgments}
+    tables[files.TEXTS_FILE] = texts if quoting else texts.drop(columns="text")
+    tables |= {files.VOTES_FILE: inputs.votes} if len(inputs.votes) else {}
+    contents: dict[str, Content] = {name: partial(write_csv, table) for name, table in tables.items()}
+    contents[files.RELEASE_FILE] = _release_file(inputs)
+    facts = {"has_texts": bool(quoting), "withdrawn": withdrawn, "unmasked": unmasked}
+    contents["README.md"] = _datasheet(inputs, ReportWording(language, inputs.settings.names), facts)
+    write_outputs(folder, contents, writer="release")
+
+    count = plural(texts["text_id"].nunique(), "text id" if ids_only else "text")
+    say(f"Wrote {plural(len(inputs.judgments), 'judgment')} and {count} to {folder}.")
+    if inputs.reported_texts:
+        say(f"Left out {plural(len(inputs.reported_texts), 'text')} that judges reported as offensive.")
+    if withdrawn:
+        say(f"Left out {plural(withdrawn, 'judgment')} by workers who withdrew or are unknown to Prolific.")
+    if unmasked:
+        say(
+            f"Round {listed(unmasked)} ran with design.mask off, so the texts may hold handles and "
+            "addresses. --ids-only omits them."
+        )
+    say(f"Before you publish, fill in the passages in square brackets in {folder / 'README.md'}.")
+
+
+def _anonymised(inputs: ReportInputs, ids_only: bool) -> ReportInputs:
     """The inputs as they may be published. Recoding changes no figure."""
     given, votes, withdrew = inputs.judgments, inputs.votes, inputs.judgments["status"].isin(_WITHDRAWN)
     table = given[~withdrew]
@@ -80,23 +118,7 @@ def _screen_codes(table: pd.DataFrame) -> pd.Series:
     return table["item_id"].astype(str).map({item_id: f"screen-{n}" for n, item_id in enumerate(firsts, 1)})
 
 
-def released_texts(inputs: ReportInputs) -> pd.DataFrame:
-    """text_id, text and rounds. An id has a second row only if it was shown differently in another round."""
-    rows = [(*key, seen.text) for key, seen in inputs.shown.items() if not seen.words]
-    shown = pd.DataFrame(rows, columns=["rounds", "text_id", "text"], dtype=str)
-    texts = shown.groupby(["text_id", "text"], as_index=False)["rounds"].agg(" ".join)
-    return texts if texts["text"].ne("").any() else texts.drop(columns="text")
-
-
-def unmasked_rounds(inputs: ReportInputs) -> list[str]:
-    """Those whose released texts may hold handles and addresses."""
-    with_texts = {round_ for (round_, _), seen in inputs.shown.items() if seen.text}
-    return sorted(with_texts.intersection(inputs.unmasked_rounds))
-
-
-def write_release(inputs: ReportInputs, withdrawn: int, wording: ReportWording, folder: Path) -> None:
-    """`inputs` are already anonymised. `withdrawn` is the number of judgments that this left out."""
-
+def _release_file(inputs: ReportInputs) -> str:
     def columns(table: pd.DataFrame) -> dict[str, list]:
         return table.astype(object).where(table.notna(), None).to_dict("list")
 
@@ -111,25 +133,22 @@ def write_release(inputs: ReportInputs, withdrawn: int, wording: ReportWording, 
         "workers": columns(inputs.sittings),
         "results": {result: columns(table) for result, table in inputs.results.items()},
     }
-    tables = {files.JUDGMENTS_FILE: inputs.judgments, files.TEXTS_FILE: released_texts(inputs)}
-    tables |= {files.VOTES_FILE: inputs.votes} if len(inputs.votes) else {}
-    contents: dict[str, Content] = {name: partial(write_csv, table) for name, table in tables.items()}
-    contents[files.RELEASE_FILE] = to_json(stored, indent=None)
-    document = WriteUp(inputs).document(wording)
+    return to_json(stored, indent=None)
+
+
+def _datasheet(released: ReportInputs, wording: ReportWording, facts: Record) -> str:
+    document = WriteUp(released).document(wording)
     template = bare_environment().get_template("report/datasheet.md")
-    contents["README.md"] = template.render(
+    return template.render(
+        facts,
         wording=wording,
         say=lambda *sentences: markdown_text(wording.sentences(sentences)),
-        released=inputs,
+        released=released,
         document=document,
         summary=markdown_table(document.summary) if document.summary else "",
-        rounds=markdown_table(_rounds_table(inputs, wording)),
+        rounds=markdown_table(_rounds_table(released, wording)),
         methods=markdown_methods(document),
-        has_texts="text" in tables[files.TEXTS_FILE],
-        withdrawn=withdrawn,
-        unmasked=unmasked_rounds(inputs),
     )
-    write_outputs(folder, contents, writer="release")
 
 
 def _rounds_table(released: ReportInputs, wording: ReportWording) -> Table:

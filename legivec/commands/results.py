@@ -8,7 +8,7 @@ import typer
 
 import legivec
 from legivec.commands.options import Encoding, LabelMap, StudyPath, column_option
-from study.errors import UserError, listed, plural
+from study.errors import UserError
 from study.io.spreadsheet import write_csv
 from study.io.terminal import leaving_garbage_to_exit, say, say_next
 
@@ -85,27 +85,9 @@ def release(
     ] = None,
 ) -> None:
     """Write the data to publish, with a datasheet."""
-    from analysis.report.inputs import study_inputs
-    from analysis.report.release import anonymised, released_texts, unmasked_rounds, write_release
-    from analysis.report.wording import ReportWording, report_language
+    from analysis.report.release import write_release
 
     opened = legivec.Study(study)
-    language, inputs = report_language(lang, opened.language), study_inputs(opened)
-    released = anonymised(inputs, ids_only)
-    withdrawn = len(inputs.judgments) - len(released.judgments)
-    write_release(released, withdrawn, ReportWording(language, inputs.settings.names), out)
+    write_release(opened, out, ids_only, lang)
     opened.database.dispose()
-
-    texts = plural(released_texts(released)["text_id"].nunique(), "text id" if ids_only else "text")
-    say(f"Wrote {plural(len(released.judgments), 'judgment')} and {texts} to {out}.")
-    if released.reported_texts:
-        say(f"Left out {plural(len(released.reported_texts), 'text')} that judges reported as offensive.")
-    if withdrawn:
-        say(f"Left out {plural(withdrawn, 'judgment')} by workers who withdrew or are unknown to Prolific.")
-    if unmasked := unmasked_rounds(released):
-        say(
-            f"Round {listed(unmasked)} ran with design.mask off, so the texts may hold handles and "
-            "addresses. --ids-only omits them."
-        )
-    say(f"Before you publish, fill in the passages in square brackets in {out / 'README.md'}.")
     say_next("report", out)
