@@ -83,9 +83,13 @@ def test_items_hold_what_explain_gives_in_no_telling_order(legivec, trained):
         (("--texts", 10, "--people", 5, "--layout", "pooled"), 5, 10, False),
     ],
 )
-def test_people_fits_the_design_to_a_lab(legivec, trained, options, judges, screens, repeats):
-    assert legivec("design", trained.path, *options).code == 0
-    design = current_design(trained.database)
+def test_people_fits_the_design_to_a_lab(legivec, make_study, tmp_path, options, judges, screens, repeats):
+    """Three methods of one vocabulary, as in a default round."""
+    study, file = make_study(rows=80), tmp_path / "lists.csv"
+    rows = (f"t{text},{name},soup; bus; rain\n" for text in range(80) for name in "abc")
+    file.write_text("text_id,condition,words\n" + "".join(rows), encoding="utf-8")
+    assert legivec("design", study.path, "--lists", file, *options).code == 0
+    design = current_design(study.database)
     assert (design.judges, design.screens_per_worker, design.repeat_texts) == (judges, screens, repeats)
 
 

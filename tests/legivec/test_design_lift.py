@@ -21,10 +21,15 @@ from study.store.designs import current_design, load_items
 from study.store.service import SessionService
 
 
+def with_texts(count):
+    return pytest.mark.parametrize("study", [count], indirect=True)
+
+
 @pytest.fixture
-def study(make_study):
+def study(make_study, request):
     """Its methods' lists name their text and method, so each shows where it came from."""
-    return make_study(rows=800, design={"checks_per_worker": 0, "practice_items": 0})
+    rows = getattr(request, "param", 60)
+    return make_study(rows=rows, design={"checks_per_worker": 0, "practice_items": 0})
 
 
 @pytest.fixture
@@ -58,6 +63,7 @@ def answer(study, *workers):
     return api.judgments(study)
 
 
+@with_texts(800)
 def test_shuffled_lists_come_from_unjudged_test_texts_and_nothing_gives_them_away(study, own_lists):
     api.design(study, lists=own_lists, conditions="shuffled", texts=60)
     items, tests = tasks(study), set(study.corpus().query("split == 'test'")["text_id"])
@@ -91,6 +97,7 @@ def test_texts_that_judges_cannot_tell_apart_never_swap_lists(make_study):
     assert len({item.text_id for item in tasks(study)}) == 2
 
 
+@with_texts(340)
 def test_every_worker_meets_each_condition_in_its_share_in_the_app_and_on_a_platform(study, own_lists):
     api.design(study, lists=own_lists, conditions="shuffled,control:a", texts=170, judges=1)
     design, items = current_design(study.database), {item.id: item for item in tasks(study)}
