@@ -17,6 +17,7 @@ from study.design.output_tables import CELLS_PER_BLOCK, ID_COLUMN, Column, Outpu
 from study.design.score_tables import ScoreTable, compact, refuse_gaps_among_logarithms
 from study.errors import UserError, listed, plural
 from study.methods.method import Weights
+from study.tables import column_key
 from study.text.language import Language
 
 MAX_STORED_SCORES = 500_000_000  # about 2 GB as float32
@@ -55,7 +56,8 @@ def read_scores(
 
 def _wide_scores(table: OutputTable, ids: Column, others: list[Column]) -> ScoreTable:
     # A feature word may be called "label" too, so an empty column goes only under such a name.
-    unused = [one for one in others if not one.is_numeric or (one.is_blank and one.key in CORPUS_COLUMNS)]
+    ours = set(map(column_key, CORPUS_COLUMNS))
+    unused = [one for one in others if not one.is_numeric or (one.is_blank and one.key in ours)]
     columns, text_ids = [one for one in others if one not in unused], []
 
     def blocks() -> Iterator[Weights]:

@@ -36,7 +36,7 @@ WRITERS = {
     "plain.csv": TABLE.to_csv,
     "excel.csv": lambda path: TABLE.to_csv(path, sep=";", decimal=",", encoding="utf-16"),
     "labelled.csv.gz": lambda path: (
-        TABLE.assign(split="train", label="", Remarks="seen").reset_index().to_csv(path)
+        TABLE.assign(split="train", label="", copy_of="", Remarks="seen").reset_index().to_csv(path)
     ),
     "coded.csv": TABLE.assign(label=[0, 1, 2], **{"Unnamed: 0": [0, 1, 2]}).to_csv,
     "coded.parquet": TABLE.assign(Label=[True, False, True], topic=[-1, 4, 0]).to_parquet,

@@ -161,6 +161,7 @@ LAYOUTS = {
     )
     .assign(Representative_Docs="['A text']")
     .to_csv(index=False),
+    "numbers with a point": pd.concat([LONG.head(6).assign(topic=-1.0), LONG]).to_csv(index=False),
     "BERTopic's JSON": json.dumps({n: [[word, 0.1] for word in words] for n, words in enumerate(TOPICS)}),
     "gensim": "topic\twords\n"
     + "".join(f"{n}\t" + " + ".join(f'0.1*"{w}"' for w in words) + "\n" for n, words in enumerate(TOPICS)),

@@ -23,7 +23,7 @@ from study.tasks.intrusion import TOP_WORDS
 from study.text.folding import match_key
 from study.text.language import Language
 
-_OUTLIERS = "-1"  # BERTopic's number for the texts that have no topic
+_OUTLIERS = "-1", "-1.0"  # BERTopic's number for the texts that have no topic
 _TOPIC = r"(?:topic|dimension|component|cluster|factor|トピック)"
 # These match a column's key.
 _TOPIC_COLUMN = re.compile(rf"{_TOPIC}s?(?:id|no\.?|num|number|index|#|番号)?")
@@ -43,7 +43,7 @@ def read_topic_files(
                 f"{path} has a column {ID_COLUMN}, so it is about texts. Pass --lists or --scores."
             )
         rows, layout = _topic_words(table)
-        if (rows := rows[rows["key"].ne(_OUTLIERS) & rows["word"].ne("")]).empty:
+        if (rows := rows[~rows["key"].isin(_OUTLIERS) & rows["word"].ne("")]).empty:
             raise UserError(f"{path} has no topic with words.")
         if "condition" not in rows or rows["condition"].nunique() == 1:
             rows = rows.assign(condition=name)
@@ -94,7 +94,7 @@ def _is_matrix(named: list[Column], wordy: list[Column], numeric: list[Column]) 
 def _heaviest_words(table: OutputTable, labels: list[Column], numeric: list[Column]) -> pd.DataFrame:
     """From a matrix, whose words are on the side that is not numbered or else on the longer one."""
     labels += [one for one in table.columns[:1] if one.is_index]
-    columns = [one for one in numeric if one not in (*labels[:1], *labels[-1:])]
+    columns = [one for one in numeric if one not in labels]
     weights, across = table.numbers(table.whole, columns), [one.name or str(one.place) for one in columns]
     down = labels[0].texts.tolist() if labels else list(map(str, range(len(weights))))
     if labels and not labels[0].is_numeric and (are_numbered(columns) or len(down) > len(across)):
