@@ -40,12 +40,17 @@ def follow(legivec, tmp_path, monkeypatch):
     return run
 
 
-def test_the_tutorial_reaches_a_report(follow):
-    """On the sample's first posts, since test_whole_study.py trains on all of them."""
+def test_the_tutorial_reaches_a_report(follow, monkeypatch):
+    """Briefly and on the sample's first posts, since test_whole_study.py trains on all of them."""
+    monkeypatch.setattr("embeddings.evaluation.classifier.FOLDS", 2)
     sample = Path("legivec/samples/en.csv")
     sample.parent.mkdir(parents=True)
     pd.read_csv(ROOT / sample).head(200).to_csv(sample, index=False)
-    follow((DOCS / "tutorial.md").read_text(encoding="utf-8"))
+    reading, rest = (DOCS / "tutorial.md").read_text(encoding="utf-8").split("\n## 2. ")
+    follow(reading)
+    settings = Path("my-study/study.toml")
+    settings.write_text(settings.read_text("utf-8").replace("# epochs =", "epochs = 2"), "utf-8")
+    follow(rest)
     assert "seeded-dbow" in Path("my-study/report/report.html").read_text(encoding="utf-8")
 
 
