@@ -11,6 +11,7 @@ of its squared link weights, relative to that of the dictionary's average core w
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -61,30 +62,17 @@ class Seeds:
 
 def seed_vectors(dictionary: Dictionary, words: Sequence[str]) -> np.ndarray:
     """Float32 (words, feature words), zeros outside the dictionary. The words are lemmas."""
-    one_hot = np.eye(len(dictionary.feature_words), dtype=np.float32)
-    feature_links = _shares(dictionary.link_matrix(dictionary.feature_forms))
-    has_entry = feature_links.any(axis=1, keepdims=True)
-
-    # Words link to feature words only, so all rounds but the last concern those alone.
-    previous = features = one_hot
-    for _ in range(ROUNDS):
-        previous, features = features, np.where(has_entry, (feature_links @ features + one_hot) / 2, one_hot)
+    previous, features = _retrofitted_features(dictionary)
     seeds = _shares(dictionary.link_matrix(words)) @ previous
-
-    dimensions = {form: dimension for dimension, form in enumerate(dictionary.feature_forms)}
-    for row, word in enumerate(words):
-        if word in dimensions:
-            seeds[row] = features[dimensions[word]]
+    rows, dimensions = _feature_words_among(dictionary, words)
+    seeds[rows] = features[dimensions]
     return unit_rows(seeds)
 
 
 def named_links(dictionary: Dictionary, lemmas: Sequence[str]) -> np.ndarray:
     """Link weights, squared to favour the main ones, and a feature word's link to itself above them all."""
     links = dictionary.link_matrix(lemmas) ** 2
-    dimensions = {form: dimension for dimension, form in enumerate(dictionary.feature_forms)}
-    for row, lemma in enumerate(lemmas):
-        if lemma in dimensions:
-            links[row, dimensions[lemma]] = _OWN_NAME_WEIGHT
+    links[_feature_words_among(dictionary, lemmas)] = _OWN_NAME_WEIGHT
     return links
 
 
@@ -105,6 +93,24 @@ def weighted_words(table: np.ndarray, counts: np.ndarray, tokens: int) -> np.nda
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """Rows scaled to length 1; rows of zeros stay so."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+@lru_cache(2)
+def _retrofitted_features(dictionary: Dictionary) -> tuple[np.ndarray, np.ndarray]:
+    """The feature words' vectors before and after the last round. No other word feeds into a round."""
+    previous = features = one_hot = np.eye(len(dictionary.feature_words), dtype=np.float32)
+    links = _shares(dictionary.link_matrix(dictionary.feature_forms))
+    has_entry = links.any(axis=1, keepdims=True)
+    for _ in range(ROUNDS):
+        previous, features = features, np.where(has_entry, (links @ features + one_hot) / 2, one_hot)
+    return previous, features
+
+
+def _feature_words_among(dictionary: Dictionary, words: Sequence[str]) -> tuple[list[int], list[int]]:
+    """Their places among `words`, and their dimensions."""
+    dimensions = {form: dimension for dimension, form in enumerate(dictionary.feature_forms)}
+    rows = [row for row, word in enumerate(words) if word in dimensions]
+    return rows, [dimensions[words[row]] for row in rows]
 
 
 def _shares(links: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ class LookupMethod(Method):
         else:
             self._stored = _stored_tokens(study)
         self._lookup = Lookup(dictionary, tokenizer, self._tokenised(texts))
-        self.feature_words = self._lookup.feature_words
+        self.feature_words = dictionary.feature_words
         fingerprint = digest([dictionary.fingerprint, tokenizer.fingerprint, *texts])
         self.condition = Condition(
             LOOKUP, "", LOOKUP, fingerprint, kind=LOOKUP, origin=dictionary.name, description=_DESCRIPTION

@@ -1,6 +1,5 @@
 """The `lookup` condition: feature words from the dictionary alone, with no training."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from embeddings.dictionary import Dictionary
 from embeddings.dictionary.seeds import named_links, seed_vectors, weighted_words
 from embeddings.engine import TokenIds
 from embeddings.languages.tokenizer import Tokenizer
-from embeddings.models.terms import word_bag
+from embeddings.models.terms import sum_rows, word_bag
 from embeddings.models.token_ids import EncodedTexts, encode_texts
 
 Texts = Iterable[str] | EncodedTexts
@@ -24,27 +23,29 @@ class Lookup:
     """
 
     def __init__(self, dictionary: Dictionary, tokenizer: Tokenizer, corpus: Texts) -> None:
-        self.feature_words = dictionary.feature_words
         self._dictionary, self._tokenizer = dictionary, tokenizer
-        lemmas, texts = self._as_lemmas(corpus)
-        counts = np.bincount(texts.known()[1], minlength=len(lemmas))
-        self._counts = Counter(dict(zip(lemmas, counts.tolist(), strict=True)))
-        usual = counts @ dictionary.link_matrix(lemmas)
-        self._usual = usual / max(1, usual.max())
+        self._index = {word: row for row, word in enumerate(sorted(dictionary.words))}
+        self._words = np.array(list(self._index), object)
+        texts = self._as_core_words(corpus)
+        self._counts = np.bincount(texts.known()[1], minlength=len(self._words))
+        self._tokens, used = int(texts.lengths.sum()), np.flatnonzero(self._counts)
+        usual = self._counts[used] @ dictionary.link_matrix(self._words[used].tolist())
+        self._usual = np.float32(1e-7 * (usual / max(1, usual.max())))
 
     def weights(self, texts: Texts) -> np.ndarray:
         """Float32 (texts, feature words), all zero for a text with no core word."""
-        lemmas, ids = self._as_lemmas(texts)
+        weights = sum_rows(word_bag(self._as_core_words(texts), len(self._words)), self._squared_links)
+        np.sqrt(weights, out=weights)
         # Where a text has few links, the links of those links fill its list, and then the corpus's commonest.
-        table = named_links(self._dictionary, lemmas) + 0.01 * seed_vectors(self._dictionary, lemmas)
-        counts = np.array([self._counts[lemma] for lemma in lemmas])
-        table = weighted_words(table, counts, self._counts.total())
-        weights: np.ndarray = np.sqrt(word_bag(ids, len(lemmas)) @ table**2)
-        return weights + np.float32(1e-7 * self._usual) * weights.any(axis=1, keepdims=True)
+        return np.add(weights, self._usual, out=weights, where=weights.any(axis=1, keepdims=True))
 
-    def _as_lemmas(self, texts: Texts) -> tuple[list[str], TokenIds]:
-        """The texts' lemmas in order of spelling, and the texts as places among them."""
+    def _squared_links(self, rows: np.ndarray) -> np.ndarray:
+        words = self._words[rows].tolist()
+        table = named_links(self._dictionary, words) + 0.01 * seed_vectors(self._dictionary, words)
+        return weighted_words(table, self._counts[rows], self._tokens) ** 2
+
+    def _as_core_words(self, texts: Texts) -> TokenIds:
         encoded = texts if isinstance(texts, EncodedTexts) else encode_texts(texts, self._tokenizer)
         used, rows = np.flatnonzero(np.bincount(encoded.texts.ids)), np.zeros(len(encoded.types), np.int32)
-        lemmas, rows[used] = np.unique(np.array(encoded.lemmas, object)[used], return_inverse=True)
-        return lemmas.tolist(), replace(encoded.texts, rows=rows)
+        rows[used] = [self._index.get(encoded.lemmas[token], -1) for token in used.tolist()]
+        return replace(encoded.texts, rows=rows)

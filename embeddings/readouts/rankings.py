@@ -7,12 +7,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from typing import IO
 
 import numpy as np
 from rich.cells import cell_len
 
+from embeddings.engine import TokenIds
 from study.errors import listed
 from study.io.spreadsheet import escape_formula
 from study.io.terminal import plain
@@ -75,32 +76,27 @@ class Rankings:
 
 
 def strongest_drivers(
-    texts: Sequence[Sequence[str]], columns: np.ndarray, pulls: np.ndarray, places: dict[str, int], most: int
+    texts: TokenIds, words: Sequence[str], columns: np.ndarray, pulls: np.ndarray, most: int
 ) -> list[tuple[str, ...]]:
     """For each listed column of each text, the words that pull hardest toward it; ties go to the earlier.
 
-    Every text has a word. Row `places[word]` of `pulls` is what that word gives each column by itself.
+    Every text has a word. Row i of `pulls` is what `words[i]` gives each column by itself.
     """
-    words = list(chain.from_iterable(texts))
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    starts, owners = lengths.cumsum() - lengths, np.repeat(np.arange(len(texts)), lengths)
-    rows = np.fromiter(map(places.__getitem__, words), np.int64, len(words))
+    (owners, rows), starts = texts.known(), texts.offsets[:-1]
     left = pulls[rows[:, None], columns[owners]]
     least = _LEAST_DRIVER_SHARE * np.maximum(np.maximum.reduceat(left, starts), 0)
     left[left <= least[owners]] = 0
 
-    # A word is a tuple of one, and the place after the last an empty one, so that adding them joins them.
-    as_tuples = np.fromiter(chain(zip(words), [()]), object, len(words) + 1)
-    drivers = np.full(columns.shape, as_tuples[-1:])
+    # Each word is a tuple of one, so that adding them joins them.
+    as_tuples = np.fromiter(zip(words), object)
+    drivers = np.fromiter(repeat(()), object, columns.size).reshape(columns.shape)
     for _ in range(most):
         is_strongest = (left == np.maximum.reduceat(left, starts)[owners]) & (left > 0)
         if not is_strongest.any():
             break
-        first = np.minimum.reduceat(
-            np.where(is_strongest, np.arange(len(words))[:, None], len(words)), starts
-        )
-        found = np.nonzero(first < len(words))
-        drivers[found] += as_tuples[first[found]]
+        first = np.minimum.reduceat(np.where(is_strongest, np.arange(len(rows))[:, None], len(rows)), starts)
+        found = np.nonzero(first < len(rows))
+        drivers[found] += as_tuples[rows[first[found]]]
         left[first[found], found[1]] = 0
     return drivers.ravel().tolist()
 

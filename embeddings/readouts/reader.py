@@ -1,10 +1,11 @@
 """A model with a readout: texts in, feature words out."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, count, pairwise
 
 import numpy as np
 
@@ -25,14 +26,21 @@ from study.methods.method import NO_COLUMN, largest_columns
 from study.methods.model_names import SHOWN, ModelName
 
 READOUTS: dict[str, type[Readout]] = {kind.name: kind for kind in (Blended, Mapped, Centred, Paper)}
-_BATCH_CHARACTERS = 200_000
+_BATCH_CHARACTERS = 500_000  # each batch looks up its distinct words anew
+_BATCH_VECTORS = 4000
 
 
 @dataclass(frozen=True)
 class Batch:
     span: slice  # among all the texts
-    tokens: list[list[str]]
-    rows: TokenIds  # of the known tokens
+    texts: TokenIds
+    types: list[str]  # the token that each id stands for
+    rows: np.ndarray  # the readout's row for each id, or -1
+
+    def words(self, chosen: np.ndarray) -> TokenIds:
+        """The ids of each text's distinct words, among the chosen ids."""
+        chosen = chosen & np.fromiter(map(is_word, self.types), bool)
+        return replace(self.texts, rows=np.where(chosen, np.arange(len(chosen)), -1)).distinct()
 
 
 class Reader:
@@ -79,7 +87,10 @@ class Reader:
         if vectors is not None and np.shape(vectors) != weights.shape:
             raise UserError(f"These texts need vectors of shape {weights.shape}, not {np.shape(vectors)}.")
         if vectors is not None and not self._readout.reads_words:
-            return self._readout.weights(TokenIds.of([]), np.asarray(vectors, np.float32))
+            for first in range(0, len(texts), _BATCH_VECTORS):
+                span = slice(first, first + _BATCH_VECTORS)
+                weights[span] = self._readout.weights(TokenIds.of([]), np.asarray(vectors[span], np.float32))
+            return weights
 
         def fill(batch: Batch) -> None:
             given = None if vectors is None else np.asarray(vectors[batch.span], np.float32)
@@ -203,41 +214,34 @@ class Reader:
         return words, centre, unit_rows(directions - centre)
 
     def _batches(self, texts: Iterable[str]) -> Iterator[Batch]:
-        first = 0
+        first, tokens = 0, self.model.tokenizer.tokens
         for some in text_batches(texts, _BATCH_CHARACTERS):
-            tokens = list(map(self.model.tokenizer.tokens, some))
-            span = slice(first, first := first + len(some))
-            yield Batch(span, tokens, TokenIds.of_tokens(tokens, self._readout.row))
+            ids: dict[str, int] = defaultdict(count().__next__)
+            numbered = TokenIds.of(list(map(ids.__getitem__, tokens(text))) for text in some)
+            rows = np.fromiter(map(self._readout.row, ids), np.int32)
+            yield Batch(slice(first, first := first + len(some)), numbered, list(ids), rows)
 
     def _weights(self, batch: Batch, vectors: np.ndarray | None = None) -> np.ndarray:
         if vectors is None:
-            rows = np.arange(batch.rows.ids.max(initial=0) + 1, dtype=np.int32)
-            rows[len(self.model.vocabulary) :] = -1  # words that only the readout reads
-            vectors = self.model.infer(replace(batch.rows, rows=rows))
-        return self._readout.weights(batch.rows, vectors)
+            # Later rows are those of words that only the readout reads.
+            own = np.where(batch.rows < len(self.model.vocabulary), batch.rows, -1)
+            vectors = self.model.infer(replace(batch.texts, rows=own))
+        return self._readout.weights(replace(batch.texts, rows=batch.rows), vectors)
 
     def _rank(self, top: int, drivers: int, unknown: bool, batch: Batch) -> Rankings:
         weights = self._weights(batch)
         explained = np.flatnonzero(weights.any(axis=1))
         columns = np.full((len(weights), min(top, weights.shape[1])), NO_COLUMN)
         columns[explained] = largest_columns(weights[explained], top)
-        rankings = Rankings.of(columns, weights, self.feature_words)
-        if not (drivers or unknown):
-            return rankings
-        rows = {token: self._readout.row(token) for token in set().union(*batch.tokens) if is_word(token)}
-        distinct = list(map(dict.fromkeys, batch.tokens))
+        rankings, rows = Rankings.of(columns, weights, self.feature_words), batch.rows
         if unknown:
-            is_unknown = {token for token, row in rows.items() if row < 0}.__contains__
-            rankings = replace(rankings, unknown=[tuple(filter(is_unknown, tokens)) for tokens in distinct])
+            words = batch.words(rows < 0)
+            spelt = tuple(map(batch.types.__getitem__, words.ids.tolist()))
+            rankings = replace(rankings, unknown=[spelt[a:b] for a, b in pairwise(words.offsets.tolist())])
         if drivers and len(explained):
-            places = {token: place for place, token in enumerate(t for t in rows if rows[t] >= 0)}
-            alone = TokenIds(
-                np.array([rows[token] for token in places], np.int32), np.arange(len(places) + 1)
-            )
-            words = [list(filter(places.__contains__, distinct[text])) for text in explained.tolist()]
-            found = strongest_drivers(
-                words, columns[explained], self._readout.word_weights(alone), places, drivers
-            )
+            alone = TokenIds(np.arange(len(rows), dtype=np.int32), np.arange(len(rows) + 1), rows)
+            words, pulls = batch.words(rows >= 0).take(explained), self._readout.word_weights(alone)
+            found = strongest_drivers(words, batch.types, columns[explained], pulls, drivers)
             rankings = replace(rankings, drivers=found)
         return rankings
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from embeddings.dictionary import EXTRA_WORDS
+from embeddings.engine import TokenIds
 from embeddings.methods import open_method
 from embeddings.models.training_set import prepare_training
 from embeddings.readouts import blended
@@ -301,10 +302,8 @@ def test_many_batches_on_threads_keep_their_order_and_quoting(study, reader, leg
 
 def test_drivers_are_the_strongest_words_down_to_a_quarter_of_the_first():
     pulls = np.array([[1, 0, -1], [4, 2, -1], [0.9, 2, 0], [2, 0, -2]])
-    places = {"a": 0, "b": 1, "c": 2, "d": 3}
-    found = strongest_drivers(
-        [["a", "c", "b", "d"], ["a"]], np.array([[0, 1, 2], [1, 2, 0]]), pulls, places, 3
-    )
+    texts = TokenIds.of([[0, 2, 1, 3], [0]])
+    found = strongest_drivers(texts, "abcd", np.array([[0, 1, 2], [1, 2, 0]]), pulls, 3)
     assert found == [("b", "d"), ("c", "b"), (), (), (), ("a",)]
 
 
