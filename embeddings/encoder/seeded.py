@@ -13,7 +13,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import solve
 from scipy.special import softmax
 
 from embeddings.dictionary import bundled_dictionary, is_bundled
@@ -191,6 +190,8 @@ def tf_idf(**options: Any) -> Any:
 
 def dual_ridge(similarities: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
     """A ridge regression as a weight for each text, which is quicker when terms outnumber texts."""
+    from scipy.linalg import solve
+
     centred = (targets - targets.mean(axis=0)).astype(np.float32)
     return solve(similarities + penalty * np.eye(len(targets), dtype=np.float32), centred, assume_a="pos")
 

@@ -1,4 +1,4 @@
-"""What every experiment starts from."""
+"""What every experiment starts from. An experiment stores its tables, and returns its figures as text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -82,6 +82,13 @@ class ExperimentContext:
         """Side by side, each on one thread, so that each repeats bit for bit."""
         threads = usable_threads(self.threads or self.study.settings.train.threads)
         return run_all(runs, threads, self.progress)
+
+
+def titled(title: str, table: pd.DataFrame) -> str:
+    cells = table.map(
+        lambda cell: "-" if pd.isna(cell) else f"{cell:.3f}" if isinstance(cell, float) else cell
+    )
+    return f"{title}\n{cells.to_string(index=False)}"
 
 
 def own_weights(training: TrainingSet, model: Model, rows: np.ndarray) -> np.ndarray:

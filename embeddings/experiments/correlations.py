@@ -10,7 +10,7 @@ import pandas as pd
 
 from embeddings.engine import WordVectors, train
 from embeddings.evaluation.classifier import ClassTask
-from embeddings.experiments.context import ExperimentContext, ExperimentSkipped, f_score
+from embeddings.experiments.context import ExperimentContext, ExperimentSkipped, f_score, titled
 from embeddings.models.model import Model
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV
@@ -25,12 +25,11 @@ TOP_SHARE = 0.02
 FEWEST_WORDS = 30
 SMALLEST_WEIGHT = 0.013
 
-
 Learned = tuple[WordVectors, WordVectors]
 """The measured words' vectors after the bulk pass, and after the paper's second pass."""
 
 
-def correlations(context: ExperimentContext) -> pd.DataFrame:
+def correlations(context: ExperimentContext) -> str:
     context.require_repeatable()
     models, training = context.models, context.training
     words = measured_words(training)
@@ -70,7 +69,7 @@ def correlations(context: ExperimentContext) -> pd.DataFrame:
         raise ExperimentSkipped("the seeds of the frequent core words do not vary. Add texts or core words.")
     context.study.write_result(Result.CORRELATION_WORDS, pd.concat(word_tables))
     context.study.write_result(Result.CORRELATIONS, table)
-    return table
+    return titled("Correlation of seed and learned weights", table)
 
 
 def measured_words(training: TrainingSet) -> np.ndarray:
@@ -104,7 +103,7 @@ def _learned(training: TrainingSet, words: np.ndarray, model: Model, report: Ste
     return first, second
 
 
-def tradeoff(context: ExperimentContext) -> pd.DataFrame:
+def tradeoff(context: ExperimentContext) -> str:
     """F is on the dev split, since people choose the number of epochs by it. Without labels it is empty."""
     context.require_repeatable()
     task = None
@@ -115,7 +114,7 @@ def tradeoff(context: ExperimentContext) -> pd.DataFrame:
     rows = [row for own in context.run_all(runs).values() for row in own]
     table = pd.DataFrame(rows, columns=["model", "epoch", "f_score", "correlation"])
     context.study.write_result(Result.TRADEOFF, table)
-    return table
+    return titled("F-score on the dev split and correlation, by epoch", table)
 
 
 def _follow(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from embeddings.evaluation.classifier import ClassTask, scorable_tasks
 from embeddings.evaluation.sentiment import BASELINE, baseline_predictions, model_predictions
-from embeddings.experiments.context import ExperimentContext, own_weights
+from embeddings.experiments.context import ExperimentContext, own_weights, titled
 from embeddings.methods import open_method
 from embeddings.models.training_set import TrainingSet
 from study.corpus.scores import polarity_f_by_seed
@@ -20,8 +20,8 @@ from study.methods.model_names import ModelName, Start
 _SPLITS = {Result.DEV_PREDICTIONS: DEV, Result.PREDICTIONS: TEST}
 
 
-def sentiment(context: ExperimentContext) -> pd.DataFrame:
-    """Add the seeds that the stored predictions lack, storing each as it finishes. Returns mean F-scores."""
+def sentiment(context: ExperimentContext) -> str:
+    """Add the seeds that the stored predictions lack, storing each as it finishes."""
     context.task()
     first = context.models[ModelName.SEEDED_DBOW].hyperparameters.seed
     tasks = {
@@ -42,14 +42,13 @@ def sentiment(context: ExperimentContext) -> pd.DataFrame:
         for result in lacking:
             tables[result] = pd.concat([tables[result], *(own[result] for own in found)])
             context.study.write_result(result, tables[result])
-    scores = _scores_by_seed(tables[Result.PREDICTIONS]).agg(f_score="mean", sd="std", seeds="size")
-    if Result.DEV_PREDICTIONS in tables:
-        scores.insert(0, "dev_f_score", _scores_by_seed(tables[Result.DEV_PREDICTIONS]).mean())
-    return scores.reset_index()
-
-
-def _scores_by_seed(table: pd.DataFrame) -> pd.api.typing.SeriesGroupBy:
-    return polarity_f_by_seed(table).groupby(["classes", "model"])
+    by_seed = {
+        result: polarity_f_by_seed(own).groupby(["classes", "model"]) for result, own in tables.items()
+    }
+    scores = by_seed[Result.PREDICTIONS].agg(f_score="mean", sd="std", seeds="size")
+    if Result.DEV_PREDICTIONS in by_seed:
+        scores.insert(0, "dev_f_score", by_seed[Result.DEV_PREDICTIONS].mean())
+    return titled("Sentiment on the dev and the test split, (F_pos + F_neg) / 2", scores.reset_index())
 
 
 def _stored_predictions(context: ExperimentContext, result: Result, tasks: list[ClassTask]) -> pd.DataFrame:

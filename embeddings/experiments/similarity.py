@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
+from embeddings.experiments.context import ExperimentContext, ExperimentSkipped, titled
 from embeddings.experiments.correlations import pearson
 from embeddings.languages import language_rules
 from study.errors import UserError, listed
@@ -69,7 +69,7 @@ def read_pairs(path: Path, language: Language, encoding: str | None = None) -> P
     return list(zip(first.tolist(), second.tolist(), ratings.tolist(), strict=True))
 
 
-def similarity(context: ExperimentContext, sets: Mapping[str, Pairs]) -> pd.DataFrame:
+def similarity(context: ExperimentContext, sets: Mapping[str, Pairs]) -> str:
     """Only trained words count, so that all four models are scored on the same pairs."""
     trained = context.models[ModelName.RANDOM_DBOW]
     if not sets:
@@ -91,7 +91,10 @@ def similarity(context: ExperimentContext, sets: Mapping[str, Pairs]) -> pd.Data
     earlier = context.study.read_result(Result.SIMILARITY)
     kept = [] if earlier is None else [earlier[~earlier["dataset"].isin(table["dataset"])]]
     context.study.write_result(Result.SIMILARITY, pd.concat([*kept, table]))
-    return table
+    if len(sets) > 1:
+        means = table.groupby("model", sort=False, as_index=False)["spearman"].mean(skipna=False)
+        table = pd.concat([table, means.assign(dataset="macro average", pairs="", covered="")])
+    return titled("Word similarity (Spearman)", table)
 
 
 def phrase_vector(

@@ -3,7 +3,6 @@ Using Distributed Representations")."""
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from embeddings.dictionary.seeds import unit_rows
 from embeddings.engine import Hyperparameters, train
 from embeddings.evaluation.classifier import Matrix
 from embeddings.evaluation.sentiment import count_matrix, task_tokens
-from embeddings.experiments.context import ExperimentContext, ExperimentSkipped
+from embeddings.experiments.context import ExperimentContext, ExperimentSkipped, titled
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV, TEST, TRAIN
 from study.folder.results import Result
@@ -27,13 +26,15 @@ from study.methods.model_names import Architecture
 _COLUMNS = ["features", "dimensions", "classifier", "hidden_layers", "split", "accuracy"]
 _SUMMED, _ONE_OF_K = "summed", "1-of-K"
 
-_CBOW: dict[str, Any] = {
-    "window": 8,
-    "negatives": 25,
-    "subsampling": 1e-3,
-    "learning_rate": 0.05,
-    "mean": True,
-}
+_CBOW = partial(
+    Hyperparameters,
+    Architecture.CBOW,
+    window=8,
+    negatives=25,
+    subsampling=1e-3,
+    learning_rate=0.05,
+    mean=True,
+)
 _COSTS = (0.001, 0.01, 0.03, 0.1, 1.0)
 _MAX_EPOCHS = 40
 _PATIENCE = 2
@@ -52,7 +53,7 @@ class Splits:
         return float(classifier.score(features[rows], self.classes[rows]))
 
 
-def summed(context: ExperimentContext) -> pd.DataFrame:
+def summed(context: ExperimentContext) -> str:
     """Regression at every size; networks at the size that is best on dev. Stored after each stage."""
     context.task(DEV)
     task, training, settings = context.task(), context.training, context.settings
@@ -81,9 +82,9 @@ def summed(context: ExperimentContext) -> pd.DataFrame:
     report = partial(context.progress, f"{_ONE_OF_K}: regression")
     store(_ONE_OF_K, counts.shape[1], None, logistic_accuracies(counts, splits, seed, report))
     report(1)
-    cbow = partial(Hyperparameters, Architecture.CBOW, epochs=settings.cbow_epochs, seed=seed, **_CBOW)
+    cbow = partial(_CBOW, epochs=settings.cbow_epochs, seed=seed)
     runs = {
-        f"CBOW, {size} dimensions": partial(_sweep, training, counts, splits, cbow(dimensions=size))
+        f"CBOW, {size} dimensions": partial(_sweep, training, counts, splits, cbow(size))
         for size in sorted(set(settings.dimensions))
     }
     swept = context.run_all(runs).values()
@@ -93,7 +94,8 @@ def summed(context: ExperimentContext) -> pd.DataFrame:
     networks(_SUMMED, _summed_features(counts, best_vectors, splits))
     # Raw counts of "the" would swamp a network's first layer.
     networks(_ONE_OF_K, counts[:, : settings.network_words].log1p())
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    table = pd.DataFrame(rows, columns=_COLUMNS).pivot_table("accuracy", _COLUMNS[:4], "split", sort=False)
+    return titled("Accuracy of summed word vectors and 1-of-K", table.reset_index())
 
 
 def _word_counts(training: TrainingSet, by_token: sparse.csr_array) -> sparse.csr_array:

@@ -4,9 +4,7 @@ The stored table of trials is the whole state: Optuna is shown it anew for each 
 stopped therefore goes on exactly as an unbroken one.
 """
 
-import hashlib
 import json
-from collections.abc import Sequence
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -21,6 +19,7 @@ from embeddings.experiments.context import ExperimentContext, f_score
 from embeddings.models.training_set import TrainingSet
 from study.corpus.splits import DEV
 from study.folder.results import Result
+from study.io.array_cache import cache_key
 from study.io.terminal import StepProgress
 from study.methods.model_names import Architecture, ModelName, Start
 
@@ -36,8 +35,8 @@ _COLUMNS = ["architecture", "trial", "dev_f_score", "settings"]
 _RANDOM_TRIALS = 6
 
 
-def tuning(context: ExperimentContext) -> pd.DataFrame:
-    """Run trials up to the number asked for, the first with the present settings. Returns `ranked` trials.
+def tuning(context: ExperimentContext) -> str:
+    """Run trials up to the number asked for, the first with the present settings. Returns TOML to paste.
 
     A trial scores the mean of seeded and random models, so that the settings favour neither.
     """
@@ -66,26 +65,32 @@ def tuning(context: ExperimentContext) -> pd.DataFrame:
         context.study.write_result(Result.TUNING, table)
     context.study.write_result(Result.TUNING, table)
     context.progress("Tuning", 1)
-    return ranked(table)
+    trials = _ranked(table)
+    best, first = trials.iloc[0], trials[trials["trial"] == 0].iloc[0]
+    lines = [
+        f"# Best of {len(trials)} trials: dev F {best['dev_f_score']:.3f} in trial {best['trial']}, "
+        f"against {first['dev_f_score']:.3f} at the start.",
+        "# To use it, put these lines under [train] in study.toml and train again.",
+    ]
+    return "\n".join(lines + [f"{name} = {value}" for name, value in json.loads(best["settings"]).items()])
 
 
-def ranked(table: pd.DataFrame) -> pd.DataFrame:
+def _ranked(table: pd.DataFrame) -> pd.DataFrame:
     """A row per trial with its mean over the architectures: the best first, and of equals the earliest."""
     trials = table.groupby(["trial", "settings"], as_index=False)["dev_f_score"].mean()
     return trials.sort_values("dev_f_score", ascending=False, kind="stable")
 
 
-def _search_name(training: TrainingSet, task: ClassTask, architectures: Sequence[str]) -> str:
+def _search_name(training: TrainingSet, task: ClassTask, architectures: list[Architecture]) -> str:
     """Trials are comparable while the texts, the labels and the settings outside the search stay the same."""
     fixed = {key: value for key, value in training.values.items() if key not in {*SPACE, "threads", "preset"}}
-    described = json.dumps([training.encoded.key, training.dictionary.fingerprint, fixed, architectures])
-    labels = json.dumps([task.rows.tolist(), task.known_classes.tolist(), task.scored_labels.tolist()])
-    return hashlib.sha256((described + labels).encode()).hexdigest()[:12]
+    labels = task.rows.tolist(), task.known_classes.tolist(), task.scored_labels.tolist()
+    return cache_key([training.encoded.key, training.dictionary.fingerprint, fixed, architectures, labels])
 
 
 def _suggestion(table: pd.DataFrame, space: dict[str, Any], seed: int) -> dict[str, Any]:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    trials = ranked(table).sort_values("trial")
+    trials = _ranked(table).sort_values("trial")
     sampler = optuna.samplers.TPESampler(n_startup_trials=_RANDOM_TRIALS, seed=(seed + len(trials)) % 2**32)
     search = optuna.create_study(direction="maximize", sampler=sampler)
     for settings, score in zip(trials["settings"], trials["dev_f_score"], strict=True):

@@ -1,6 +1,7 @@
 """`encoder`: the seeded sentence encoder. `encoder:blended` adds the seeded PV-DBOW's blended weights."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -51,13 +52,9 @@ class _EncoderWithModel(EncoderMethod):
         if tuple(self._reader.feature_words) != tuple(self.feature_words):
             raise UserError("The feature words have changed since training. Run `legivec train` again.")
         model = self._reader.model
-        self.condition = Condition(
-            f"{ENCODER}:{BLENDED}",
-            str(model.name),
-            BLENDED,
-            digest([self._seeded.fingerprint, model.fingerprint]),
-            kind=ENCODER,
-            origin=self._seeded.encoder.origin,
+        name, fingerprint = f"{ENCODER}:{BLENDED}", digest([self._seeded.fingerprint, model.fingerprint])
+        self.condition = replace(
+            self.condition, name=name, model=model.name, readout=BLENDED, fingerprint=fingerprint
         )
 
     def weights(self, texts: Sequence[str]) -> np.ndarray:
