@@ -12,13 +12,12 @@ from embeddings.dictionary.concepts import CONCEPT_LIST, CONCEPT_WORDS, Concept,
 from embeddings.dictionary.of_study import load_dictionary
 from embeddings.encoder import REVISIONS, SentenceEncoder
 from embeddings.encoder.directions import packaged_path
+from embeddings.encoder.linking import install_concepts
 from embeddings.methods import open_method
 from embeddings.training import train_study
-from legivec.creating import create_study
-from study.corpus.reading import ReadOptions
 from study.errors import UserError
 from study.folder import Study
-from study.settings import Settings
+from study.settings.train import TrainSettings
 from study.store.designs import current_design
 from study.text.language import Language
 from templates import ROOT
@@ -44,11 +43,9 @@ POSTS = {
 def _concept_study(small_encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("concepts")
     (folder / "concepts.csv").write_text(CONCEPTS, encoding="utf-8")
-    pd.read_csv(ROOT.parent / "legivec" / "samples" / "en.csv").head(250).to_csv(folder / "posts.csv")
-    settings = Settings(language="en", encoder={"model": small_encoder}, train={"epochs": 2})
-    options = ReadOptions(Language.EN)
-    create_study(
-        folder / "study", settings, folder / "posts.csv", options, concepts_file=folder / "concepts.csv"
+    posts = pd.read_csv(ROOT.parent / "legivec" / "samples" / "en.csv").head(250)
+    library.init(
+        folder / "study", corpus=posts, lang="en", concepts=folder / "concepts.csv", encoder=small_encoder
     )
     library.weights(folder / "study", "encoder")
     return folder / "study"
@@ -75,15 +72,14 @@ def test_a_text_has_the_same_weights_in_any_batch(study):
     np.testing.assert_allclose(together, apart, atol=1e-6)
 
 
-def test_the_texts_teach_a_word_that_the_encoder_does_not_know(small_encoder, tmp_path):
-    sayings = {"weather": ["Rain and wind", "A cold storm"], "music": ["Guitar and drums", "A loud song"]}
-    texts = pd.read_csv(ROOT.parent / "legivec" / "samples" / "en.csv")["text"].head(250).tolist()
-    for word, concept in (("blorf", "weather"), ("quenzy", "music")):
-        texts += [f"{saying} on day {day}, so {word}" for saying in sayings[concept] for day in range(100)]
-    (tmp_path / "c.csv").write_text(CONCEPTS, encoding="utf-8")
-    study = library.init(
-        tmp_path / "s", corpus=pd.Series(texts), lang="en", concepts=tmp_path / "c.csv", encoder=small_encoder
-    )
+def test_the_texts_teach_a_word_that_the_encoder_does_not_know(study):
+    sayings = {"blorf": ["Rain and wind", "A cold storm"], "quenzy": ["Guitar and drums", "A loud song"]}
+    texts = [
+        f"{one} on day {day}, so {word}" for word in sayings for one in sayings[word] for day in range(100)
+    ]
+    more = pd.DataFrame({"text_id": texts, "text": texts, "label": "", "split": "train", "copy_of": ""})
+    study.write_corpus(pd.concat([study.corpus(), more], ignore_index=True))
+    install_concepts(study, read_concepts(study.path / CONCEPT_LIST, study.language))
     blorf, quenzy = library.weights(study, "encoder", ["So blorf", "So quenzy"]).to_dict("records")
     assert blorf["weather"] > quenzy["weather"] and quenzy["music"] > blorf["music"]
     dictionary = load_dictionary(study)
@@ -149,7 +145,7 @@ def test_examples_that_are_added_to_the_list_join_the_dictionary(study):
 
 
 def test_a_design_has_the_encoder_its_combination_and_the_definitions(study):
-    train_study(study)
+    train_study(study, TrainSettings(epochs=2))
     names = ["encoder", "encoder:blended", "seeded-dbow:blended"]
     alone, both, model = (library.weights(study, name, list(POSTS)).to_numpy() for name in names)
     scale = np.sum((both - alone) * model) / np.sum(model**2)

@@ -7,6 +7,8 @@ from scipy import sparse
 
 from embeddings.dictionary.of_study import install_dictionary
 from embeddings.experiments import tuning
+from embeddings.experiments.context import ExperimentContext
+from embeddings.experiments.running import evaluate
 from embeddings.models.training_set import TrainingSet
 from embeddings.training import train_study
 from study.corpus.scores import polarity_f
@@ -57,11 +59,21 @@ def study(original, tmp_path):
     return Study(shutil.copytree(original.path, tmp_path / "study"))
 
 
-def test_the_default_run_stores_every_part_a_result(study, legivec):
-    outcome = legivec("evaluate", study.path)
-    assert outcome.code == 0
-    assert "nan" not in outcome.out.lower()
-    assert "legivec report" in outcome.err
+@pytest.fixture(scope="module")
+def default_run(original, tmp_path_factory):
+    """A study after the default experiments, and what each of them printed."""
+    study = Study(shutil.copytree(original.path, tmp_path_factory.mktemp("evaluated") / "study"))
+    return study, dict(evaluate(ExperimentContext(study, study.settings.evaluate)))
+
+
+@pytest.fixture
+def evaluated(default_run, tmp_path):
+    return Study(shutil.copytree(default_run[0].path, tmp_path / "study"))
+
+
+def test_the_default_run_stores_every_part_a_result(default_run):
+    study, printed = default_run
+    assert "nan" not in "\n".join(printed.values()).lower()
 
     predictions = study.read_result("predictions")
     assert not predictions.duplicated(["model", "classes", "seed", "text_id"]).any()
@@ -79,12 +91,13 @@ def test_the_default_run_stores_every_part_a_result(study, legivec):
     assert study.read_result("similarity").groupby("dataset")["covered"].nunique().tolist() == [1, 1]
 
 
-def test_the_report_has_the_papers_tables_until_the_labels_change(study, legivec):
+def test_the_report_has_the_papers_tables_until_the_labels_change(evaluated, legivec):
+    study = evaluated
+
     def report():
         assert legivec("report", study.path).code == 0
         return json.loads((study.report_path / "report.json").read_bytes())
 
-    legivec("evaluate", study.path, "--seeds", 1)
     found = report()
     dev = study.read_result(Result.DEV_PREDICTIONS).query("model == 'tfidf' and classes == 2")
     assert set(dev["text_id"]) <= set(study.corpus().query("split == 'dev'")["text_id"])
@@ -117,10 +130,11 @@ def test_a_further_seed_predicts_as_training_with_it_would(study, legivec):
     assert sorted(added.to_numpy().tolist()) == sorted(trained.to_numpy().tolist())
 
 
-def test_stored_seeds_are_not_trained_again(study, legivec, monkeypatch):
-    first = legivec("evaluate", study.path, "--only", "sentiment", "--seeds", 2)
+def test_stored_seeds_are_not_trained_again(default_run, evaluated, legivec, monkeypatch):
     monkeypatch.delattr(TrainingSet, "fit")
-    assert legivec("evaluate", study.path, "--only", "sentiment", "--seeds", 2).out == first.out
+    outcome = legivec("evaluate", evaluated.path, "--only", "sentiment")
+    assert (outcome.code, outcome.out) == (0, default_run[1]["sentiment"] + "\n\n")
+    assert "legivec report" in outcome.err
 
 
 def test_changed_training_labels_renew_the_predictions(study, legivec):
@@ -154,8 +168,8 @@ def test_summed_vectors_learn_at_every_depth_with_no_dense_copy(small_study, leg
         cues = corpus["label"].map({"positive": " yay" * 8, "negative": " ugh" * 8, "neutral": ""})
         return corpus.assign(text=corpus["text"] + cues)
 
-    evaluate = {"hidden_layers": [0, 1, 6], "hidden_units": 64, "cbow_epochs": 30}
-    study = small_study(with_cue, train=False, evaluate=evaluate)
+    settings = {"hidden_layers": [0, 1, 6], "hidden_units": 64, "cbow_epochs": 30}
+    study = small_study(with_cue, train=False, evaluate=settings)
     to_array = sparse.csr_array.toarray
 
     def labels_only(matrix, *arguments, **options):

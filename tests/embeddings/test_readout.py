@@ -117,7 +117,7 @@ def test_a_negated_text_does_not_lead_with_its_opposite(study, condition):
 
 def test_lookup_gives_the_same_weights_from_stored_tokens(make_study, monkeypatch, tmp_path):
     study = make_study(rows=60, train={"epochs": 1, "threads": 1})
-    corpus = study.corpus()
+    corpus = study.corpus().assign(label="")  # so that training scores nothing
     study = Study.create(tmp_path, study.settings, corpus, [f"{LUNCH} {n}" for n in range(50)])
     tokenised = open_method(study, "lookup").corpus_weights(corpus)
     train_study(study)
