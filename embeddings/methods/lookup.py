@@ -82,4 +82,6 @@ def _require_corpus_language(study: Study, texts: list[str]) -> None:
     try:
         require_language(texts, study.language, study.corpus_path)
     except UserError as error:
-        raise UserError(_OTHER_LANGUAGE.format(language=study.language)) from error
+        # The study may also have been made with --no-language-check.
+        advice = " If the language is right, run `legivec train` first."
+        raise UserError(_OTHER_LANGUAGE.format(language=study.language) + advice) from error
