@@ -92,7 +92,9 @@ def weighted_words(table: np.ndarray, counts: np.ndarray, tokens: int) -> np.nda
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """Rows scaled to length 1; rows of zeros stay so."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+    squares = np.square(vectors)
+    lengths = np.maximum(np.sqrt(squares.sum(axis=-1, keepdims=True)), np.float32(1e-12))
+    return np.divide(vectors, lengths, out=squares)  # for a corpus, new memory costs more than the division
 
 
 @lru_cache(2)
