@@ -24,7 +24,7 @@ from embeddings.models.model import BlendFit, Model, mean_vector
 from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
-from study.folder import Study
+from study.folder import Study, StudyOrPath
 from study.io.files import replacing, write_outputs, write_text
 from study.methods.model_names import ModelName
 from study.settings.sections import TextSettings
@@ -37,11 +37,11 @@ _FOLDER = re.compile(r"(seeded|random)-(dbow|dm)-[0-9a-f]{8}")
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError)
 
 
-def load_model(study: Study, name: str) -> Model:
+def load_model(study: StudyOrPath, name: str) -> Model:
     """Open one of a trained study's models. Its arrays are memory-mapped, so it opens at once.
 
     Args:
-        study: A study that `legivec train` has been run on.
+        study: A study that `legivec train` has been run on, or its folder.
         name: "seeded-dbow", "seeded-dm", "random-dbow" or "random-dm".
 
     Returns:
@@ -50,11 +50,11 @@ def load_model(study: Study, name: str) -> Model:
         `word_vectors`, `text_vectors` (a row for each text of the corpus) and `settings`.
 
     Example:
-        >>> model = legivec.load_model(legivec.Study("my-study"), "seeded-dbow")
+        >>> model = legivec.load_model("my-study", "seeded-dbow")
         >>> model.embed(["My battery died again"]).shape == (1, len(model.feature_words))
         True
     """
-    name = ModelName.parse(name)
+    study, name = Study.of(study), ModelName.parse(name)
     if not (folder := current_folders(study.models_path).get(name)):
         raise UserError(f"{study.path} has no trained model. Run `legivec train` first.")
     try:

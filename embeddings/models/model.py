@@ -148,7 +148,7 @@ class Model:
             A float32 row for each text. It is all zero for a text with no known word.
 
         Example:
-            >>> model = legivec.load_model(legivec.Study("my-study"), "seeded-dbow")
+            >>> model = legivec.load_model("my-study", "seeded-dbow")
             >>> model.infer([["battery", "died"], ["zzqx"]]).any(axis=1).tolist()
             [True, False]
         """
@@ -180,7 +180,7 @@ class Model:
             A float32 row for each text. It is all zero for a text with no known word.
 
         Example:
-            >>> model = legivec.load_model(legivec.Study("my-study"), "seeded-dbow")
+            >>> model = legivec.load_model("my-study", "seeded-dbow")
             >>> len(model.embed(["My battery died again", "Lovely weather"]))
             2
         """
@@ -196,7 +196,7 @@ class Model:
             gensim's `KeyedVectors`, with a column for each feature word.
 
         Example:
-            >>> model = legivec.load_model(legivec.Study("my-study"), "seeded-dbow")
+            >>> model = legivec.load_model("my-study", "seeded-dbow")
             >>> len(model.keyed_vectors().most_similar("battery", topn=3))
             3
         """

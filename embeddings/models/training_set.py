@@ -23,7 +23,7 @@ from embeddings.models.senses import Senses, choose_senses
 from embeddings.models.terms import TermCounts
 from embeddings.models.token_ids import EncodedTexts, encode_study, encode_texts
 from study.errors import UserError, choice
-from study.folder import Study, original_ids
+from study.folder import Study, StudyOrPath, original_ids
 from study.io.terminal import Progress, StepProgress, no_progress
 from study.methods.model_names import Architecture, ModelName, Preset
 from study.settings.sections import TextSettings
@@ -281,14 +281,14 @@ class TrainingSet:
 
 
 def prepare_training(
-    study: Study, settings: TrainSettings | None = None, progress: Progress = no_progress
+    study: StudyOrPath, settings: TrainSettings | None = None, progress: Progress = no_progress
 ) -> TrainingSet:
     """Tokenise a study, or find its tokens in the cache, to train models in memory.
 
     Test texts and copies are held out of training. The study's stored models are left as they are.
 
     Args:
-        study: The study whose texts and dictionary are used.
+        study: The study whose texts and dictionary are used, or its folder.
         settings: The [train] settings. By default, those of study.toml.
         progress: Called with the name of a step and the fraction completed, from 0 to 1.
 
@@ -297,11 +297,12 @@ def prepare_training(
         architecture, and `fit` trains a model with them.
 
     Example:
-        >>> training = legivec.prepare_training(legivec.Study("my-study")).with_settings({"epochs": 2})
+        >>> training = legivec.prepare_training("my-study").with_settings({"epochs": 2})
         >>> model = training.fit(training.hyperparameters("cbow", dimensions=50), seeded=False)
         >>> model.word_vectors.shape[1]
         50
     """
+    study = Study.of(study)
     settings = settings or study.settings.train
     corpus, dictionary = study.corpus(), load_dictionary(study)
     originals = original_ids(corpus)
