@@ -92,11 +92,16 @@ def _returning(prolific: ProlificVisitor | None) -> Session | None:
     remembered = service().find(request.cookies.get(_cookie_name(), ""))
     if not prolific:
         return remembered
+    if remembered and remembered.worker != f"{Channel.PROLIFIC}:{prolific.participant}":
+        remembered = None
+    # Without a SESSION_ID, the same submission would otherwise start afresh once there is a new round.
+    if remembered and not prolific.submission and service().is_same_visit(remembered, prolific.study):
+        return remembered
     try:
         with service().engine.connect() as connection:
             return prolific_session(connection, prolific)
     except EntryRefused:
-        if not remembered or remembered.worker != f"{Channel.PROLIFIC}:{prolific.participant}":
+        if not remembered:
             raise
     # Work under the earlier submission would earn a code for one that no pay list knows.
     if prolific.submission and remembered.submission:

@@ -181,6 +181,12 @@ class SessionService:
             return None
         return sitting.previous if self._is_recent(sitting) or not sitting.finished else None
 
+    def is_same_visit(self, session: Session, platform_study: str) -> bool:
+        """Whether its worker comes from the same Prolific study again or, with no id, is still at work."""
+        if session.withdrawn or session.platform_study != platform_study:
+            return False
+        return bool(platform_study or (session.open_sitting and self._is_recent(session.open_sitting)))
+
     def previous_ticks(self, session: Session) -> str:
         own = {"worker": session.worker_id, "item": session.started_sitting.previous}
         with self.engine.connect() as connection:

@@ -269,6 +269,15 @@ def test_a_new_submission_does_not_resume_an_old_one(designed_study, visit):
     assert worker.open(start).heading == "Text 2 of 8"
 
 
+@pytest.mark.parametrize("query", ["?PROLIFIC_PID=p1&STUDY_ID=pilot", "?PROLIFIC_PID=p1"])
+def test_a_link_without_a_session_id_resumes_its_sitting_after_a_new_round(query, designed_study, visit):
+    study = designed_study()
+    worker = visit(study, query, cookies=True).begin().send(none="on")
+    designed_study(study=study, texts=12, screens_per_worker=6)
+    assert worker.open("http://127.0.0.1:8000/" + query).heading == "Text 2 of 8"
+    assert 'name="ticket"' in worker.open("http://127.0.0.1:8000/?PROLIFIC_PID=p1&STUDY_ID=main").html
+
+
 def test_a_report_is_acknowledged_once(designed_study, visit):
     worker = visit(designed_study(texts=3, checks=0)).begin()
     assert "Thank you for your report" in worker.send(do="report").html

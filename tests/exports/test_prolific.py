@@ -197,6 +197,45 @@ def test_without_session_ids_a_review_is_of_one_rounds_sitting(study, designed_s
     assert export()["approve-wave1-1.txt"] == "ann,bob,dan\n"
 
 
+@pytest.mark.parametrize("date", ["%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M"], ids=["downloaded", "re-saved"])
+@pytest.mark.parametrize("waves", [("pilot", "main"), ("", "")], ids=["by STUDY_ID", "by round"])
+def test_without_session_ids_a_return_voids_no_other_studys_work(
+    date, waves, designed_study, legivec, tmp_path
+):
+    """Bob and Cat each did one study, and returned the other before its first page. Ann did both."""
+    study, now = None, time.time()
+    people = {
+        0: {"ann": "APPROVED", "bob": "APPROVED", "cat": "RETURNED", "dan": "APPROVED"},
+        3600: {"ann": "REJECTED", "bob": "RETURNED", "cat": "APPROVED", "eve": "APPROVED"},
+    }
+    for wave, (later, statuses) in zip(waves, people.items(), strict=True):
+        study = designed_study(**ROUND | {"texts": 4}, screens_per_worker=2, study=study)
+        for name in (name for name, status in statuses.items() if status != "RETURNED"):
+            sit(study, name, wave=wave, submission="", at=now + later)
+        started = {"Started at": datetime.fromtimestamp(now + later - 10, UTC).strftime(date)}
+        write_rows(tmp_path / f"{later}.csv", [row | started for row in reviews(**statuses)])
+    assert legivec("import", study.path, tmp_path / "3600.csv", tmp_path / "0.csv").code == 0
+    found = {(one.name, one.design_id): one.review for one in study.ledger().sittings}
+    assert found.pop(("ann", 2)) == "rejected" and list(found.values()) == ["approved"] * 5
+
+
+def test_without_session_ids_or_dates_a_review_that_fits_two_sittings_is_refused(
+    designed_study, legivec, tmp_path
+):
+    study = None
+    for wave, at in ("pilot", time.time()), ("main", time.time() + 3600):
+        study = designed_study(**ROUND | {"texts": 4}, screens_per_worker=2, study=study)
+        sit(study, "ann", wave=wave, submission="", at=at)
+    done = legivec("import", study.path, write_rows(tmp_path / "export.csv", reviews(ann="REJECTED")))
+    assert done.code == 2 and "as it was downloaded" in done.err and left_out(study) == {}
+
+
+def test_an_erased_worker_is_not_said_never_to_have_started(study, load, legivec):
+    legivec("erase", study.path, "ann", "--yes")
+    said = load(reviews(ann="APPROVED", bob="APPROVED", cat="ACTIVE")).err
+    assert "1 left out, because the worker was erased" in said and "never started" not in said
+
+
 def test_a_damaged_submission_id_voids_no_work(study, load):
     rows = reviews(ann="APPROVED", bob="APPROVED", cat="ACTIVE")
     rows[0]["Submission id"] = "6.10E+23"

@@ -8,7 +8,13 @@ import pandas as pd
 
 from exports.escaping import csv_line
 from exports.platforms.platform import Platform
-from exports.platforms.prolific.pay_lists import FAILURES, add_pay_lists, least_reward, prolific_sittings
+from exports.platforms.prolific.pay_lists import (
+    FAILURES,
+    add_pay_lists,
+    least_reward,
+    prolific_sittings,
+    prolific_study,
+)
 from exports.receiving.cells import Unreadable, worker_name
 from exports.receiving.results import Received, ResultsFile
 from exports.sending import Bundle
@@ -20,6 +26,8 @@ from study.store.counting import Verdict
 from study.store.imports import earlier_imports
 from study.store.ledger import SittingRecord
 from study.store.reviews import SittingReview, add_reviews
+from study.store.sessions import Channel
+from study.store.workers import erased_among
 from study.tables import column_key
 
 COLUMNS = ("Submission id", "Participant id", "Status")
@@ -32,6 +40,7 @@ _VERDICTS = {
     **dict.fromkeys(["awaitingreview", "active", "reserved", "screenedout", "unknown"], Verdict.PENDING),
 }
 _FEW = 2  # an owner previews once or twice, whereas a wave of workers is larger
+_CONSENT_SECONDS = 600  # at most, from starting on Prolific to consenting here
 _SHORT_STUDY_MINUTES = 5  # below this, one ignored instruction justifies a rejection
 
 
@@ -73,7 +82,7 @@ class Prolific(Platform):
         if not file.has(COLUMNS[0]):
             raise UserError(f"{file.path} is not Prolific's export, which has the columns {listed(COLUMNS)}.")
         sittings = prolific_sittings(file.study.ledger())
-        reviews, unmatched = _listed_reviews(file, sittings)
+        reviews, unmatched, erased = _listed_reviews(file, sittings)
         entry = file.as_import(self.name, [Source.HUMAN])
         # Copying a file makes it look younger than it is.
         copies = [entry, *earlier_imports(file.study.database, file.digest)]
@@ -86,7 +95,7 @@ class Prolific(Platform):
             file.remarks.append(f"Not reviewed, since the file has another submission id for them: {names}.")
         absent = _absent(file, [one for one in sittings if one.id not in doubtful], in_file, made_at)
         reviews += [SittingReview(sitting.id, Verdict.ABSENT) for sitting in absent]
-        stored = add_reviews(file.study.database, entry, reviews)
+        stored = add_reviews(file.study.database, entry, reviews)._replace(erased=erased)
         covers = pd.DataFrame(
             {"sitting_id": sorted({review.sitting_id for review in reviews})}, dtype="int64"
         )
@@ -115,33 +124,59 @@ def _people_and_minutes(bundle: Bundle) -> tuple[int, int]:
 
 def _listed_reviews(
     file: ResultsFile, sittings: Sequence[SittingRecord]
-) -> tuple[list[SittingReview], list[str]]:
-    """The reviews, and the participants of the rows that match no sitting."""
+) -> tuple[list[SittingReview], list[str], int]:
+    """The reviews, the participants of the rows that match no sitting, and the count of erased ones."""
     by_visit = grouped(((sitting.name, sitting.submission), sitting) for sitting in sittings)
     statuses = file.required("status", "Status")
     verdicts = file.read(statuses, _verdict)
     names = file.read(file.required("worker", "Participant id"), worker_name)
+    with file.study.database.connect() as connection:
+        erased = erased_among(connection, (f"{Channel.PROLIFIC}:{name}" for name in names))
+    studies = _likeliest_studies(set(names), sittings)
     moments = map(file.moments, ("Started at", "Reviewed at"))
     rows = zip(names, file.cells("Submission id"), verdicts, *moments, strict=True)
     reviews, strangers = [], []
     for name, submission, verdict, started_at, reviewed_at in rows:
-        own = by_visit[name, submission.strip()] or _begun_nearest(by_visit[name, ""], started_at)
-        strangers += [] if own else [name]
+        own = by_visit[name, submission.strip()] or _by_time_or_study(by_visit[name, ""], started_at, studies)
+        strangers += [] if own or f"{Channel.PROLIFIC}:{name}" in erased else [name]
         reviews += [SittingReview(one.id, verdict, reviewed_at, file.options.corrected) for one in own]
-    if strangers and not reviews:
+    if len(strangers) == len(names):
         reason = "this submission never started here, so the file seems to be from another study"
         file.refuse_any(dict.fromkeys(range(len(strangers)), reason))
     counts = Counter(cell.strip().lower() for cell in statuses)
     file.remarks.append(f"Submissions: {listed(f'{count:,} {status}' for status, count in counts.items())}.")
     if strangers:
         file.remarks.append(f"{plural(len(strangers), 'submission')} by people who never started this study.")
-    return reviews, strangers
+    return reviews, strangers, len(erased)
 
 
-def _begun_nearest(sittings: Sequence[SittingRecord], moment: float | None) -> list[SittingRecord]:
-    """After a link without SESSION_ID, only the time tells one participant's submissions apart."""
-    gaps = [abs(sitting.started_at - moment) if moment else 0 for sitting in sittings]
-    return [sitting for sitting, gap in zip(sittings, gaps, strict=True) if gap == min(gaps)]
+def _likeliest_studies(names: set[str], sittings: Sequence[SittingRecord]) -> set[str]:
+    """An export does not name its Prolific study, so go by the share of people that they have in common."""
+    people = grouped((prolific_study(sitting), sitting.name) for sitting in sittings)
+    shares = {study: len(names.intersection(own)) / len(names.union(own)) for study, own in people.items()}
+    return {study for study, share in shares.items() if share == max(shares.values())}
+
+
+def _by_time_or_study(
+    sittings: Sequence[SittingRecord], started_at: float | None, studies: Collection[str]
+) -> list[SittingRecord]:
+    """Which of a participant's sittings without a SESSION_ID a submission is, if any.
+
+    Whoever was turned away has a submission and no sitting, and its return must not void their other work.
+    """
+    gaps = {one.started_at: one.started_at - (started_at or one.started_at) for one in sittings}
+    starts = {start for start, gap in gaps.items() if 0 < gap < _CONSENT_SECONDS} or {
+        one.started_at
+        for one in sittings
+        if prolific_study(one) in studies and gaps[one.started_at] > -_CONSENT_SECONDS
+    }
+    if len(starts) > 1 and not started_at:
+        raise UserError(
+            f"{sittings[0].name} sat more than once without a SESSION_ID, and no readable `Started at` says "
+            "which sitting the file means. Import Prolific's export as it was downloaded."
+        )
+    nearest = min(starts, key=lambda start: abs(gaps[start]), default=None)
+    return [one for one in sittings if one.started_at == nearest]
 
 
 def _absent(

@@ -37,6 +37,11 @@ def prolific_sittings(ledger: Ledger) -> list[SittingRecord]:
     return [one for one in ledger.sittings if one.id and one.worker.startswith(f"{Channel.PROLIFIC}:")]
 
 
+def prolific_study(sitting: SittingRecord) -> str:
+    """Without a STUDY_ID, each round is taken for a Prolific study of its own."""
+    return sitting.platform_study or f"round{sitting.design_id}"
+
+
 def _earns_reward(sitting: SittingRecord) -> bool:
     return sitting.rewarded and sitting.review not in VOIDING
 
@@ -57,11 +62,9 @@ def add_pay_lists(bundle: Bundle, failures: int) -> None:
             _review_row(one, failures if one.design_id == bundle.design.id else FAILURES) for one in sittings
         ]
         bundle.add_renewed("review-1.csv", "".join(map(csv_line, [_REVIEW_HEADER, *rows])))
-    # Prolific refuses a list with anyone from another of its studies. Without a STUDY_ID, go by the round.
+    # Prolific refuses a list with anyone from another of its studies.
     # An id came from a URL, and must not smuggle a line or an amount into a list.
-    by_study = grouped(
-        (one.platform_study or f"round{one.design_id}", one) for one in sittings if _is_id(one.name)
-    )
+    by_study = grouped((prolific_study(one), one) for one in sittings if _is_id(one.name))
     real = {where: own for where, own in by_study.items() if {one.review for one in own} != {Verdict.ABSENT}}
     for where, own in real.items():
         _add_approvals(bundle, where, f"-{where}" if len(real) > 1 else "", list(filter(_earns_reward, own)))
