@@ -19,6 +19,7 @@ from benchmarks.simulation import latin_square
 from study.methods.conditions import Condition
 from study.records import Layout, Source, Status
 from study.store.designs import all_designs, load_items
+from study.tasks import TASKS
 from study.text.language import Language
 
 
@@ -169,6 +170,36 @@ def test_the_methods_text_says_when_lifts_were_not_planned(simulated, read_table
     said = "Lifts that were not among the planned tests"
     assert said not in read_table(table)[1]
     assert said in read_table(table.assign(tested_against=table["condition"].map({"a": "b"})))[1]
+
+
+def test_a_name_with_two_meanings_is_described_by_round(designed_study, store_conditions, answer_all):
+    study = None
+    for round_, method in enumerate(("lda", "nmf"), 1):
+        study = designed_study(2, conditions=(method, "control"), study=study)
+        control = {"name": "control", "kind": "control", "serves": [method]}
+        store_conditions(study, round_, {"name": method}, control)
+        answer_all(study, "ann", round_=round_)
+    _, text = read(study.path)
+    assert "control (Round 1) were drawn at random from those of lda." in text
+    assert "control (Round 2) were drawn at random from those of nmf." in text
+    assert "lda (Round" not in text
+
+
+def test_the_methods_text_says_what_could_not_be_drawn(designed_study, store_conditions, answer_all):
+    study = designed_study(conditions=("lda", "control"))
+    answer_all(study, "ann")
+    designed_study(conditions=("lda",), task=TASKS["fit"], layout=Layout.POOLED, words=3, study=study)
+    store_conditions(study, 2, {"name": "lda", "passed_over": 7})
+    answer_all(study, "ann", round_=2)
+    lists, fit = round_paragraphs(study)
+    assert "only if every method gave it a word" in lists
+    assert "Drawn but passed over: lda (7)." in fit
+
+
+def test_the_first_page_answers_the_planned_comparison(simulated, read_table):
+    table = simulated(latin_square(12, 18, 3), rates={"a": 0.9, "b": 0.5, "c": 0.1})
+    document, _ = read_table(table.assign(tested_against=table["condition"].map({"b": "c"})))
+    assert "The rate of b against c: a significant difference" in document.answers[0].text
 
 
 def test_any_classes_are_scored_by_macro_f(designed_study, store_conditions, answer_all):

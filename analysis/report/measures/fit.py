@@ -71,13 +71,16 @@ class NameFit(Measure):
         if others := [name for name in self.fits if name not in shown]:
             yield wording("Not shown to fit: {names}.", names=wording.names(others))
 
-    def cautions(self, wording: ReportWording) -> Iterator[str]:
+    def _passed_over(self, wording: ReportWording) -> Iterator[str]:
         if passed := [method for method in self.rounds.methods if method.passed_over]:
             yield wording(
                 "Fit holds only for dimensions that are active in enough texts. Drawn but passed over: "
                 "{names}.",
                 names=wording.series(wording.aside(wording.name(m.name), m.passed_over) for m in passed),
             )
+
+    def cautions(self, wording: ReportWording) -> Iterator[str]:
+        yield from self._passed_over(wording)
         if any(test.few_workers for test in self.fits.values()):
             yield wording("With fewer than ten workers, the result holds for these judges only.")
 
@@ -132,6 +135,7 @@ class NameFit(Measure):
                 "showed one text with such dimensions' names, in random order.",
                 paulo=cite("paulo2024"),
             )
+        yield from self._passed_over(wording)
         yield wording(
             "A dimension's fit is how often its name was ticked for its active texts, less for its inactive "
             "ones. A method's fit is the mean over its dimensions, clustered by worker and by name. "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import combinations, groupby
 
 import pandas as pd
 from scipy.sparse import csr_array
@@ -176,13 +176,15 @@ class ListLift(TickRate):
         )
 
     def _comparisons(self, wording: ReportWording) -> Iterator[str]:
-        """The first method against the second, then what training added to the dictionary."""
+        """The first planned pair of methods, then what training added to the dictionary."""
         methods = {method.name: method for method in self.rounds.methods}
         seeded = next((name for name in self.verdicts if methods[name].model.startswith("seeded-")), None)
         lookup = next((name for name in self.verdicts if methods[name].kind == LOOKUP), None)
-        pairs = [list(self.verdicts)[:2], *([[seeded, lookup]] if seeded and lookup else [])]
-        for a, b in {frozenset(pair): pair for pair in pairs if len(pair) == 2}.values():
-            if test := oriented(self.lift_contrasts if self.lifts else self.contrasts, a, b):
+        tests = self.lift_contrasts if self.lifts else self.contrasts
+        planned = [pair for pair in combinations(self.verdicts, 2) if oriented(tests, *pair)]
+        pairs = [*planned[:1], *([(seeded, lookup)] if seeded and lookup else [])]
+        for a, b in {frozenset(pair): pair for pair in pairs}.values():
+            if test := oriented(tests, a, b):
                 values = {"a": wording.name(a), "b": wording.name(b), "verdict": verdict(wording, test)}
                 if self.lifts:
                     yield wording("The lift of {a} against {b}: {verdict}.", **values)
@@ -257,8 +259,8 @@ class ListLift(TickRate):
             Dots(wording("Lift (points)"), lifts, line=0),
         ]
         caption = wording(
-            "Each method's words on their own text (dot) and on other texts (ring), beside random words; "
-            "and the gap between the two, its lift, with 95% intervals."
+            "Each method's words on their own text (dot) and on other texts (ring), and the gap between "
+            "the two, its lift, with 95% intervals."
         )
         return Figure(self.file_name("rates"), caption, panels)
 
@@ -344,6 +346,7 @@ class ListLift(TickRate):
 
     def methods(self, wording: ReportWording) -> Iterator[str]:
         for design in self.rounds.designs[-1:]:
+            yield wording("A text was drawn only if every method gave it a word.")
             if design.layout is Layout.POOLED:
                 yield wording(
                     "In the pooled layout a screen showed a text with all conditions' words, once each and "

@@ -173,11 +173,16 @@ class _MethodsText:
         yield from (wording(sentence, bias=settings.bias) for sentence in settings.departures())
 
     def conditions(self) -> Iterator[str]:
-        """Conditions that came about alike share a sentence."""
-        named: dict[str, dict[str, None]] = defaultdict(dict)
-        for condition in self._conditions:
-            named[self._origin(condition)][condition.name] = None
-        return (origin.replace("{names}", self.wording.names(own)) for origin, own in named.items())
+        """Conditions that came about alike share a sentence. A name with two meanings gets its rounds."""
+        wording, ids = self.wording, defaultdict[tuple[str, str], set[int]](set)
+        for rounds in self._every:
+            for condition in rounds.conditions:
+                ids[self._origin(condition), condition.name] |= {design.id for design in rounds.designs}
+        meanings, named = Counter(name for _, name in ids), defaultdict(list)
+        for (origin, name), own in ids.items():
+            when = wording.rounds(sorted(own)) if meanings[name] > 1 else ""
+            named[origin].append(wording.aside(wording.name(name), when))
+        return (origin.replace("{names}", wording.series(own)) for origin, own in named.items())
 
     def _origin(self, condition: Condition) -> str:
         """With {names} left to fill in. Rounds of formats 1 and 2 have no `description`."""
@@ -288,7 +293,7 @@ class _MethodsText:
         )
         if procedure.practice_items and {"web", "lab", "prolific"} & set(procedure.platforms):
             yield wording("Workers in the app began with practice screens that gave feedback.")
-        yield wording("Attention checks for each worker: {count}.", count=design.checks_per_worker)
+        yield wording("Attention checks planned for each worker: {count}.", count=design.checks_per_worker)
 
     def _screening(self, rounds: AnalysedRounds) -> Iterator[str]:
         wording, flagged, sittings = self.wording, rounds.flagged, rounds.sittings
