@@ -82,7 +82,7 @@ def load_inputs(source: Path | Study, encoding: str | None = None, task: str | N
 
 def _table_inputs(path: Path, encoding: str | None, task: str | None) -> ReportInputs:
     table = validate_table(path, encoding, task or RELATEDNESS.name)
-    if task and (table["task"] != task).any():
+    if task and len(table) and (table["task"] != task).all():
         raise UserError(f"{path} says in its column task that it is not {task}. Leave out --task.")
     if table.empty:
         raise UserError(f"{path} has a header but no judgments.")

@@ -21,6 +21,7 @@ from study.tasks import TASKS, TaskName
 from study.tasks.relatedness import RELATEDNESS
 
 _PREVIEW_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_DIMENSIONS = 264  # of the bundled dictionary
 
 
 def power(
@@ -50,9 +51,13 @@ def power(
         TaskName | None, typer.Option(help="As for `design`. Default: the pilot's task, or relatedness.")
     ] = None,
     dimensions: Annotated[
-        int,
-        typer.Option(min=2, max=20_000, help="For intrusion and fit: how many dimensions each method has."),
-    ] = 264,
+        int | None,
+        typer.Option(
+            min=2,
+            max=20_000,
+            help="For intrusion and fit: how many each method has. Default: as its rounds show, or 264.",
+        ),
+    ] = None,
     model_texts: Annotated[
         int,
         typer.Option(
@@ -104,9 +109,16 @@ def power(
     question = Question(power=power, hourly_pay=hourly_pay, model_texts=model_texts)
     if study:
         question = replace(question, settings=study.settings.design)
+    designs = inputs.designs if inputs else []
+    shape, request, basis = planned_round(asked, study, designs, pilot)
     if planned.dimension_sample:
-        question = question.about_dimensions(dimensions, planned.dimension_sample)
-    shape, request, basis = planned_round(asked, study, inputs.designs if inputs else (), pilot)
+        sizes = {
+            one.name: one.vocabulary for design in designs for one in design.conditions if one.vocabulary
+        }
+        known = (sizes.get(name, _DIMENSIONS) for name in request.conditions)
+        question = question.about_dimensions(
+            dimensions or max(2, min(known, default=_DIMENSIONS)), planned.dimension_sample
+        )
     share = question.effect if effect is None else effect if effect < 1 else effect / 100
     question = replace(question, effect=share, shape=shape)
     say(f"Planned for {plural(shape.methods, 'method')} and {plural(shape.controls, 'control')}{basis}.")

@@ -123,6 +123,24 @@ def test_the_command_plans_from_a_pilot_table(legivec, tmp_path, few_simulations
     assert "2 judges" in (tmp_path / "power.svg").read_text(encoding="utf-8")
 
 
+def test_a_table_of_several_tasks_is_a_pilot_for_each(legivec, tmp_path, few_simulations):
+    rows = pilot(Effects(), workers=6, texts=20)
+    both = pd.concat([rows.assign(design_id=1, task="relatedness"), rows.assign(design_id=2, task="fit")])
+    both.to_csv(tmp_path / "pilot.csv", index=False)
+    command = "power", tmp_path / "pilot.csv", "--effect", 30, "--plot", tmp_path / "power.svg", "--task"
+    assert "simulated judgments of" in legivec(*command, "relatedness").err
+    assert "that it is not intrusion" in legivec(*command, "intrusion").err
+
+
+def test_no_more_dimensions_are_advised_than_a_method_has(
+    legivec, designed_study, store_conditions, few_simulations
+):
+    study = designed_study(conditions=("lda", "nmf"))
+    store_conditions(study, 1, {"name": "lda", "vocabulary": 8}, {"name": "nmf", "vocabulary": 40})
+    told = legivec("power", study.path, "--task", "fit", "--conditions", "lda,nmf").err
+    assert "--dimensions 8 " in told and "That is short of 80%" in told
+
+
 def test_a_pilot_of_identical_answers_is_refused():
     with pytest.raises(UserError, match="varied answers"):
         estimate_variation(pilot(Effects()).assign(related=1))
