@@ -33,6 +33,8 @@ CELLS_PER_BLOCK = 2_000_000
 _KEYS = {column_key(ID_COLUMN), "condition", "topic", "rank", "word", "words", "term", "weight"}
 # How pandas and R head their row names.
 _INDEX = re.compile(r"|unnamed:?\d+|\.\.\.\d+|index(?:level\d+)?")
+_LEAST_WORDS = 5  # of a topic
+_LONG_HEADING = r"(?i)(?:\S+ ){0,4}\w*(?:words|terms)(?: \S+){0,4}$"
 
 
 class Column:
@@ -140,8 +142,8 @@ def read_output(
 def _table_of_rows(path: Path, form: str, rows: Iterator[Row], ragged: bool) -> OutputTable:
     if not (top := list(islice(rows, TOP_ROWS))):
         raise UserError(f"{path} is empty.")
-    # One known name proves nothing, since a topic may hold that word.
-    is_named = any(known_names(cells, _KEYS) > 1 for _, cells in top)
+    # One known name proves nothing, since a topic may hold that word. A numbered topic may hold two.
+    is_named = any(known_names(cells, _KEYS) > 1 for _, cells in top if not is_number(cells[0]))
     top = top[header_position(top, _KEYS if is_named else {column_key(ID_COLUMN)}) :]
     header = [""] * max(len(cells) for _, cells in top) if _lacks_header(top) else top.pop(0)[1]
 
@@ -163,14 +165,36 @@ def _table_of_rows(path: Path, form: str, rows: Iterator[Row], ragged: bool) -> 
 
 
 def _lacks_header(top: list[Row]) -> bool:
-    """As MALLET writes: the first row is numbered or has a weight, and has numbers where the next has."""
+    """Like the others, the first row is numbered or has weights, a list, or a name that recurs."""
     first, *below = (cells for _, cells in top)
-    if column_key(ID_COLUMN) in map(column_key, first):  # as after the numbered columns of a DataFrame
+    # pandas numbers the columns that have no names, and ids may follow them.
+    if column_key(ID_COLUMN) in map(column_key, first) or first == list(map(str, range(len(first)))):
         return False
     is_numbered = is_number(first[0]) and 2 * sum(is_number(cells[0]) for cells in below) >= len(below)
-    above = [cell for cell, under in zip(first, next(iter(below), first), strict=False) if is_number(under)]
-    has_weight = len(first) - len(above) <= 2 and any(re.match(r"-?0[.,]\d", cell) for cell in above)
-    return (is_numbered or has_weight) and 2 * sum(map(is_number, above)) > len(above)
+    pairs = list(zip(first, next(iter(below), first), strict=False))
+    above = [cell for cell, under in pairs if is_number(under)]
+    numbers = [read_number(cell, ".") for cell in above if is_number(cell)]
+    has_weights = len(first) - len(above) <= 2 and not _may_number_columns(numbers)
+    if (is_numbered or has_weights) and 2 * len(numbers) > len(above):
+        return True
+    recurs = any(
+        cells.count(cells[0]) >= _LEAST_WORDS and cells[0].strip() and not is_number(cells[0])
+        for cells in zip(first, *below, strict=False)
+    )
+    has_list = any(all(map(_is_list, pair)) for pair in pairs)
+    return known_names(first, _KEYS) < 2 and len(numbers) == len(above) and (recurs or has_list)
+
+
+def _may_number_columns(numbers: list[float]) -> bool:
+    """Distinct whole numbers that rise or, as when sorted like words, lie close together."""
+    if any(number % 1 for number in numbers) or len(set(numbers)) < len(numbers):
+        return False
+    return numbers == sorted(numbers) or max(numbers) - min(numbers) < 2 * len(numbers)
+
+
+def _is_list(cell: str) -> bool:
+    """Unlike the heading "Top 10 words by weight"."""
+    return len(re.findall(r"\w+", cell)) >= _LEAST_WORDS and not re.match(_LONG_HEADING, cell)
 
 
 def _parquet_blocks(data: bytes, path: Path) -> Iterator[pd.DataFrame]:

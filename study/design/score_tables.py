@@ -22,8 +22,9 @@ _SPARSE_BELOW = 0.1
 # What often stands beside scores as a number: a label, a split, a row's number or its cluster.
 _CODE_COLUMNS = re.compile(
     r"labels?|sentiment|polarity|class|target|y|stars|rating|split|fold|id|index|unnamed:? ?\d+"
-    r"|(dominant[ _]?)?topic|cluster|ラベル|極性|番号"
+    r"|(dominant[ _]?)?topic|cluster|is_\w+|ラベル|極性|番号"
 )
+_RANKED_SCORE = re.compile(r"(?:top)?\d*[ _]?(?:score|prob|probability|weight|share)[ _.]?\d*")
 # A word's counts fill fewer of the rows than this.
 _LEAST_SHARE_OF_CODES = 0.1
 # Fewer rows than this show no scale. A column is on another scale if it is this many times as large.
@@ -122,6 +123,12 @@ def _without_stray_columns(table: ScoreTable) -> ScoreTable:
             f"{table.source}: the column {listed(names[~is_stray][is_large])} is on another scale than the "
             "rest, and would top nearly every list. Remove it or, if it is a dimension, rescale it."
         )
+    are_ranks = all(_RANKED_SCORE.fullmatch(match_key(name)) for name in names[~is_stray])
+    if are_ranks and (~is_stray).sum() > 1 and (np.diff(sample[:, ~is_stray]) <= 0).all():
+        raise UserError(
+            f"{table.source}: {listed(names[~is_stray], 3)} fall in every row, so they are each text's best "
+            "scores and not dimensions. Give a row for each text, dimension and score."
+        )
     if not is_stray.any():
         return table
     _require_dimensions(len(names) - is_stray.sum(), table.source)
@@ -149,12 +156,17 @@ def _are_codes(sample: np.ndarray, names: Sequence[str]) -> np.ndarray:
 
 
 def _stand_beside_shares(sample: np.ndarray) -> np.ndarray:
-    """A column of the rows' totals, or the fewest columns without which every row adds up to 1."""
+    """A column of the rows' totals or maxima, or the fewest columns without which every row adds up to 1."""
     totals, places = sample.sum(axis=1), np.arange(sample.shape[1])
     if len(sample) >= _LEAST_ROWS and len(places) > 2 and not _are_shares(totals):
         is_total = np.isclose(2 * sample, totals[:, None], 0.01).all(axis=0) & sample.any(axis=0)
-        if is_total.sum() == 1:
-            return is_total
+        runners_up = np.partition(sample, -2, axis=1)[:, -2:-1]
+        is_maximum = (abs(sample - sample.max(axis=1, keepdims=True)) + abs(sample - runners_up) < 1e-3).all(
+            0
+        )
+        for is_summary in (is_total, is_maximum & (len(np.unique(runners_up)) > 2)):
+            if is_summary.sum() == 1:
+                return is_summary
         # From the right, so that of a column and its copy, the copy goes.
         fitting = places[_are_shares(totals[:, None] - sample)][::-1, None]
         largest = np.argsort(-sample.mean(axis=0))[: 2 * _MOST_STRAYS]

@@ -22,7 +22,7 @@ MAX_WORDS = 100
 # These match a column's key.
 ABOUT_WORDS = re.compile("word|term|token|phrase|representation$|単語|キーワード")
 _ONE_RANK = re.compile(r"|(?:top|key)?(?:word|term|rank|w|単語)?\W?\d+")
-_SMALLEST_FIRST = re.compile(r".*dist(?:ance)?|[pq]\.?val(?:ue)?|yake.*")
+_SMALLEST_FIRST = re.compile(r".*dist(?:ance)?|[pq]\.?val(?:ue)?|yake.*|position|order|順位")
 
 
 def read_word_lists(
@@ -73,9 +73,11 @@ def ranked_words(table: OutputTable, key: Column) -> tuple[pd.DataFrame, str]:
             raise UserError(f"{table.source}, line {empty.idxmax()}: {column} is empty.")
     rows = pd.DataFrame({role: column.texts for role, column in owners.items()})
     others = [one for one in table.columns if one not in (key, condition) and one.name not in CORPUS_COLUMNS]
-    wordy = [one for one in others if not one.is_numeric]
+    wordy = [one for one in others if not one.is_numeric and not one.is_index]
     ranks = wordy if are_numbered(wordy) else [one for one in wordy if _ONE_RANK.fullmatch(one.key)]
     if len(ranks) > 1:
+        # Columns that were sorted by name have word10 before word2.
+        ranks = sorted(ranks, key=lambda one: list(map(int, re.findall(r"\d+", one.name))))
         # Only lists further down may reach the last ranks.
         ranks += [one for one in others if one.place > ranks[-1].place and one.is_blank]
         spread = (rows.assign(word=column.texts, rank=rank) for rank, column in enumerate(ranks, 1))

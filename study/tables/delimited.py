@@ -44,7 +44,9 @@ def table(text: str, path: Path, request: TableRequest) -> pd.DataFrame:
 
 
 def rows(text: str, path: Path, keys: set[str]) -> Iterator[Row]:
-    return _rows(text, path, _separator(text, keys))
+    # A list of words in a cell has commas, and may have a known name between them.
+    has_tabs = all(any(cells[1:]) and not cells[0].endswith(",") for _, cells in _top(text, "\t"))
+    return _rows(text, path, "\t" if has_tabs else _separator(text, keys))
 
 
 def _separator(text: str, keys: set[str]) -> str:

@@ -340,3 +340,15 @@ def test_a_long_table_may_give_most_texts_one_topic():
 def test_unheaded_row_numbers_beside_counts_are_left_out(tmp_path):
     COUNTS.rename_axis("text_id").reset_index().to_csv(tmp_path / "counts.csv")
     assert validate_scores(scores_of(tmp_path / "counts.csv")).names == list("abcdef")
+
+
+def test_a_maximum_and_a_flag_beside_scores_of_any_scale_are_left_out():
+    scores = SHARES.mul(np.linspace(1, 5, 50), axis=0)
+    scores = scores.assign(best=scores.max(axis=1), is_reply=np.arange(50) % 2 == 0)
+    assert validate_scores(scores_of(scores)).names == list("abcdef")
+
+
+def test_each_texts_best_scores_are_no_dimensions():
+    best = pd.DataFrame(-np.sort(-SHARES)[:, :3], SHARES.index).add_prefix("score").assign(label0="food")
+    with pytest.raises(UserError, match="best scores and not dimensions"):
+        validate_scores(scores_of(best))

@@ -89,6 +89,9 @@ def test_a_tools_own_table_is_pointed_to_a_recipe(tmp_path):
         "text_id,Top Keywords\na,soup; salt\nb,bus; fare",
         "text_id,text,keyphrases\na,Too salty,soup; salt\nb,Late again,bus; fare",
         "text_id,word1,score1,word2,score2\na,soup,0.9,salt,0.1\nb,bus,0.7,fare,0.2",
+        "text_id,word10,word2\na,salt,soup\nb,fare,bus",
+        ",text_id,0,1\nfirst,a,soup,salt\nsecond,b,bus,fare",
+        "text_id,word,position\na,salt,2\na,soup,1\nb,fare,2\nb,bus,1",
         "text_id,term,tf_idf\na,salt,0.1\na,soup,0.9\nb,bus,0.7\nb,fare,0.2",
         "text_id,word,yake_score\na,soup,0.1\na,salt,0.9\nb,bus,0.2\nb,fare,0.7",
         'text_id,words\na,"c(""soup"", ""salt"")"\nb,"c(""bus"", ""fare"")"',
@@ -136,6 +139,7 @@ LONG = pd.DataFrame(
     [(topic, word, (9 - rank) / 50) for topic, words in enumerate(TOPICS) for rank, word in enumerate(words)],
     columns=["topic", "term", "phi"],
 )
+NAMED = LONG.assign(topic=[*"aaaaaabbbbbbcccccc"])
 MIXED = LONG.sort_values(["topic", "term"])
 MATRIX = LONG.pivot(index="topic", columns="term", values="phi").fillna(0.001).rename_axis(index=None)
 CELLS = pd.DataFrame({"Topic": range(3), "Count": [7, 7, 5], "Top Keywords": map(", ".join, TOPICS)})
@@ -149,7 +153,13 @@ LAYOUTS = {
     "sorted by one of two": LONG.assign(total=range(18), word_id=range(18)).to_csv(index=False),
     "no known name": MIXED.set_axis(["k", "lemma", "p"], axis=1).to_csv(),
     "MALLET's weights": MATRIX.stack().reset_index().to_csv(**HEADERLESS),
-    "named topics, no header": LONG.assign(topic=[*"aaaaaabbbbbbcccccc"]).to_csv(**HEADERLESS),
+    "named topics, no header": NAMED.to_csv(**HEADERLESS),
+    "and no weights": NAMED[["topic", "term"]].to_csv(**HEADERLESS),
+    "and ranks": NAMED.assign(phi=[*range(1, 7)] * 3).to_csv(**HEADERLESS),
+    "and a list each": CELLS.assign(Topic=[*"abc"]).drop(columns="Count").to_csv(**HEADERLESS),
+    "a long heading": CELLS.iloc[:, ::2].set_axis(["k", "Top 6 words by weight"], axis=1).to_csv(index=False),
+    "pandas' numbers for a header": CELLS.iloc[:, ::2].set_axis([0, 1], axis=1).to_csv(index=False),
+    "pseudo-counts, no header": (MATRIX.T * 100 + 1.5).to_csv(header=False),
     "words by topics, no header": MATRIX.T.reset_index().to_csv(**HEADERLESS),
     "MALLET's keys": CELLS.assign(**{"Top Keywords": list(map(" ".join, TOPICS))}).to_csv(**HEADERLESS),
     "a cell": CELLS.to_csv(index=False),
@@ -186,6 +196,11 @@ def top_words(tmp_path, content):
     return [method.find(place).top_words for place in range(len(method.names))]
 
 
+def test_a_topic_whose_words_could_head_columns_is_no_header(tmp_path):
+    topics = [*TOPICS, ["weight", "condition", "size", "box", "parcel", "term"]]
+    assert top_words(tmp_path, pd.DataFrame(topics).to_csv(header=False)) == [words[:5] for words in topics]
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_topics_are_found_by_their_shape(tmp_path, layout):
     assert top_words(tmp_path, LAYOUTS[layout]) == [words[:5] for words in TOPICS]
@@ -205,6 +220,10 @@ def test_topics_are_found_by_their_shape(tmp_path, layout):
         ),
         ("topic,word\n0,soup\n1,bus\n", "needs 5 words a topic"),
         (MATRIX.set_axis([*"abc"]).to_csv(header=False), "numbers where words"),
+        (LONG[["term", "phi"]].assign(Category="Topic1").to_csv(index=False), "does not show where"),
+        (pd.concat([MATRIX] * 2).set_axis([*"abcdef"]).drop(columns="topic").to_json(), "turned round"),
+        ("topic,words\n" + "".join(f'0,"soup, salt, {word}"\n' for word in "abcde"), "whole lists"),
+        ((MATRIX.T * 100).astype(int).to_csv(header=False), "several columns that could order"),
         (GRID.to_csv(), "does not show where its topics are"),
         (MIXED.assign(lift=[3, 9] * 9).to_csv(), "several columns that could order"),
         (LONG.assign(term=range(18)).rename(columns={"term": "word"}).to_csv(), "numbers where words"),

@@ -114,19 +114,27 @@ def _unnamed_key(table: OutputTable, wordy: list[Column]) -> Column:
         keys = keys[1:] if wordy and keys[1].place < wordy[-1].place else keys
     # A grid of words under bare numbers could have its topics either way.
     is_grid = len(wordy) > 2 and table.has_header and set(wordy).isdisjoint(about_words)
-    if not keys or (is_grid and not _ONE_TOPIC.fullmatch(column_key(keys[0].texts.iloc[0]))):
+    key = keys[0] if keys and not keys[0].has_fractions else None
+    if not key or (is_grid and not _ONE_TOPIC.fullmatch(column_key(key.texts.iloc[0]))):
         raise UserError(
             f"{table.source} does not show where its topics are (found: {listed(table.columns)}). If each "
             "row is a topic or one of its words, add a column topic. If each column is one, head them "
             "Topic 1, Topic 2 and so on."
         )
-    return keys[0]
+    return key
 
 
 def _method(rows: pd.DataFrame, path: Path, reading: str) -> Dimensions:
     name, rows = rows["condition"].iloc[0], rows.drop_duplicates(["key", "word"])
     whole_lists = not rows["key"].duplicated().any()
     words_of, _remark = words_of_cells(rows["word"].unique().tolist(), whole_lists)
+    if not whole_lists and any(
+        len(words) > 1 for words in words_of_cells([*words_of][:50], True)[0].values()
+    ):
+        raise UserError(
+            f"{path} gives a topic several cells, and some hold whole lists. Give each topic one list, "
+            "in a column headed words, or each word its own cell."
+        )
     if whole_lists and all(len(words) < 2 for words in words_of.values()):
         words_of = {cell: cell.split() for cell in words_of}
     # Each topic's words, by their keys, so that Food and food are one.
@@ -143,6 +151,8 @@ def _method(rows: pd.DataFrame, path: Path, reading: str) -> Dimensions:
         f"Read {name} from {path} ({reading}): {plural(len(topics), 'topic')}. "
         f"The first, {min(topics)[:40]}, begins with {listed(lists[0][:TOP_WORDS])}."
     )
+    if vocabulary < len(topics) and min(map(len, lists)) == vocabulary:
+        raise UserError(f"{note} With fewer words than topics, the table seems turned round. Transpose it.")
     if max(map(len, lists)) < TOP_WORDS:
         raise UserError(f"{note} Intrusion needs {TOP_WORDS} words a topic; docs/recipes.md has the layouts.")
     return Dimensions(condition, list(topics), lambda place: _dimension(lists[place], vocabulary), [note])
