@@ -24,6 +24,7 @@ HANDLE = re.compile(
 _OTHER_HANDLE = re.compile(
     r"<@[!&]?\w+(?:\|[^<>]{0,80})?>"  # Discord, Slack
     r"|(?<![A-Za-z0-9_/])/?u/[A-Za-z0-9_-]{3,}"  # Reddit
+    r"|(?<!\w)@[Ά-ԯ][Ά-ԯ0-9_]+"  # Greek or Cyrillic, as in a chat
     r"|(?:nostr:|@)?\bn(?:pub|profile)1[a-z0-9]{20,}"
 )
 _SURE_ENDING = "(?i:com|org)|net|edu|gov|info|biz|io|app|dev|xyz|social|blog|tv|fm|gg|ly|co|uk|jp|eu"
@@ -39,15 +40,18 @@ _BARE_LINK = re.compile(
 _RUNS_ON = re.compile(r"(?:am|as|at|be|by|do|id|im|in|is|it|me|my|no|so|to|us)[ ,.]{1,3}[A-Za-z]")
 _DASH = "‐-―−ー－-"
 _DIGITS = re.compile(
-    rf"(?<![A-Za-z\d$£€¥#])(?<!\d[.,:/{_DASH}])"
-    rf"[+＋]?[(（]?\d(?:[)）]?[ \xa0　./{_DASH}]?[(（]?\d){{8,30}}+(?![A-Za-z%円]|[:,]\d)"
+    rf"(?:(?<![A-Za-z\d$£€¥#])|(?<=(?i:tel|fax|ph#)))(?<!\d[.,:/{_DASH}])"
+    rf"[+＋]?[(（]?\d(?:[)）]?[ \xa0　./{_DASH}]?[(（]?\d){{8,30}}+(?!(?!x\d|ext)[A-Za-z%円]|[:,]\d)"
 )
 # With a country's code, with a trunk zero, in North America's groups, or in one piece.
 _PHONE = re.compile(
     r"\+.*|\(?0(?!\d[./-]\d\d[./-](?:19|20)\d\d|\.).*|(?:1\D?)?\(?[2-9]\d\d\D{0,2}\d{3}\D?\d{4}"
     r"|\(\d{2,4}\).*|1[3-9]\d\D?\d{4}\D?\d{4}|[6-9]\d{4}\D\d{5}|[6-9]\d\d(?: \d\d){3}"
+    r"|[78]\D{1,2}\d{3}\D{1,2}\d{3}\D\d\d\D\d\d"
 )
-_EMAIL = re.compile(r"(?<![\w.+@-])[\w.+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,63}", re.ASCII)
+_EMAIL = re.compile(
+    rf"(?<![{_LETTER}.+@-])[{_LETTER}.+-]{{1,64}}[@＠](?:[{_LETTER}-]{{1,63}}\.){{1,8}}[A-Za-z]{{2,63}}"
+)
 _RETWEET = re.compile(r"\s*(?:rt\s*@[a-z0-9_.@-]+\s*:?\s*|rt[\s:]+)+")
 
 # Only the tags that sites format posts with. Any other, such as <script> or <sigh>, is what someone wrote.

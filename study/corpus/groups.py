@@ -27,13 +27,18 @@ _NAMES_FOR_LABELS = re.compile("sentiment|label|polarity|感情|極性|ラベル
 _SAMPLE = 200
 _LEAST_SHARE = 0.9
 # Bare numbers are dates only under a name that says so.
-_ABOUT_TIME = re.compile("time|date|creat|publish|post|year|month|when|utc|日|年", re.IGNORECASE)
+_ABOUT_TIME = re.compile(
+    r"(?i)time|date|datum|fecha|zeit|creat|publish|post|submit|year|month|when|utc|^ts$|日|年"
+)
+# Numbers under such a name have no order, and version 1.10 is neither 1.1 nor a date.
+_ABOUT_CODES = re.compile(r"(?i)(?<!con)version|バージョン|(?:[\W_]id|(?-i:I[dD])|code|ed.?by)$")
+_MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "None", "NULL", "null"]  # among dates or numbers
 _ABOUT_DAYS = re.compile(
     r"(?<!up)(?<!candi)date|datum|fecha|^(?:day|time|when|sent)$|stamp|(?:created|published|posted)(?!.?by)|日[付時]|日$",
     re.IGNORECASE,
 )
 _LIKE_A_DATE = r"\d[^\d.]|[^\d.]\d|^\d{6}"
-_CLOCK = r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]| ?[-+]\d\d:?\d\d)?"
+_CLOCK = r"(?:T|\b)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]| ?[-+]\d\d:?\d\d)?"
 _YEAR, _DAY, _MONTH = r"(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)", r"(?P<month>\d\d?)"
 _NAMED_MONTH = rf"\0{_MONTH}\0"
 _QUARTER = r"(?=q\d|\dq)q?(?P<quarter>[1-4])q?"
@@ -101,18 +106,19 @@ def named_column(corpus: pd.DataFrame, others: pd.DataFrame, name: str) -> pd.Se
 
 
 def group_by(cells: pd.Series, period: Period | None = None, day_first: bool | None = None) -> Groups:
-    cells = cells.str.strip()
+    cells, name = cells.str.strip(), str(cells.name)
+    filled, is_about_days = cells[~cells.isin(_MISSING)], _ABOUT_DAYS.search(name)
+    if _ABOUT_CODES.search(name) and not (period or is_about_days) and filled.str.fullmatch(r"[\d.]+").all():
+        return group_by_value(cells)
     if (days := parse_dates(cells, day_first)) is not None:
-        return _periods(str(cells.name), days, period)
-    filled = cells[cells != ""]
-    is_dated = _ABOUT_DAYS.search(str(cells.name)) and filled.str.contains(_LIKE_A_DATE).mean() > 0.5
-    if period or is_dated:
-        unread = f"The column {cells.name} holds {listed(filled.unique(), 3)}, which cannot be read as dates."
+        return _periods(name, days, period)
+    if period or (is_about_days and filled.str.contains(_LIKE_A_DATE).mean() > 0.5):
+        unread = f"The column {name} holds {listed(filled.unique(), 3)}, which cannot be read as dates."
         if period or filled.nunique() > _MOST_PLAIN_NUMBERS:
             raise UserError(f"{unread} Write them as 2024-01-31, or rename the column to keep them as names.")
         say(f"{unread} They are compared as they are, with no trend. For one, write them as 2024-01-31.")
     if len(filled) and filled.str.fullmatch(r"-?(?:0|[1-9]\d{0,8})(?:\.\d+)?").all():
-        return _numbers(str(cells.name), filled.astype(float).reindex(cells.index))
+        return _numbers(name, filled.astype(float).reindex(cells.index))
     return group_by_value(cells)
 
 
@@ -164,7 +170,7 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
 
     The time of day and its zone are left off, so a post belongs to the day that the file gives.
     """
-    name, filled = str(cells.name), cells[cells != ""]
+    name, filled = str(cells.name), cells[~cells.isin(_MISSING)]
     if filled.empty:
         return None
     if _ABOUT_TIME.search(name) and filled.str.match(_PACKED_CLOCK).mean() >= _LEAST_SHARE:
@@ -213,9 +219,11 @@ def parse_dates(cells: pd.Series, day_first: bool | None = None) -> pd.Series | 
 
 def _may_begin_with_the_year(dates: list[dict[str, str]]) -> bool:
     """As in 24-01-05 and 24-02-17, where the supposed years vary more than the supposed days."""
-    short = [date for date in dates if "either_way" in date and len(date["year"]) == 2]
+    short = [date for date in dates if "day" in date and len(date["year"]) == 2]
     firsts, lasts = ({int(date[part]) for date in short} for part in ("day", "year"))
-    return len(firsts) < len(lasts) and min(firsts) > 12 and max(lasts) <= 31
+    # Beside a month's name the year is nearly always last, so it takes more to doubt that.
+    least = len(firsts) if any("either_way" in date for date in short) else max(len(firsts), 12)
+    return least < len(lasts) and min(firsts) > 12 and max(lasts) <= 31
 
 
 def _date_in(cell: str, forms: list[re.Pattern[str]], language: str) -> dict[str, str] | None:

@@ -29,7 +29,7 @@ _STAMPED = re.compile(
     rf".{{0,30}}{_DATE_AND_TIME}|\W?\w+ \w+,? 20\d\d\D{{1,5}}{_CLOCK}"
     r"|\W{0,3}\d\d?:\d\d(?! [a-z]+ )|.{0,40}\[[^\]]{0,24}\d:\d\d[^\]]{0,8}\]"  # a time, first or in brackets
     r"|(?:[A-Z]\S* ){1,3}\W*(?:(?:Today|Yesterday) at )?\d\d?:\d\d(?: ?[AP]M)?$"  # a name and a time alone
-    r"|<[@+]?[\w-]{2,20}> |(?:From|Subject): "
+    r"|.{1,30}\d月\d\d?日\D{0,6}\d\d?:\d\d$|<[@+]?[\w-]{2,20}> |(?:From|Subject): "
 )
 # A table needs clearer signs, since a bot's posts may all begin with a time.
 _STAMP_AND_SENDER = re.compile(rf"\W*\d*{_DATE_AND_TIME}[^\]-]{{0,8}}[\]-] [^:]{{1,40}}: ")
@@ -39,11 +39,13 @@ _MARKDOWN_SITES = {"subreddit", "selftext", "created_utc", "body_html"}
 _HEADING_OR_SPOILER = re.compile(r"^#{1,6} +|>!(.{1,500}?)!<", re.MULTILINE)
 _PLACEHOLDER = (
     r"(?i)\s*(?:[\[<][\w ]{0,30}(?:removed|deleted|omitted|unavailable|flagged)[\w ]{0,40}[\]>]"
-    r"|\[(?:写真|動画|スタンプ)\]|open-ended response"
+    r"|\[(?:写真|動画|スタンプ)\]|open-ended response|<\w+/>"
+    r"|(?-i:(?:[A-Z]\S* ){1,4})sent an attachment\.|(?:liked|pinned) a message\.?|joined the server\."
     r"|this (?:message|post|tweet|comment) (?:was|has been|is) (?:deleted|removed|unavailable)\.?)\s*"
 )
 # The types that Slack and Discord give to their own notices.
-_NOTICE = r"channel_[a-z]+|GuildMemberJoin|Channel\w+|Recipient\w+|ThreadCreated"
+_NOTICE = r"(?:channel|group|bot)_(?:join|leave|topic|purpose|name|\w*archive|add|remove)"
+_NOTICE += r"|GuildMemberJoin|Channel\w+|Recipient\w+|ThreadCreated"
 _NUMBER_OR_DATE = r"\d[\d\s:/.T+Z-]*(?:[AP]M)?"
 _PRINTED_BYTES = r"""b['"](?:[ -\[\]-~]|\\x[0-9a-f]{2}|\\[\\nrt'])*['"]"""
 # UTF-8 that was taken for Latin-1, as in Facebook's exports (cafÃ©), or for Windows-1252 (itâ€™s).
@@ -109,6 +111,7 @@ def read_posts(
         table = _with_fasttext_labels(table, column)
     reading.dropped["second header"] = _second_headers(table) if reading.may_lack_header else 0
     table = table.iloc[reading.dropped["second header"] :]
+    table = _unwrapped(table, column, reading.notes) if chosen.text else table
     texts, fuller = (table[column], []) if chosen.text else _fullest(table, column)
     _refuse_other_data(texts, path, column, reading)
     inner = table[[name for name in table if name.startswith(f"{column}.")]]
@@ -171,8 +174,11 @@ def _second_headers(table: pd.DataFrame) -> int:
     if min(table.shape) < 2:
         return 0
     first, below = table.iloc[0], table.iloc[1:_SAMPLE]
-    numeric = [name for name in below if len(below) > 2 and below[name].str.fullmatch(_NUMBER_OR_DATE).all()]
+    counts = {name: below[name].str.fullmatch(_NUMBER_OR_DATE).sum() for name in below}
+    numeric = [name for name, count in counts.items() if 2 < count == below[name].ne("").sum()]
     above_numbers = set(first[numeric])
+    if any(re.search(r"[^\W\d].*\w[?？]$", cell) for cell in above_numbers):
+        return 1
     if any(re.search(r"\d", cell) for cell in above_numbers):
         return 0
     repeats_name = any(
@@ -180,7 +186,8 @@ def _second_headers(table: pd.DataFrame) -> int:
     )
     # Questions differ from each other, unlike the words for a missing value.
     has_questions = sum(len(cell) > len("null") for cell in above_numbers) > 1
-    lacks_respondent = len(numeric) > 3 and numeric[0] == table.columns[0] and above_numbers == {""}
+    whole = [name for name in numeric if counts[name] == len(below)]
+    lacks_respondent = len(whole) > 3 and whole[0] == table.columns[0] and above_numbers == {""}
     return int(repeats_name or has_questions or lacks_respondent)
 
 
@@ -189,6 +196,18 @@ def _with_fasttext_labels(table: pd.DataFrame, column: str) -> pd.DataFrame:
         return table
     parts = table[column].str.extract(_FASTTEXT_LINE).fillna("")
     return table.assign(**{"label": parts[0], column: parts[1]})
+
+
+def _unwrapped(table: pd.DataFrame, column: str, notes: list[str]) -> pd.DataFrame:
+    """YouTube wraps a thread's first comment and not its replies, so the same fields lie at two depths."""
+    for deeper in (name for name in table if name.endswith(f".{column}") and name not in _FULLER_TEXTS):
+        wrapper, is_wrapped = deeper.removesuffix(column), table[deeper] != ""
+        if table[column][is_wrapped].eq("").all():
+            inner = {name: name.removeprefix(wrapper) for name in table if name.startswith(wrapper)}
+            own = {to: table[name].where(is_wrapped, table.get(to, "")) for name, to in inner.items()}
+            notes.append(f"texts also from {deeper}")
+            return table.drop(columns=list(inner)).assign(**own)
+    return table
 
 
 def _fullest(table: pd.DataFrame, column: str) -> tuple[pd.Series, list[str]]:
@@ -214,7 +233,7 @@ def _refuse_other_data(texts: pd.Series, path: Path, column: str, reading: Readi
             f"{path}: the column {column} holds JSON objects or lists, not texts. Pass another "
             "--text-column, or save them as a .jsonl file and name the field, as in --text-column data.text."
         )
-    lines = [line for text in sample for line in text.splitlines()[:_SAMPLE]]
+    lines = [line.replace("\u200f", "") for text in sample for line in text.splitlines()[:_SAMPLE]]
     sign, share = (_STAMPED, 0.1) if reading.bare_texts else (_STAMP_AND_SENDER, 0.5)
     if len(stamped := list(filter(sign.match, lines))) > max(1, share * len(lines)):
         raise UserError(

@@ -98,6 +98,10 @@ def test_a_corpus_of_format_1_is_decoded_once_however_often_it_is_saved(make_stu
             (phone, "[phone]")
             for phone in ["090-1234-5678", "０３−１２３４−５６７８", "06 12 34 56 78", "202.555.0143"]
         ),
+        *((address, "[email]") for address in ["josé@example.com", "kim@müller.de", "kim.lee＠example.jp"]),
+        ("TEL03-1234-5678", "TEL[phone]"),
+        ("202-555-0143x12", "[phone]x12"),
+        ("8-912-345-67-89", "[phone]"),
     ],
 )
 def test_links_without_a_scheme_and_phone_numbers_are_masked(private, mask):
@@ -117,3 +121,7 @@ def test_an_ending_that_is_a_word_makes_a_link_only_after_a_name():
 )  # fmt: skip
 def test_other_dots_and_numbers_are_not_masked(text):
     assert masked(text) == text
+
+
+def test_a_handle_in_cyrillic_is_masked():
+    assert masked("@иван, привет") == "@user, привет"

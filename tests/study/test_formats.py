@@ -439,6 +439,29 @@ def test_an_early_row_with_gaps_is_no_second_header(read, gaps, place):
     assert len(read("a.csv", "\n".join(["text,likes,shares,views,date", *rows])).table) == 6
 
 
+@pytest.mark.parametrize(
+    "questions", ["How many cups?,Age", "From 1 to 5 how good?,Age", "Cups a day,Your age"]
+)
+def test_questions_are_passed_over_though_some_went_unanswered(read, questions):
+    rows = [f"post {number},{number or ''},30" for number in range(5)]
+    corpus = read("a.csv", "\n".join(["Q1,Q2,Q3", f"Tell us why,{questions}", *rows]), columns=Columns("Q1"))
+    assert corpus.table["text"].tolist() == [f"post {number}" for number in range(5)]
+
+
+def test_a_chats_notices_are_dropped_and_its_posts_kept(read):
+    notices = [{"text": "Kim Lee sent an attachment."}, {"text": "Kim is here", "subtype": "group_join"}]
+    posts = [{"text": "I never sent an attachment."}, {"text": "Tea", "type": "channel_post"}]
+    assert read("a.jsonl", lines(notices + posts)).table["text"].tolist() == [post["text"] for post in posts]
+
+
+def test_a_wrapped_first_comment_is_read_beside_its_replies(read):
+    first, reply = ({"snippet": {"textOriginal": text, "likeCount": len(text)}} for text in ("Tea", "Toast"))
+    thread = {"id": "a", "snippet": {"topLevelComment": first}, "replies": {"comments": [reply]}}
+    corpus = read("a.json", json.dumps({"items": [thread]}), columns=Columns("textOriginal"))
+    assert corpus.table["text"].tolist() == ["Tea", "Toast"]
+    assert corpus.other_columns["likeCount"].tolist() == ["3", "5"]
+
+
 def test_characters_that_were_encoded_twice_are_restored(read):
     texts = ["It’s a café ☕", "Plain", "雨 😀"]
     garbled = lines({"content": text.encode().decode("latin-1")} for text in texts)
@@ -452,8 +475,9 @@ def test_characters_that_were_encoded_twice_are_restored(read):
 
 @pytest.mark.parametrize(
     "line",
-    ["<kim> Tea", "Kim Lee  9:15 AM\nTea", "Kim — 01/02/2024 09:15\nTea", "May 3, 2024 at 9:15, Kim : Tea"],
-)
+    ["<kim> Tea", "Kim Lee  9:15 AM\nTea", "Kim — 01/02/2024 09:15\nTea", "May 3, 2024 at 9:15, Kim : Tea",
+     "٣\u200f/١\u200f/٢٠٢٤، ١٠:٢٢ ص - Kim: Tea", "山田 1月3日 10:00\nTea"],
+)  # fmt: skip
 def test_any_log_of_a_chat_is_refused(read, line):
     with pytest.raises(UserError, match="chat log"):
         read("a.txt", f"{line}\n" * 3)

@@ -18,7 +18,7 @@ def names_of(cells, name="created", **options):
      "Reviewed in Canada on March 25, 2024", "25 de marzo de 2024", "25 марта 2024 г.", "2024년 3월 25일",
      "2024年3月25日に日本でレビュー済み", "25MAR2024", "25 मार्च 2024", "Mar 25, 2024 at 9:05 PM",
      "20240325120000", "202403251200", "2024032512", "20240325T120000Z", "1711368000000000000",
-     "25 tháng 3, 2024", "25 במרץ 2024", "25\u200f/03\u200f/2024"],
+     "25 tháng 3, 2024", "25 במרץ 2024", "25\u200f/03\u200f/2024", "25/Mar/2024:09:05:07 +0000"],
 )  # fmt: skip
 def test_dates_are_read_as_people_write_them(cell):
     assert names_of([cell, ""], period=Period.DAY) == ["2024-03-25", None]
@@ -71,7 +71,23 @@ def test_spellings_are_one_group_and_many_numbers_are_ranges():
     assert set(names_of(list(map(str, range(1, 21))), "price")) == {"1 – 5", "6 – 10", "11 – 15", "16 – 20"}
 
 
-@pytest.mark.parametrize("form", ["%y-%m-%d", "%y%m%d", "%d%m%Y"])
+@pytest.mark.parametrize("form", ["%y-%m-%d", "%y-%b-%d", "%y%m%d", "%d%m%Y"])
 def test_dates_whose_year_could_be_anywhere_are_refused(form):
     with pytest.raises(UserError, match="Write them as 2024-01-31"):
         names_of(pd.date_range("2024-03-01", "2024-04-20").strftime(form), "date")
+
+
+def test_versions_and_ids_are_neither_dates_nor_amounts():
+    for name, cells in {
+        "appVersion": ["1.1", "1.10"],
+        "version": ["1.2.10"],
+        "poster_id": ["1711368000"],
+    }.items():
+        assert names_of(cells, name) == cells
+    assert names_of(["1711368000.000100"], "ts", period=Period.DAY) == ["2024-03-25"]
+
+
+def test_na_is_a_gap_among_dates_and_numbers_and_a_name_among_names():
+    assert names_of(["2024-03-25", "NA"], period=Period.DAY) == ["2024-03-25", None]
+    assert names_of(["5", "NA"], "stars") == ["5", None]
+    assert names_of(["EU", "NA"], "region") == ["EU", "NA"]
