@@ -6,26 +6,21 @@ Two things would pass for topics and are kept out: a group's own name, and one p
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from embeddings.axes.evaluations import find_evaluations as find_evaluations
 from embeddings.axes.space import Space, weighted_lists
-from embeddings.dictionary import DATA, bundled_dictionary, is_bundled
 from embeddings.engine import TokenIds
-from embeddings.languages.tokenizer import Tokenizer
 from embeddings.models.token_ids import encode_texts
 from study.corpus.cleaning import HANDLE
 from study.corpus.groups import SENTIMENT, Groups
 from study.errors import UserError
 from study.io.array_cache import cached_arrays, file_stamp
 from study.methods.method import NO_COLUMN
-from study.text.folding import match_key
-from study.text.language import Language
 
 _MOST_PER_KIND = 5
 _LEAST_SHARE = 0.5  # of the way from the usual last weight of a list to a concept's strong weight
@@ -33,34 +28,6 @@ _STRONG, _SURVEYED = 0.9, 50_000  # a quantile of a concept's listed weights, in
 _LEAST_NEAR_COPIES = 5  # as few as can make a finding
 _MOST_NAMES = 60
 _BATCH = 4096
-
-# Ids in data/concepts.tsv of the concepts that judge a thing or tell a feeling, without saying about what.
-_EVALUATIONS = frozenset(
-    """good bad problem success failure difficulty ease convenience comfort importance strangeness lack
-    emotion joy fun liking dislike sadness anger fear worry surprise excitement anticipation desire boredom
-    disappointment satisfaction admiration interest humor cuteness beauty kindness tiredness opinion
-    quality praise complaint criticism recommendation thanks apology agreement refusal""".split()  # noqa: SIM905
-)
-
-
-def find_evaluations(feature_words: Sequence[str], language: Language) -> np.ndarray:
-    """A label that is not a bundled concept is one if most of its words lead to an evaluation."""
-    _, *rows = (line.split("\t") for line in (DATA / "concepts.tsv").read_text("utf-8").splitlines())
-    bundled = {match_key(name): concept in _EVALUATIONS for concept, _, *names in rows for name in names}
-    tokenizer = cache(lambda one: Tokenizer(one, core_words=bundled_dictionary(one).words))
-
-    def is_evaluation(label: str) -> bool:
-        if match_key(label) in bundled:
-            return bundled[match_key(label)]
-        # Users often name their concepts in English, whatever the language of the texts.
-        for one in filter(is_bundled, (language, Language.EN)):
-            words = map(tokenizer(one).lemma, tokenizer(one).tokens(label.replace("_", " ")))
-            linked = filter(None, map(bundled_dictionary(one).links, words))
-            if firsts := [max(links, key=links.__getitem__) for links in linked]:
-                return 2 * sum(bundled[match_key(first)] for first in firsts) > len(firsts)
-        return False
-
-    return np.array(list(map(is_evaluation, feature_words)), bool)
 
 
 def most_per_kind(concepts: int) -> int:

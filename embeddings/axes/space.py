@@ -5,6 +5,7 @@ import threading
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 from embeddings.axes.columns import ColumnFilters, Where
+from embeddings.axes.evaluations import find_evaluations
 from embeddings.axes.expression import FeatureWords, Term, axis_weights
 from embeddings.axes.texts import SENTIMENTS, Texts
 from embeddings.dictionary import Dictionary
@@ -87,7 +89,15 @@ class Space:
         return study_tokenizer(self.study, self._dictionary)
 
     def links(self, lemma: str) -> Mapping[str, float]:
-        return self._dictionary.links(lemma) if self._dictionary else {}
+        """The dictionary's, unless they lead to a topic that the method lacks, as a user's matrix may."""
+        links = self._dictionary.links(lemma) if self._dictionary else {}
+        return {} if links and max(links, key=links.__getitem__) in self._lacked_topics else links
+
+    @cached_property
+    def _lacked_topics(self) -> set[str]:
+        concepts = set(self._dictionary.feature_words if self._dictionary else ())
+        lacked = list(concepts.difference(self.feature_words.names))
+        return set(compress(lacked, ~find_evaluations(lacked, self.study.language)))
 
     def commonest(self, count: int) -> list[str]:
         """The feature words that come first in most texts."""
@@ -132,7 +142,7 @@ class Space:
     def _related(self, word: str) -> list[str]:
         """The feature words that the dictionary links to a word, then those of the texts that use it."""
         names, lemma = self.feature_words.names, self.tokenizer.lemma(entry_form(word, self.study.language))
-        linked = [name for name in self.links(lemma) if name in names]
+        linked = [name for name in self._dictionary.links(lemma) if name in names] if self._dictionary else []
         firsts = self.weights.lists[self.usable & self.texts.containing(f'"{word}"'), :3]
         counts = np.bincount(firsts[firsts != NO_COLUMN], minlength=len(names))
         usual = highest(counts, np.flatnonzero(counts >= max(3, len(firsts) / 5)))

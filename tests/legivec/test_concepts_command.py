@@ -9,8 +9,11 @@ import pytest
 from babel.messages.extract import extract_from_dir
 
 from embeddings.axes import rank_texts
-from embeddings.axes.mentions import find_evaluations
+from embeddings.axes.evaluations import find_evaluations
+from embeddings.axes.space import open_space
 from embeddings.methods.lookup import LookupMethod
+from legivec import Study, design
+from legivec.commands.analysing import compare_groups
 from legivec.creating import create_study
 from study.corpus.reading import ReadOptions
 from study.settings import Settings
@@ -83,6 +86,23 @@ def test_a_groups_name_and_near_copies_are_no_topic(legivec, tmp_path):
     assert "Yon" not in set(found["group"])  # which only lacks the others' topics
     assert found.set_index("concept").loc["sports", "words"] == "football"
     assert not {"pizza", "blue", "fail"} & set(pd.read_csv(tmp_path / "out/words.csv")["word"].str.lower())
+
+
+def test_a_word_is_a_topic_though_ones_own_matrix_lacks_its_concept(study, legivec, tmp_path):
+    copy = shutil.copytree(study, tmp_path / "study", ignore=shutil.ignore_patterns("concepts"))
+    scores = np.resize([[0.9, 0.1], [0.1, 0.9]], (len(Study(copy).corpus()), 2))
+    scores = pd.DataFrame(scores, Study(copy).corpus()["text_id"], ["alpha", "beta"])
+    design(Study(copy), scores={"mine": scores}, conditions="mine,shuffled", texts=10)
+    space = open_space(Study(copy), "mine")
+    findings = compare_groups(space, space.columns.groups("brand"))
+    group = findings.differences.groups.names.index(HOSTILE)
+    words = {
+        findings.name(row.concept): side.kind
+        for side in findings.sides(group, 6)
+        for one in side.more
+        for row in (one.row, *one.merged)
+    }
+    assert words["battery"] == "topic" and words.get("terrible") != "topic"
 
 
 def test_posts_that_all_fill_in_one_form_are_all_compared(legivec, tmp_path):
