@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from embeddings.axes.evaluations import find_evaluations as find_evaluations
 from embeddings.axes.space import Space, weighted_lists
 from embeddings.engine import TokenIds
 from embeddings.models.token_ids import encode_texts
@@ -27,6 +26,7 @@ _LEAST_SHARE = 0.5  # of the way from the usual last weight of a list to a conce
 _STRONG, _SURVEYED = 0.9, 50_000  # a quantile of a concept's listed weights, in about so many texts
 _LEAST_NEAR_COPIES = 5  # as few as can make a finding
 _MOST_NAMES = 60
+_LEAST_NAME_IN_HASHTAG = 5  # letters; ANA is in #Canada by chance
 _BATCH = 4096
 
 
@@ -81,14 +81,17 @@ def without_own_names(texts: pd.Series, groups: Groups) -> pd.Series:
         handles = Counter(handle for text in sample for handle in set(HANDLE.findall(text.lower())))
         names.add(groups.names[group])
         names.update(handle for handle, uses in handles.items() if 2 * uses > len(sample))
-    letters = (re.sub(r"[\W_]", "", name)[:40] for name in names)
-    spelt = [" ?".join(name) for name in letters if len(name.encode()) > 2 and not name.isdigit()]
-    if not spelt:
-        return texts
-    # Handles stay, since no method reads them. A hashtag goes whole, or #AmericanAirlines leaves "lines".
-    any_name, letter = "|".join(sorted(spelt, key=lambda name: (-len(name), name))), "a-z0-9_À-ɏΆ-ԯ"
-    texts = texts.str.replace(rf"(?i)#[{letter}]*?(?:{any_name})[{letter}]*", "", regex=True)
-    return texts.str.replace(rf"(?i)(^|[^@{letter}])(?:{any_name})($|[^{letter}])", r"\1\2", regex=True)
+    plain = (re.sub(r"[\W_]", "", name)[:40] for name in names)
+    kept = [name for name in plain if len(name.encode()) > 2 and not name.isdigit()]
+    kept.sort(key=lambda name: (-len(name), name))
+    letter = "a-z0-9_À-ɏΆ-ԯ"
+    # A hashtag goes whole, or #AmericanAirlines leaves "lines".
+    if long_name := "|".join(name for name in kept if len(name) >= _LEAST_NAME_IN_HASHTAG):
+        texts = texts.str.replace(rf"(?i)#[{letter}]*?(?:{long_name})[{letter}]*", "", regex=True)
+    # Handles stay, since no method reads them.
+    if any_name := "|".join(" ?".join(name) for name in kept):
+        texts = texts.str.replace(rf"(?i)(^|[^@{letter}])(?:{any_name})($|[^{letter}])", r"\1\2", regex=True)
+    return texts
 
 
 def copy_sets(space: Space, texts: pd.Series) -> np.ndarray:

@@ -109,12 +109,13 @@ def compare_groups(space: "Space", groups: "Groups", evaluations: list[str] | No
     from analysis.concepts.differences import find_differences
     from analysis.concepts.findings import GroupFindings
     from embeddings.axes import mentions
+    from embeddings.axes.evaluations import find_evaluations
 
     study, corpus, concepts = space.study, space.study.corpus(), space.feature_words.names
     if named := [column for name in evaluations or () for column, _ in space.feature_words.terms(name)]:
         is_evaluation = np.isin(np.arange(len(concepts)), named)
     else:
-        is_evaluation = mentions.find_evaluations(concepts, study.language)
+        is_evaluation = find_evaluations(concepts, study.language)
     texts = mentions.without_own_names(corpus["text"], groups)
     mentioned = mentions.mentions(space, is_evaluation, texts[texts != corpus["text"]])
     is_read = space.usable[space.texts.originals]

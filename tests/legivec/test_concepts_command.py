@@ -10,11 +10,13 @@ from babel.messages.extract import extract_from_dir
 
 from embeddings.axes import rank_texts
 from embeddings.axes.evaluations import find_evaluations
+from embeddings.axes.mentions import without_own_names
 from embeddings.axes.space import open_space
 from embeddings.methods.lookup import LookupMethod
 from legivec import Study, design
 from legivec.commands.analysing import compare_groups
 from legivec.creating import create_study
+from study.corpus.groups import group_by
 from study.corpus.reading import ReadOptions
 from study.settings import Settings
 from study.text.language import Language
@@ -174,3 +176,9 @@ def test_every_message_has_a_japanese_translation():
     messages = {message for _, _, message, _, _ in found}
     assert len(messages) > 20
     assert [message for message in messages if translator("concepts", "ja")(message) == message] == []
+
+
+def test_a_groups_name_leaves_its_posts_but_not_words_that_merely_contain_it():
+    texts = pd.Series(["#ANA to #Canada for bananas", "Jet Blue again #JetBlueFail #late"])
+    nameless = without_own_names(texts, group_by(pd.Series(["ANA", "JetBlue"], name="airline")))
+    assert nameless.str.findall(r"\w+").tolist() == [["to", "Canada", "for", "bananas"], ["again", "late"]]
