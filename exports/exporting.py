@@ -82,7 +82,8 @@ def export(
     def record() -> None:
         # Recorded before the files are written: an unrecorded pay list would be issued, and paid, twice.
         bundle.record()
-        mark_exported(study.database, design.id)
+        reworded = chosen.shows_tasks and bool(study.settings.serve.instructions)
+        mark_exported(study.database, design.id, reworded=reworded)
 
     # No writer is named: a file may have been uploaded or paid from, so it is never renewed.
     new = write_outputs(out, bundle.files, writer="", before_writing=record)

@@ -13,6 +13,7 @@ from study.settings.sections import ServeSettings
 from study.store.assignment import SittingPlan, plan_sitting, practice_items
 from study.store.collection import State, new_token, read_collection
 from study.store.database import locked
+from study.store.designs import mark_reworded
 from study.store.schema import designs, exclusions, lots, new_code, sessions, sittings, workers
 from study.store.sessions import Channel, Session, add_session, add_sitting, load_session, sessions_of
 from study.store.slots import lease_plan, lending, silent_sessions, update_slots
@@ -150,6 +151,8 @@ def start_sitting(connection: Connection, session: Session, now: float, settings
         sitting.design_id, sitting.briefed = design_id, bool(knows_the_task)
         sitting.practice = [] if knows_the_task else practice_items(connection, design_id)
         sitting.practised, sitting.attempts, sitting.attempt_ticks = 0, 0, ""
+    if settings.instructions:
+        mark_reworded(connection, design_id)
     lease_plan(connection, session, plan, now)
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Engine, Row, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, Engine, Row, delete, exists, func, insert, select, update
 
 from study.errors import UserError
 from study.methods.conditions import Condition
@@ -90,9 +90,19 @@ def replaceable_round(engine: Engine) -> int | None:
         return connection.scalar(_REPLACEABLE)
 
 
-def mark_exported(engine: Engine, design_id: int) -> None:
+def mark_exported(engine: Engine, design_id: int, *, reworded: bool = False) -> None:
     with locked(engine) as connection:
         connection.execute(update(designs).where(designs.c.id == design_id).values(exported=True))
+        if reworded:
+            mark_reworded(connection, design_id)
+
+
+def mark_reworded(connection: Connection, design_id: int) -> None:
+    """Workers get the owner's instructions, which may have left study.toml by the time of the report."""
+    settings = connection.scalars(select(designs.c.settings).filter_by(id=design_id)).one()
+    if not settings.get("own_wording"):
+        reworded = settings | {"own_wording": True}
+        connection.execute(update(designs).filter_by(id=design_id).values(settings=reworded))
 
 
 def _design(row: Row) -> Design:

@@ -5,6 +5,7 @@ import pytest
 from babel.messages.extract import extract_from_dir
 from sqlalchemy import update
 
+from study.folder import Study
 from study.folder.links import study_links, worker_links
 from study.records import Layout
 from study.store.designs import load_items
@@ -260,6 +261,22 @@ def test_a_sitting_keeps_the_prolific_code_that_was_set_when_it_began(designed_s
     assert worker.open("http://127.0.0.1:8000/?PROLIFIC_PID=p2&SESSION_ID=s2").begin().finish().code == "MAIN"
     assert worker.open(pilot).finish().code == "PILOT"
     assert worker.response.headers["refresh"].endswith("cc=PILOT")
+
+
+@pytest.mark.parametrize("way", ["served", "exported"])
+def test_a_round_remembers_that_workers_read_the_owners_instructions(
+    way, designed_study, visit, legivec, tmp_path
+):
+    study = designed_study(rows=10, serve={"instructions": "Tick few."})
+    if way == "exported":
+        legivec("export", study.path, "--platform", "csv", "--out", tmp_path / "tasks")
+    else:
+        visit(study).begin()
+    settings = study.path / "study.toml"
+    settings.write_text(settings.read_text("utf-8").replace("Tick few.", ""), "utf-8")
+    visit(Study(study.path)).begin().finish()
+    assert legivec("release", study.path, "--out", tmp_path / "release").code == 0
+    assert "which you reworded" in (tmp_path / "release" / "README.md").read_text("utf-8")
 
 
 def test_a_new_submission_does_not_resume_an_old_one(designed_study, visit):
