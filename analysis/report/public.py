@@ -36,7 +36,7 @@ _ROUND_SETTINGS = (
 )
 _CONDITION = (
     "name model readout fingerprint kind preset serves vocabulary shortest longest texts passed_over "
-    "f_score description"
+    "unlisted f_score description"
 )
 JUDGE_SETTINGS = "temperature seed attempts chance reference_words"
 JUDGMENT_COLUMNS = (

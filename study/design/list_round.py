@@ -150,11 +150,13 @@ def _described_conditions(
     context: DesignContext, lineup: Lineup, lists: pd.DataFrame, corpus: pd.DataFrame
 ) -> Iterator[Condition]:
     lengths = lists.groupby(["condition", "text_id"])["rank"].max()
+    sample = corpus.sample(min(len(corpus), _LEAST_TEXTS_DIAGNOSED), random_state=0)
     for condition in lineup.conditions:
         own = lengths[condition.name]
         if method := lineup.methods.get(condition.name):
             score = context.f_score(method, corpus)
             condition = replace(method.condition, vocabulary=len(method.feature_words), f_score=score)
+            condition = replace(condition, unlisted=float(1 - has_list(method.corpus_weights(sample)).mean()))
         yield replace(condition, texts=len(own), shortest=int(own.min()), longest=int(own.max()))
 
 

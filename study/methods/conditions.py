@@ -79,6 +79,7 @@ class Condition:
     vocabulary: int = 0  # how many feature words it chooses from
     texts: int = 0  # on how many it was judged; controls may have fewer than methods
     passed_over: int = 0  # dimensions that were drawn for a round of fit, but are active in too few texts
+    unlisted: float = 0  # the share of a sample of the corpus that it gives no word
     shortest: int = 0  # of its lists, as judges saw them
     longest: int = 0
     f_score: FScore | None = None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict, replace
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from analysis.report.wording import ReportWording
 from analysis.report.writeup import WriteUp
 from benchmarks.answering import add_answers
 from benchmarks.simulation import latin_square
+from legivec.designing import design
 from study.methods.conditions import Condition
 from study.records import Layout, Source, Status
 from study.store.designs import all_designs, load_items
@@ -82,6 +84,16 @@ def test_each_condition_is_explained_and_meets_its_own_control(compared):
     corpus = compared.corpus()
     compared.write_corpus(corpus.assign(label=corpus["label"].to_numpy()[::-1]))
     assert "Labels have changed since the round" in read(compared.path)[1]
+
+
+def test_a_method_that_passes_over_many_texts_is_called_so(make_study, answer_all):
+    study = make_study(rows=200)
+    ids = study.corpus()["text_id"]
+    matrix = pd.DataFrame(np.random.default_rng(0).random((200, 26)), ids, list(ascii_lowercase))
+    matrix.iloc[:120] = 0
+    design(study, scores={"shy": matrix}, texts=6)
+    answer_all(study, "ann")
+    assert "shy gives no word to about 60% of the corpus" in read(study.path)[0].cautions[0]
 
 
 def test_a_reported_example_is_not_quoted(compared):

@@ -28,7 +28,7 @@ from study.records import Collapse, Layout
 
 READABLE, NO_LIFT, UNTESTED = "readable", "no lift found", "untested"
 _EXAMPLE_METHODS, _SHOWN_WORDS, _FULL_LENGTH = 2, 10, 10
-_MOST_COPIED = 0.5
+_MOST_COPIED, _MOST_UNLISTED = 0.5, 0.1
 
 
 class ListLift(TickRate):
@@ -210,6 +210,13 @@ class ListLift(TickRate):
                 same=collapse.same,
                 texts=wording.texts(collapse.texts),
                 words=" / ".join(shortened(word, 24) for word in collapse.words),
+            )
+        for method in (one for one in self.rounds.methods if one.unlisted > _MOST_UNLISTED):
+            yield wording(
+                "{a} gives no word to about {share:.0%} of the corpus, so the rates hold for the other texts "
+                "only.",
+                a=wording.name(method.name),
+                share=method.unlisted,
             )
         copied = self.rows[self.rows["rank"] <= self.top].groupby("condition", observed=True)["copied"].mean()
         for name, share in copied[copied > _MOST_COPIED].items():
