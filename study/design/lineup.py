@@ -10,13 +10,14 @@ import pandas as pd
 from study.corpus.cleaning import duplicate_key, masked
 from study.design.context import DesignContext
 from study.design.sampling import alternating
-from study.design.wordlists import choose_donors, distinct_share, method_lists, random_lists
+from study.design.wordlists import choose_donors, distinct_share, donor_ring, method_lists, random_lists
 from study.design.workload import RoundShape
 from study.errors import UserError, listed
 from study.folder.training_facts import read_training_facts
 from study.methods.conditions import CONTROL, LOOKUP, SHUFFLED, Condition, ConditionName
 from study.methods.method import Method, digest, has_list
 from study.methods.model_names import ModelName, Preset
+from study.records import Layout
 
 # Lists from a file show only the words that they happen to use, so two of one vocabulary differ a little.
 _LEAST_SHARED = 0.9
@@ -101,17 +102,20 @@ class Lineup:
         pool, judged = pd.concat([texts, spare]), set(texts["text_id"])
         lists = {name: method_lists(method, pool, self._length) for name, method in self.methods.items()}
         own = pd.concat(lists.values())
-        lengths = own.groupby(["text_id", "condition"]).size().groupby("text_id").min()
-        ids = texts["text_id"].tolist()
-        donors = choose_donors(lengths, judged, rng) if self.shuffles else dict(zip(ids, ids, strict=True))
-        takers = {donor: text for text, donor in donors.items()}
+        lengths = own.groupby(["text_id", "condition"]).size().unstack()
+        ring = donor_ring(lengths.min(axis=1), judged, rng) if self.shuffles else texts["text_id"].tolist()
+        ids = [text for text in ring if text in judged]
         tables = [own[own["text_id"].isin(judged)]]
         for control in self.controls:
             served = pd.concat(lists[name] for name in control.serves)
             if control.kind == SHUFFLED:
-                table = served.assign(text_id=served["text_id"].map(takers)).dropna()
+                # The list layout cuts a text's lists to one length. The pooled one must match them instead.
+                is_pooled = self.shape.layout is Layout.POOLED
+                donors = choose_donors(ring, lengths[control.serves[0]].to_dict() if is_pooled else {})
+                pairs = pd.DataFrame({"taker": ids, "text_id": [donors[text] for text in ids]})
+                table = pairs.merge(served).drop(columns="text_id").rename(columns={"taker": "text_id"})
             else:
-                sizes = served.groupby("text_id")["rank"].max()[list(donors)].to_dict()
+                sizes = served.groupby("text_id")["rank"].max()[ids].to_dict()
                 table = random_lists(sizes, _shared_words(control.serves, self.methods), rng)
             tables.append(table.assign(condition=control.name))
         return pd.concat(tables, ignore_index=True)

@@ -8,6 +8,7 @@ import pandas as pd
 from study.errors import UserError, listed
 from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, Method, top_columns
+from study.records import grouped
 from study.text.folding import match_key
 
 LIST_COLUMNS = ["text_id", "condition", "rank", "word"]
@@ -42,8 +43,8 @@ def random_lists(lengths: Mapping[str, int], words: Sequence[str], rng: np.rando
     return pd.DataFrame(rows, columns=LIST_COLUMNS)
 
 
-def choose_donors(lengths: pd.Series, judged: Collection[str], rng: np.random.Generator) -> dict[str, str]:
-    """For each judged text, the other text whose lists it gets as `shuffled`.
+def donor_ring(lengths: pd.Series, judged: Collection[str], rng: np.random.Generator) -> list[str]:
+    """The texts in an order in which each can get the next one's lists as `shuffled`.
 
     `lengths` has the length of each text's lists, by id, for the judged texts and for spare ones. Spare
     texts are the donors as far as they go, so that no list is seen twice. A donor's lists are about as long
@@ -56,8 +57,17 @@ def choose_donors(lengths: pd.Series, judged: Collection[str], rng: np.random.Ge
     places = np.concatenate(
         [(np.arange(len(part)) + n / 2) / max(1, len(part)) for n, part in enumerate(parts)]
     )
-    ring = parts[0].append(parts[1])[places.argsort(kind="stable")].tolist()
-    return {text: donor for text, donor in zip(ring, ring[1:] + ring[:1], strict=True) if text in judged}
+    return parts[0].append(parts[1])[places.argsort(kind="stable")].tolist()
+
+
+def choose_donors(ring: list[str], lengths: Mapping[str, int]) -> dict[str, str]:
+    """For each text, the next one that has the same of any `lengths`, or else simply the next.
+
+    A rate weighs a text by its words. With lists of other lengths, a method would get a lift just by giving
+    more words to texts that attract any tick.
+    """
+    rings = [ring, *(own for own in grouped((lengths.get(text), text) for text in ring).values() if own[1:])]
+    return {text: donor for own in rings for text, donor in zip(own, own[1:] + own[:1], strict=True)}
 
 
 def distinct_share(lists: pd.DataFrame) -> float:

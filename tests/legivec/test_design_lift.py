@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import legivec as api
 from benchmarks.answering import add_answers
 from exports.sending import pack
-from study.design.wordlists import choose_donors
+from study.design.wordlists import choose_donors, donor_ring
 from study.folder import SETTINGS_FILE
 from study.records import ItemKind, Source
 from study.settings.sections import ServeSettings
@@ -83,10 +83,25 @@ def test_shuffled_lists_come_from_unjudged_test_texts_and_nothing_gives_them_awa
 def test_no_text_is_its_own_donor_and_none_gives_twice(lengths, spare):
     lengths = pd.Series(lengths).rename(str)
     judged = set(lengths.index[min(spare, len(lengths) // 2) :])
-    donors = choose_donors(lengths, judged, np.random.default_rng(0))
+    every = choose_donors(donor_ring(lengths, judged, np.random.default_rng(0)), {})
+    donors = {text: every[text] for text in judged}
     assert donors.keys() == judged and len(set(donors.values())) == len(judged)
     assert all(text != donor for text, donor in donors.items())
     assert set(lengths.index) - judged <= set(donors.values())
+
+
+def test_a_pooled_shuffled_list_is_as_long_as_its_methods_own(make_study):
+    study, rng = make_study(rows=400), np.random.default_rng(0)
+    ids, scores = study.corpus()["text_id"], {}
+    for name in ("one", "two"):
+        weights = rng.random((400, 20)) * (np.arange(20) < rng.choice([1, 10], (400, 1)))
+        scores[name] = pd.DataFrame(weights, ids, [f"{name} {letter}" for letter in "abcdefghijklmnopqrst"])
+    api.design(study, scores=scores, layout="pooled", texts=30)
+    add_answers(
+        study.database, "web", Source.HUMAN, [("ann", i.id, "0" * len(i.words)) for i in tasks(study)]
+    )
+    lengths = api.judgments(study).groupby(["text_id", "condition"], observed=True).size().unstack()
+    assert all(lengths[name].equals(lengths[f"shuffled:{name}"]) for name in scores)
 
 
 def test_texts_that_judges_cannot_tell_apart_never_swap_lists(make_study):
