@@ -167,10 +167,11 @@ def _say_what_counts(study: Study, received: Sequence[tuple[Path, Received]]) ->
 def _describe_file(received: Received, ledger: Ledger) -> str:
     stored = received.stored
     counts = f"{stored.added:,} added, {stored.updated:,} updated, {stored.known:,} already known, 0 refused"
+    takes_blank = "blank" not in platform_named(received.platform).refused_import_options
     rows = {
         "by a worker who had answered that item before: kept, not counted": stored.repeated,
-        "not applied, since what was imported before stands. If this file is the right one, pass --corrected "
-        "(for rows left empty, with --blank skipped)": stored.overruled,
+        "not applied, since what was imported before stands. If this file is the right one, pass --corrected"
+        + " (for rows left empty, with --blank skipped)" * takes_blank: stored.overruled,
         "left out, because the worker was erased on request": stored.erased,
     }
     lines = [f"{count:,} {remark}" for remark, count in rows.items() if count]

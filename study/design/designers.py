@@ -47,6 +47,8 @@ def design_round(context: DesignContext) -> Draft:
     design = freeze(study.database, replace(draft.design, definitions=definitions), draft.items)
     notes = [note for method in supplied for note in method.notes]
     notes += [*(note for table in request.topics for note in table.notes), *draft.notes]
+    if study.settings.serve.instructions:
+        notes.append(f"Workers will read your [serve] instructions: check that they explain {request.task}.")
     if design.id == replaced:
         notes.append(f"It replaces the earlier round {replaced}, which nobody had started.")
     elif design.id > 1:

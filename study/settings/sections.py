@@ -127,7 +127,7 @@ class ServeSettings(Section):
         "",
         description="What workers agree to, as plain text; a blank line starts a paragraph. Empty: built in.",
     )
-    instructions: str = Field("", description="Instructions above the worked example. Empty: built in.")
+    instructions: str = Field("", description="Above the worked example, in every task. Empty: built in.")
     thanks: str = Field("", description="Message above the completion code. Empty: built in.")
     contact: str = Field("", description="Whom workers can write to. Shown on the first and last page.")
     entry: Entry = Field(

@@ -157,3 +157,9 @@ def test_a_task_is_advised_only_options_that_it_takes(legivec, make_study, monke
     said = legivec(*design, 2).err + legivec(*design, 19).err
     assert "No earlier round used" in said and "that no earlier round used" in said
     assert "--same-texts" not in said
+
+
+def test_the_owners_instructions_are_recalled_for_each_task(legivec, make_study):
+    study = make_study(serve={"instructions": "Tick the related words."})
+    done = legivec("design", study.path, "--task", "fit", "--conditions", "lookup", "--dimensions", 3)
+    assert "check that they explain fit" in done.err
