@@ -8,7 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Collection
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from embeddings.languages import LANGUAGES, language_rules
@@ -65,7 +65,7 @@ class Tokenizer:
         # MeCab's taggers cannot be sent to another process.
         return Tokenizer, (self.language, self.settings, self._core_words)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """Equal for tokenizers that give the same tokens. It covers the code, since releases differ."""
         described = [self.language, self.settings.model_dump(), sorted(self._core_words)]
