@@ -102,6 +102,7 @@ def test_a_corpus_of_format_1_is_decoded_once_however_often_it_is_saved(make_stu
         ("TEL03-1234-5678", "TEL[phone]"),
         ("202-555-0143x12", "[phone]x12"),
         ("8-912-345-67-89", "[phone]"),
+        ("612 345 678", "[phone]"),
     ],
 )
 def test_links_without_a_scheme_and_phone_numbers_are_masked(private, mask):
@@ -117,7 +118,7 @@ def test_an_ending_that_is_a_word_makes_a_link_only_after_a_name():
     "text",
     ["went home.it was late", "9 a.m.so early", "node.js", "wait...co", "01-02-2024 10:30", "2024-01-02 1030",
      "$2500000000", "1,250,000,000", "2019 2020 2021", "3.14159265358", "0.123456789", "5000000000 people",
-     "1 000 000 000", "by 10.am", "thanks.xx", "not good.my verdict"],
+     "1 000 000 000", "700 000 000", "by 10.am", "thanks.xx", "not good.my verdict"],
 )  # fmt: skip
 def test_other_dots_and_numbers_are_not_masked(text):
     assert masked(text) == text
