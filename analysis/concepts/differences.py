@@ -87,10 +87,10 @@ def compare_shares(mentions: csr_array, members: Mapping[int, np.ndarray]) -> pd
     return table
 
 
-def significant(table: pd.DataFrame, is_word: pd.Series | bool) -> pd.Series:
-    return table["p_adjusted"] < np.where(
-        is_word, WORD_RATE * differs_by(table, LEAST_WORD_RATIO), FALSE_DISCOVERY_RATE
-    )
+def significant(table: pd.DataFrame, is_word: pd.Series | bool) -> np.ndarray:
+    as_concept = table["p_adjusted"] < FALSE_DISCOVERY_RATE
+    as_word = (table["p_adjusted"] < WORD_RATE) & differs_by(table, LEAST_WORD_RATIO)
+    return np.where(is_word, as_word, as_concept)
 
 
 def differs_by(rows: Any, ratio: float) -> Any:

@@ -1,8 +1,9 @@
 """What goes into the engine and comes out of it: a run's settings, texts, negatives and vectors."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 from operator import index
 
 import numpy as np
@@ -89,6 +90,13 @@ class TokenIds:
         texts = list(texts)
         offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         return cls(np.fromiter(chain.from_iterable(texts), np.int32, int(offsets[-1])), offsets)
+
+    @classmethod
+    def numbered(cls, texts: Iterable[Iterable[str]]) -> tuple[list[str], "TokenIds"]:
+        """The distinct tokens in the order of their first use, and the texts as places among them."""
+        ids: dict[str, int] = defaultdict(count().__next__)
+        encoded = cls.of(list(map(ids.__getitem__, tokens)) for tokens in texts)
+        return list(ids), encoded
 
     @classmethod
     def of_tokens(cls, texts: Sequence[Sequence[str]], row: Callable[[str], int]) -> "TokenIds":

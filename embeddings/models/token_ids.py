@@ -108,6 +108,4 @@ def _lemmas(tokenizer: Tokenizer, types: list[str]) -> list[str]:
 
 
 def _encode_batch(tokenizer: Tokenizer, texts: list[str]) -> tuple[list[str], TokenIds]:
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    encoded = TokenIds.of([list(map(numbers.__getitem__, tokenizer.tokens(text))) for text in texts])
-    return list(numbers), encoded
+    return TokenIds.numbered(map(tokenizer.tokens, texts))

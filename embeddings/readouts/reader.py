@@ -1,11 +1,10 @@
 """A model with a readout: texts in, feature words out."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, count, pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from embeddings.readouts import Centred, Paper, Readout, own_readout
 from embeddings.readouts.blended import Blended, Mapped
 from embeddings.readouts.rankings import Explanation, Rankings, strongest_drivers
 from study.errors import UserError
-from study.folder import Study, StudyOrPath
+from study.folder import StudyOrPath
 from study.methods.conditions import ConditionName
 from study.methods.method import NO_COLUMN, largest_columns
 from study.methods.model_names import SHOWN, ModelName
@@ -214,12 +213,11 @@ class Reader:
         return words, centre, unit_rows(directions - centre)
 
     def _batches(self, texts: Iterable[str]) -> Iterator[Batch]:
-        first, tokens = 0, self.model.tokenizer.tokens
+        first = 0
         for some in text_batches(texts, _BATCH_CHARACTERS):
-            ids: dict[str, int] = defaultdict(count().__next__)
-            numbered = TokenIds.of(list(map(ids.__getitem__, tokens(text))) for text in some)
-            rows = np.fromiter(map(self._readout.row, ids), np.int32)
-            yield Batch(slice(first, first := first + len(some)), numbered, list(ids), rows)
+            types, numbered = TokenIds.numbered(map(self.model.tokenizer.tokens, some))
+            rows = np.fromiter(map(self._readout.row, types), np.int32)
+            yield Batch(slice(first, first := first + len(some)), numbered, types, rows)
 
     def _weights(self, batch: Batch, vectors: np.ndarray | None = None) -> np.ndarray:
         if vectors is None:
@@ -266,7 +264,7 @@ def open_reader(study: StudyOrPath, model: str | None = None, readout: str | Non
         ['battery', 'phone']
     """
     name = reader_name(model, readout)
-    return Reader(load_model(Study.of(study), name.base), name.variant)
+    return Reader(load_model(study, name.base), name.variant)
 
 
 def describe_word(reader: Reader, top: int, text: str) -> list[str]:

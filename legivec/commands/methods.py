@@ -263,7 +263,7 @@ def vectors(
 
     if out is None and sys.stdout.isatty():
         raise UserError("The vectors would flood the terminal. Pass --out FILE, or redirect the output.")
-    loaded = legivec.load_model(legivec.Study(study_path), model)
+    loaded = legivec.load_model(study_path, model)
     vectors = loaded.output_vectors if outputs else loaded.word_vectors
     if out is None:
         write_vectors(sys.stdout.buffer, loaded.vocabulary, vectors, binary)

@@ -154,9 +154,12 @@ def _described_conditions(
     for condition in lineup.conditions:
         own = lengths[condition.name]
         if method := lineup.methods.get(condition.name):
-            score = context.f_score(method, corpus)
-            condition = replace(method.condition, vocabulary=len(method.feature_words), f_score=score)
-            condition = replace(condition, unlisted=float(1 - has_list(method.corpus_weights(sample)).mean()))
+            condition = replace(
+                method.condition,
+                vocabulary=len(method.feature_words),
+                f_score=context.f_score(method, corpus),
+                unlisted=float(1 - has_list(method.corpus_weights(sample)).mean()),
+            )
         yield replace(condition, texts=len(own), shortest=int(own.min()), longest=int(own.max()))
 
 

@@ -160,11 +160,11 @@ def _stand_beside_shares(sample: np.ndarray) -> np.ndarray:
     totals, places = sample.sum(axis=1), np.arange(sample.shape[1])
     if len(sample) >= _LEAST_ROWS and len(places) > 2 and not _are_shares(totals):
         is_total = np.isclose(2 * sample, totals[:, None], 0.01).all(axis=0) & sample.any(axis=0)
+        # A column of maxima ties with another column for the top of every row.
         runners_up = np.partition(sample, -2, axis=1)[:, -2:-1]
-        is_maximum = (abs(sample - sample.max(axis=1, keepdims=True)) + abs(sample - runners_up) < 1e-3).all(
-            0
-        )
-        for is_summary in (is_total, is_maximum & (len(np.unique(runners_up)) > 2)):
+        gaps = abs(sample - sample.max(axis=1, keepdims=True)) + abs(sample - runners_up)
+        is_maximum = (gaps < 1e-3).all(axis=0) & (len(np.unique(runners_up)) > 2)
+        for is_summary in (is_total, is_maximum):
             if is_summary.sum() == 1:
                 return is_summary
         # From the right, so that of a column and its copy, the copy goes.

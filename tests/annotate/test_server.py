@@ -59,6 +59,7 @@ def test_the_server_ignores_the_current_folder_keeps_its_port_and_dies_with_its_
     assert (second.code, "Choose another --port" in second.err) == (2, True)
     server.process.kill()
     log = server.process.communicate(timeout=120)[1]  # returns once every child has closed the pipe
+    assert not listens(address.port)
     assert not re.search("[0-9a-f]{32}", log)
 
 
