@@ -16,6 +16,7 @@ import numpy as np
 from embeddings.languages import language_rules
 from embeddings.languages.tokenizer import entry_form
 from study.errors import UserError
+from study.io.arrays import named_arrays
 from study.io.files import replacing
 from study.text.language import Language
 
@@ -133,7 +134,7 @@ class Dictionary:
     @classmethod
     def load(cls, path: Path) -> Dictionary:
         try:
-            with np.load(path, allow_pickle=False) as stored:
+            with named_arrays(path) as stored:
                 version, *head = json.loads(stored["words"].tobytes())
                 if version <= FORMAT:
                     name, language, feature_words, core_words = head

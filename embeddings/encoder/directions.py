@@ -10,6 +10,7 @@ from embeddings.dictionary import DATA, Dictionary, bundled_dictionary
 from embeddings.dictionary.seeds import unit_rows
 from embeddings.encoder import SentenceEncoder, centred_rows
 from study.io.array_cache import cached_arrays
+from study.io.arrays import mapped_array
 from study.text.language import Language
 
 _WORDS_PER_CONCEPT = 24  # all of the bundled words did no better, and take five times as long to encode
@@ -40,7 +41,7 @@ def bundled_vectors(encoder: SentenceEncoder) -> np.ndarray:
     They depend on no study, so the default model's come with the package and others' are cached per user.
     """
     if (path := packaged_path(encoder.revision)).is_file():
-        return np.load(path, allow_pickle=False).astype(np.float32)
+        return mapped_array(path).astype(np.float32)
     folder = encoder.user_cache / f"concepts-{encoder.fingerprint}"
     return cached_arrays(folder, path.name, ["vectors"], lambda: [encode_bundled(encoder)])[0]
 

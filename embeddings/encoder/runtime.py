@@ -20,6 +20,7 @@ from filelock import FileLock
 from joblib import cpu_count
 
 from study.errors import UserError
+from study.io.arrays import mapped_array
 from study.io.terminal import say
 
 # Of another length than the text that is traced, so that it shows whether the graph fits any length.
@@ -67,7 +68,7 @@ class Int8Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-        self._table = np.load(folder / "tokens.npy", mmap_mode="r")
+        self._table = mapped_array(folder / "tokens.npy")
         self.prompt, self.limit = json.loads((folder / "input.json").read_bytes())
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_truncation()

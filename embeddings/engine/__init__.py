@@ -19,6 +19,7 @@ import numpy as np
 
 from embeddings.engine.tables import Hyperparameters, TokenIds, WordVectors, random_start
 from study.errors import UserError
+from study.io.arrays import named_arrays
 from study.io.files import replacing
 from study.io.terminal import StepProgress
 from study.methods.model_names import EngineName
@@ -117,7 +118,7 @@ class Checkpoint:
         if not (self._path and self._path.is_file()):
             return 0
         try:
-            with self._path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
+            with named_arrays(self._path) as saved:
                 for number, table in enumerate(self._tables):
                     table[:] = saved[f"arr_{number}"]
                 return int(saved["done"])

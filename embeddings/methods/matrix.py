@@ -22,6 +22,7 @@ from study.corpus.storage import count_texts
 from study.design.score_tables import ScoreTable, validate_scores
 from study.errors import UserError, listed, plural
 from study.folder import Study
+from study.io.arrays import named_arrays
 from study.io.files import replacing
 from study.methods.conditions import MATRIX, Condition, ConditionName
 from study.methods.method import Method, Weights, digest, has_list
@@ -123,7 +124,7 @@ def _path(study: Study, name: str) -> Path:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Any]]:
     try:
-        with np.load(path, allow_pickle=False) as arrays:
+        with named_arrays(path) as arrays:
             head = json.loads(arrays["head"].tobytes())
             if head["format"] <= FORMAT:
                 yield head, arrays

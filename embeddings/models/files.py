@@ -25,6 +25,7 @@ from embeddings.models.senses import Senses
 from embeddings.models.terms import TermVectors
 from study.errors import UserError
 from study.folder import Study, StudyOrPath
+from study.io.arrays import mapped_array
 from study.io.files import replacing, write_outputs, write_text
 from study.methods.model_names import ModelName
 from study.settings.sections import TextSettings
@@ -125,7 +126,7 @@ def publish(models_path: Path, drafts: Mapping[str, Path]) -> None:
 
 def _stored_model(study: Study, folder: Path, head: dict[str, Any]) -> Model:
     def mapped(name: str) -> np.ndarray:
-        return np.asarray(np.load(folder / Path(f"{name}.npy").name, mmap_mode="r", allow_pickle=False))
+        return mapped_array(folder / Path(f"{name}.npy").name)
 
     def part(kind: Any) -> Any:
         names = [field.name for field in fields(kind)]

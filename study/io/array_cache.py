@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
+from study.io.arrays import mapped_array
 from study.io.files import replacing
 
 FORMAT = 2
@@ -34,7 +35,7 @@ def cached_arrays(
     paths = [root / cache_key(sources) / f"{name}.npy" for name in names]
 
     def load() -> list[np.ndarray]:
-        return [np.asarray(np.load(path, mmap_mode="r", allow_pickle=False)) for path in paths]
+        return list(map(mapped_array, paths))
 
     root.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(root.with_name(f"{root.name}.lock")):
